@@ -1,0 +1,54 @@
+import js from "@eslint/js";
+import { defineConfig, globalIgnores } from "eslint/config";
+import tseslint from "typescript-eslint";
+
+const engine = ["platform", "accounts", "chain", "delivery"];
+
+/** What each part of `src/` may import. docs/architecture.md draws the same levels. */
+const mayImport = {
+  platform: [],
+  accounts: ["platform"],
+  chain: ["platform"],
+  delivery: ["platform"],
+  tips: engine,
+  sandbox: engine,
+  cli: [...engine, "tips", "sandbox"],
+};
+
+const importDirection = Object.entries(mayImport).map(([part, allowed]) => ({
+  files: [`src/${part}/**`],
+  rules: {
+    "no-restricted-imports": [
+      "error",
+      {
+        patterns: Object.keys(mayImport)
+          .filter((other) => other !== part && !allowed.includes(other))
+          .map((other) => ({
+            regex: `^(\\.\\./)+(src/)?${other}/`,
+            message: `Imports point downward: ${part} may not import ${other}.`,
+          })),
+      },
+    ],
+  },
+}));
+
+export default defineConfig(
+  globalIgnores(["dist", "data"]),
+  js.configs.recommended,
+  tseslint.configs.strict,
+  {
+    files: ["{src,scripts,bench}/**/*.ts"],
+    extends: [tseslint.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      "@typescript-eslint/explicit-module-boundary-types": "error",
+      "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
+      "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
+      "@typescript-eslint/switch-exhaustiveness-check": [
+        "error",
+        { considerDefaultExhaustiveForUnions: true },
+      ],
+    },
+  },
+  importDirection,
+);

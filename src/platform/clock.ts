@@ -1,0 +1,17 @@
+/** Every stored or compared time comes from here, so that tests and the sandbox can move it. */
+export type Clock = () => Date;
+
+export const systemClock: Clock = () => new Date();
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+export function later(time: Date, milliseconds: number): Date {
+  return new Date(time.getTime() + milliseconds);
+}
+
+export function unixSeconds(time: Date): number {
+  return Math.floor(time.getTime() / SECOND);
+}
