@@ -1,0 +1,21 @@
+import { unixSeconds } from "../../platform/clock.ts";
+import type { LocalChain } from "./local-chain.ts";
+
+/** The ledgers that one node can see, in the fields that its answers carry. */
+export interface LedgerRange {
+  latestLedger: number;
+  latestLedgerCloseTime: string;
+  oldestLedger: number;
+  oldestLedgerCloseTime: string;
+}
+
+export function visibleRange(chain: LocalChain, lagLedgers: number): LedgerRange {
+  const { oldestLedger, history } = chain;
+  const latestLedger = Math.max(oldestLedger, chain.latestLedger - lagLedgers);
+  return {
+    latestLedger,
+    latestLedgerCloseTime: String(unixSeconds(history.closeTime(latestLedger))),
+    oldestLedger,
+    oldestLedgerCloseTime: String(unixSeconds(history.closeTime(oldestLedger))),
+  };
+}

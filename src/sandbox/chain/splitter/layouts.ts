@@ -1,0 +1,108 @@
+import type { xdr } from "@stellar/stellar-sdk";
+import {
+  address,
+  bool,
+  type EventBody,
+  i128,
+  none,
+  string,
+  struct,
+  u32,
+  u64,
+  vec,
+} from "../sc-values.ts";
+import { type Generation, isAtLeast } from "./generation.ts";
+import type { Jar } from "./jars.ts";
+import type { Share, Split } from "./shares.ts";
+
+export interface PaidTip {
+  jarId: string;
+  from: string;
+  token: string;
+  amount: bigint;
+  message: string | Uint8Array;
+  fee: bigint;
+  shares: Share[];
+  seq: bigint;
+}
+
+export function tipPaid(generation: Generation, tip: PaidTip): EventBody {
+  return jarEvent("tip", tip.jarId, tipData(generation, tip));
+}
+
+function tipData(generation: Generation, tip: PaidTip): xdr.ScVal {
+  const from = address(tip.from);
+  const amount = i128(tip.amount);
+  const message = string(tip.message);
+  if (!isAtLeast(generation, "C")) return vec([from, amount, message]);
+
+  const row = ({ to, moved, held }: Share) =>
+    vec([address(to), i128(moved), ...(generation === "C" ? [] : [bool(held)])]);
+  const breakdown = vec(tip.shares.map(row));
+  if (generation === "C") return vec([from, amount, message, breakdown]);
+
+  const token = address(tip.token);
+  const fields = { from, amount, message, breakdown, token, seq: u64(tip.seq), reference: none() };
+  return generation === "v2" ? struct(fields) : versioned({ ...fields, fee: i128(tip.fee) });
+}
+
+export function jarCreated(generation: Generation, jarId: string, owner: string): EventBody {
+  const fields = { owner: address(owner) };
+  if (generation === "latest") return jarEvent("jar_crtd", jarId, versioned(fields));
+  return jarEvent("jar_crtd", jarId, generation === "v2" ? struct(fields) : fields.owner);
+}
+
+export function splitsUpdated(generation: Generation, jarId: string, splits: Split[]): EventBody {
+  const count = u32(splits.length);
+  if (generation === "latest") {
+    return jarEvent("splits", jarId, versioned({ count, splits: splitList(splits) }));
+  }
+  return jarEvent("splits", jarId, generation === "v2" ? struct({ count }) : count);
+}
+
+export function jarTransferred(
+  generation: Generation,
+  jarId: string,
+  { previousOwner, newOwner }: { previousOwner: string; newOwner: string },
+): EventBody {
+  const previous = address(previousOwner);
+  const next = address(newOwner);
+  if (generation === "latest") {
+    return jarEvent("jar_xfer", jarId, versioned({ previous_owner: previous, new_owner: next }));
+  }
+  return jarEvent("jar_xfer", jarId, generation === "B" ? next : vec([previous, next]));
+}
+
+export function jarRenamed(generation: Generation, jarId: string, newJarId: string): EventBody {
+  const previous = string(jarId);
+  const next = string(newJarId);
+  return generation === "latest"
+    ? jarEvent("jar_rnm", jarId, versioned({ jar_id: previous, new_jar_id: next }))
+    : { name: "jar_rnm", topics: [], data: vec([previous, next]) };
+}
+
+export function jarDeleted(jarId: string): EventBody {
+  return jarEvent("jar_del", jarId, versioned({ jar_id: string(jarId) }));
+}
+
+/** What `get_jar` returns. */
+export function jarView(generation: Generation, { owner, splits }: Jar): xdr.ScVal {
+  return struct({
+    owner: address(owner),
+    splits: splitList(splits),
+    ...(isAtLeast(generation, "v2") && { locked: bool(false) }),
+    ...(generation === "latest" && { paused: bool(false) }),
+  });
+}
+
+function splitList(splits: Split[]): xdr.ScVal {
+  return vec(splits.map(({ to, bps }) => struct({ to: address(to), bps: u32(bps) })));
+}
+
+function versioned(fields: Record<string, xdr.ScVal>): xdr.ScVal {
+  return struct({ ...fields, version: u32(1) });
+}
+
+function jarEvent(name: string, jarId: string, data: xdr.ScVal): EventBody {
+  return { name, topics: [string(jarId)], data };
+}
