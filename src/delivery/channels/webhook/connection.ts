@@ -1,0 +1,76 @@
+import { connect, type LookupFunction, type Socket } from "node:net";
+import { buildConnector, Client, type Dispatcher } from "undici";
+import { AnswerReader, type Exchange } from "./answer-reader.ts";
+
+/** Node drops an address after 250 ms by default, which is too soon for a distant server. */
+const NEXT_ADDRESS_AFTER_MS = 1_500;
+const MAX_IDLE_MS = 30_000;
+
+// Shared, because it holds the TLS sessions that later connections resume.
+const startTls = buildConnector({ timeout: 0 });
+
+/** One socket to an origin, for one request at a time. It connects when first used. */
+export class Connection {
+  readonly origin: string;
+  readonly #client: Client;
+  #socket: Socket | undefined;
+  #keptAlive = false;
+
+  constructor(origin: string, lookup: LookupFunction, onDisconnect: () => void) {
+    this.origin = origin;
+    this.#client = new Client(origin, {
+      connect: (options, callback) => this.#dial(options, lookup, callback),
+      keepAliveMaxTimeout: MAX_IDLE_MS,
+      // The caller has one deadline for the whole request.
+      headersTimeout: 0,
+      bodyTimeout: 0,
+    }).on("disconnect", onDisconnect);
+  }
+
+  /** Whether the present socket has served a request to its end. */
+  get keptAlive(): boolean {
+    return this.#keptAlive;
+  }
+
+  send(request: Dispatcher.DispatchOptions, maxResponseBytes: number): Promise<Exchange> {
+    return new Promise((resolve) => {
+      const reader = new AnswerReader(maxResponseBytes, (exchange) => {
+        if (!exchange.error) this.#keptAlive = true;
+        resolve(exchange);
+      });
+      this.#client.dispatch(request, reader);
+    });
+  }
+
+  /** Ends the request under way, if there is one, with an error. */
+  async destroy(): Promise<void> {
+    const destroyed = this.#client.destroy();
+    // undici does not know of a socket until it has connected.
+    this.#socket?.destroy();
+    await destroyed;
+  }
+
+  #dial(
+    options: buildConnector.Options,
+    lookup: LookupFunction,
+    callback: buildConnector.Callback,
+  ): void {
+    const secure = options.protocol === "https:";
+    const socket = connect({
+      host: options.hostname,
+      port: Number(options.port || (secure ? 443 : 80)),
+      lookup,
+      autoSelectFamily: true,
+      autoSelectFamilyAttemptTimeout: NEXT_ADDRESS_AFTER_MS,
+      noDelay: true,
+    });
+    const fail = (error: Error): void => callback(error, null);
+    socket.once("error", fail).once("connect", () => {
+      socket.off("error", fail);
+      if (secure) startTls({ ...options, httpSocket: socket }, callback);
+      else callback(null, socket);
+    });
+    this.#socket = socket;
+    this.#keptAlive = false;
+  }
+}

@@ -1,0 +1,51 @@
+import { existsSync, readFileSync } from "node:fs";
+import { Webhook } from "standardwebhooks";
+import { expect, test } from "vitest";
+import {
+  generateSecret,
+  standardKey,
+  standardSignature,
+} from "../../src/delivery/channels/webhook/signature.ts";
+
+const vectorFile = new URL("../../../shared/data/vectors/standard-webhooks.json", import.meta.url);
+const body = '{"message":"merci ☕"}';
+
+function signedHeaders(secret) {
+  const timestamp = Math.floor(Date.now() / 1000);
+  return {
+    "webhook-id": "msg_1",
+    "webhook-timestamp": String(timestamp),
+    "webhook-signature": standardSignature(standardKey(secret), "msg_1", timestamp, body),
+  };
+}
+
+test("generates a different secret of 24 bytes each time", () => {
+  expect(generateSecret()).toMatch(/^whsec_[A-Za-z0-9+/]{32}$/);
+  expect(generateSecret()).not.toBe(generateSecret());
+});
+
+test.each([24, 25, 26, 64])("the reference library verifies a key of %i bytes", (length) => {
+  const secret = `whsec_${Buffer.alloc(length, 0xfb).toString("base64")}`;
+  const verifier = new Webhook(secret);
+  expect(verifier.verify(body, signedHeaders(secret))).toEqual(JSON.parse(body));
+  expect(() => verifier.verify(`${body} `, signedHeaders(secret))).toThrow();
+});
+
+test.each([
+  "0123456789abcdef",
+  "whsec_",
+  "whsec_not base64 at all!",
+  "whsec_abcde",
+  "clé très secrète",
+])("keys the secret %j by its text", (secret) => {
+  const verifier = new Webhook(new TextEncoder().encode(secret), { format: "raw" });
+  expect(verifier.verify(body, signedHeaders(secret))).toEqual(JSON.parse(body));
+});
+
+test.skipIf(!existsSync(vectorFile))("matches the published vectors", () => {
+  expect.hasAssertions();
+  for (const vector of JSON.parse(readFileSync(vectorFile, "utf8")).vectors) {
+    const { secret, id, timestamp, payload, signature } = vector;
+    expect(standardSignature(standardKey(secret), id, timestamp, payload)).toBe(signature);
+  }
+});
