@@ -1,0 +1,75 @@
+import type { z } from "zod";
+import { OperatorError } from "../operator-error.ts";
+import { networkDefaults } from "./networks.ts";
+import { aliases, settingsSchema, type SettingName } from "./schema.ts";
+
+export type Environment = Record<string, string | undefined>;
+
+type Parsed = z.output<typeof settingsSchema>;
+type Derived =
+  | "API_BASE_URL"
+  | "APP_BASE_URL"
+  | "CORS_ALLOWED_ORIGINS"
+  | "NETWORK_PASSPHRASE"
+  | "SOROBAN_RPC_URL";
+
+export type Settings = Parsed & Required<Pick<Parsed, Derived>>;
+
+/** Throws one error that names every bad or missing setting, and never a value: it may be secret. */
+export function readSettings(environment: Environment): Settings {
+  const problems: string[] = [];
+  const given: Environment = {};
+  const spelling: Environment = {};
+
+  for (const name of Object.keys(settingsSchema.shape) as SettingName[]) {
+    const used = [name, ...(aliases[name] ?? [])].filter((each) => environment[each]?.trim());
+    const values = new Set(used.map((each) => environment[each]?.trim()));
+    if (values.size > 1) problems.push(`${used.join(" and ")} name one setting, but differ`);
+    if (values.size > 0) [given[name]] = values;
+    spelling[name] = used[0] ?? name;
+  }
+
+  const values = { ...defaultsFrom(given), ...given };
+  const parsed = settingsSchema.safeParse(values);
+  for (const { path, message } of parsed.error?.issues ?? []) {
+    const name = String(path[0]);
+    // A bad value that another setting borrowed is reported once, where it was given.
+    if (name in given) problems.push(`${spelling[name] ?? name} ${message}`);
+  }
+  problems.push(...missingFrom(values));
+
+  if (!parsed.success || problems.length > 0) {
+    throw new OperatorError(["These settings need fixing:", ...new Set(problems)].join("\n  - "));
+  }
+  return parsed.data as Settings;
+}
+
+function defaultsFrom(given: Environment): Environment {
+  const api = given.API_BASE_URL ?? `http://localhost:${given.PORT ?? "3001"}`;
+  const app = given.APP_BASE_URL ?? api;
+  return {
+    ...networkDefaults[given.STELLAR_NETWORK?.toLowerCase() ?? "testnet"],
+    API_BASE_URL: api,
+    APP_BASE_URL: app,
+    CORS_ALLOWED_ORIGINS: app,
+  };
+}
+
+function missingFrom(values: Environment): string[] {
+  const network = values.STELLAR_NETWORK?.toLowerCase();
+  const sharedProduction = values.NODE_ENV?.toLowerCase() === "production" && values.DATABASE_URL;
+  const requirements: [SettingName, unknown, string][] = [
+    ["SOROBAN_RPC_URL", network === "mainnet", "on Mainnet"],
+    [
+      "USDC_CONTRACT_ID",
+      network === "local" && values.TIP_SPLITTER_CONTRACT_ID,
+      "on a local network",
+    ],
+    // Generated keys would differ between processes, and vanish with a container.
+    ["JWT_SECRET", sharedProduction, "in production with DATABASE_URL"],
+    ["ENCRYPTION_KEY", sharedProduction, "in production with DATABASE_URL"],
+  ];
+  return requirements
+    .filter(([name, applies]) => applies && values[name] === undefined)
+    .map(([name, , when]) => `${name} is required ${when}`);
+}

@@ -1,0 +1,57 @@
+import { CamelCasePlugin, Kysely, PostgresDialect, sql } from "kysely";
+import type pg from "pg";
+import type { Settings } from "../config/settings.ts";
+import type { Job } from "../loop.ts";
+import type { Sealed } from "../secrets/vault.ts";
+import { connectToServer } from "./server.ts";
+
+/** Each part adds its own tables to this interface, beside the migration that creates them. */
+export interface Tables {
+  installation: { networkPassphrase: string; keyCheck: Sealed };
+}
+
+/** The pool or a transaction. Columns are snake_case in SQL and camelCase in results. */
+export type Db = Kysely<Tables>;
+
+/** What differs between a PostgreSQL server and the embedded one. */
+export interface Engine {
+  pool: pg.Pool;
+  /** Calls back after a commit that called `notify`. A hint only: it may be late, or never come. */
+  listen(onNotice: (topic: string) => void): Job;
+  /** What the engine needs done in the background. */
+  upkeep: Job[];
+  close(): Promise<void>;
+}
+
+export interface Database extends Omit<Engine, "pool"> {
+  db: Db;
+}
+
+export async function openDatabase(
+  settings: Pick<Settings, "DATABASE_URL" | "DATA_DIR">,
+): Promise<Database> {
+  const { pool, ...engine } = settings.DATABASE_URL
+    ? await connectToServer(settings.DATABASE_URL)
+    : await (await import("./embedded.ts")).openEmbedded(settings.DATA_DIR);
+  const db = new Kysely<Tables>({
+    dialect: new PostgresDialect({ pool }),
+    plugins: [new CamelCasePlugin({ maintainNestedObjectKeys: true })],
+  });
+  return { ...engine, db };
+}
+
+/** Joins the caller's transaction, or opens one. */
+export function atomically<Result>(db: Db, work: (tx: Db) => Promise<Result>): Promise<Result> {
+  return db.isTransaction ? work(db) : db.transaction().execute(work);
+}
+
+/** Wakes listeners in every process once the surrounding transaction commits. */
+export async function notify(db: Db, topic: string): Promise<void> {
+  await sql`select pg_notify('ledgerbell', ${topic})`.execute(db);
+}
+
+/** The name of the unique constraint that `error` says was violated, if that is what it says. */
+export function violatedUnique(error: unknown): string | undefined {
+  const { code, constraint } = error as Partial<pg.DatabaseError>;
+  return code === "23505" ? constraint : undefined;
+}

@@ -1,0 +1,96 @@
+import { existsSync } from "node:fs";
+import { mkdir, rename, rm } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { PGlite } from "@electric-sql/pglite";
+import { createPgConfig } from "@electric-sql/pglite/node-postgres";
+import type pg from "pg";
+import { lock } from "proper-lockfile";
+import { DAY, MINUTE, SECOND } from "../clock.ts";
+import type { Job } from "../loop.ts";
+import { OperatorError } from "../operator-error.ts";
+import type { Engine } from "./database.ts";
+import { createPool } from "./pool.ts";
+import { SyncedFileSystem } from "./synced-file-system.ts";
+
+const LOCK_STALE_AFTER = 5 * SECOND;
+
+export async function openEmbedded(dataDir: string): Promise<Engine> {
+  await mkdir(dataDir, { recursive: true, mode: 0o700 });
+  const folder = resolve(dataDir, "postgres");
+  const unlock = await lockFolder(folder);
+
+  if (!existsSync(folder)) {
+    // Made aside and then renamed, so that a first start cut short leaves no half database.
+    const draft = join(dataDir, "postgres.new");
+    await rm(draft, { recursive: true, force: true });
+    await (await start(draft)).close();
+    await rename(draft, folder);
+  }
+
+  const pglite = await start(folder);
+  // The one connection is the database itself, so it never idles out.
+  const pool = createPool(Object.assign(createPgConfig(pglite), { max: 1, idleTimeoutMillis: 0 }));
+  return {
+    pool,
+    listen(onNotice) {
+      pglite.onNotification((_channel, topic) => onNotice(topic));
+      return {
+        name: "database listener",
+        runOnce: () => pool.query("listen ledgerbell").then(() => DAY),
+      };
+    },
+    upkeep: [vacuum(pool)],
+    async close() {
+      await pool.end();
+      await pglite.close();
+      await unlock();
+    },
+  };
+}
+
+function start(folder: string): Promise<PGlite> {
+  return PGlite.create({
+    fs: new SyncedFileSystem(folder),
+    // -F turns syncing off, and the default method, fdatasync, is one that Emscripten ignores.
+    startParams: [
+      ...PGlite.defaultStartParams.filter((parameter) => parameter !== "-F"),
+      ...["-c", "wal_sync_method=fsync"],
+    ],
+  });
+}
+
+/** PGlite lets two processes open one folder, which corrupts it. */
+async function lockFolder(folder: string): Promise<() => Promise<void>> {
+  try {
+    return await lock(folder, {
+      realpath: false,
+      stale: LOCK_STALE_AFTER,
+      update: SECOND,
+      // Long enough for the lock of a killed process to go stale.
+      retries: { retries: 28, factor: 1, minTimeout: 250 },
+    });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ELOCKED") throw error;
+    throw new OperatorError(
+      `Another process is using the embedded database in ${folder}. ` +
+        "Stop it, or set DATABASE_URL to share a PostgreSQL server between processes.",
+    );
+  }
+}
+
+/** PGlite has no autovacuum and no checkpointer. This applies autovacuum's rule of thumb. */
+function vacuum(pool: pg.Pool): Job {
+  return {
+    name: "vacuum",
+    async runOnce() {
+      await pool.query("select pg_stat_force_next_flush()");
+      const { rows } = await pool.query<{ name: string }>(`
+        select relid::regclass::text as name from pg_stat_user_tables
+        where n_dead_tup > 50 + least(n_live_tup / 5, 20000)
+           or n_mod_since_analyze > 50 + n_live_tup / 10`);
+      for (const { name } of rows) await pool.query(`vacuum (analyze) ${name}`);
+      await pool.query("checkpoint");
+      return MINUTE;
+    },
+  };
+}

@@ -1,0 +1,58 @@
+import pg from "pg";
+import { SECOND } from "../clock.ts";
+import type { Job } from "../loop.ts";
+import { messageOf, OperatorError } from "../operator-error.ts";
+import type { Engine } from "./database.ts";
+import { createPool } from "./pool.ts";
+
+export async function connectToServer(url: string): Promise<Engine> {
+  const config: pg.ClientConfig = {
+    connectionString: url,
+    fallback_application_name: "ledgerbell",
+    connectionTimeoutMillis: 10 * SECOND,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 10 * SECOND,
+  };
+  const pool = createPool({ ...config, max: 10 });
+  try {
+    await pool.query("select 1");
+  } catch (error) {
+    await pool.end();
+    throw new OperatorError(`Cannot use the database at DATABASE_URL: ${messageOf(error)}`);
+  }
+  return {
+    pool,
+    listen: (onNotice) => listener(config, onNotice),
+    upkeep: [],
+    close: () => pool.end(),
+  };
+}
+
+/** LISTEN belongs to a session, so it gets a connection of its own, replaced whenever it ends. */
+function listener(config: pg.ClientConfig, onNotice: (topic: string) => void): Job {
+  let current: pg.Client | undefined;
+  return {
+    name: "database listener",
+    async runOnce() {
+      if (current) return SECOND;
+      const client = new pg.Client(config);
+      client.on("notification", ({ payload }) => onNotice(payload ?? ""));
+      client.on("error", () => void client.end());
+      client.on("end", () => {
+        if (current === client) current = undefined;
+      });
+      try {
+        await client.connect();
+        await client.query("listen ledgerbell");
+      } catch (error) {
+        await client.end();
+        throw error;
+      }
+      current = client;
+      return SECOND;
+    },
+    async finish() {
+      await current?.end();
+    },
+  };
+}

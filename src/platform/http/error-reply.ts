@@ -1,0 +1,71 @@
+import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
+import { z } from "zod";
+import { ApiError } from "./api-error.ts";
+
+export const errorSchema = z.object({
+  error: z.object({
+    code: z.string(),
+    message: z.string(),
+    formErrors: z.array(z.string()).optional(),
+    fieldErrors: z.record(z.string(), z.array(z.string())).optional(),
+  }),
+});
+
+type Problem = z.infer<typeof errorSchema>["error"] & { status: number };
+
+const defaultCodes: Record<number, string> = {
+  400: "BAD_REQUEST",
+  401: "UNAUTHORIZED",
+  403: "FORBIDDEN",
+  404: "NOT_FOUND",
+  409: "CONFLICT",
+  429: "TOO_MANY_REQUESTS",
+};
+
+const MOST_ISSUES_REPORTED = 20;
+
+export function replyWithError(
+  error: FastifyError,
+  request: FastifyRequest,
+  reply: FastifyReply,
+): void {
+  const { status, ...problem } = describeError(error);
+  if (status === 500) request.log.error({ err: error, route: request.routeOptions.url }, "failed");
+  void reply.status(status).type("application/json").send({ error: problem });
+}
+
+function describeError(error: FastifyError): Problem {
+  if (error instanceof ApiError) {
+    return { status: error.statusCode, code: error.code, message: error.message };
+  }
+  if (error.validation) return describeValidation(error);
+
+  const status = error.statusCode ?? 500;
+  if (status >= 400 && status < 500) {
+    return { status, code: defaultCodes[status] ?? "CLIENT_ERROR", message: error.message };
+  }
+  return { status: 500, code: "INTERNAL_SERVER_ERROR", message: "An unexpected error occurred." };
+}
+
+function describeValidation({ validation = [], validationContext }: FastifyError): Problem {
+  const formErrors: string[] = [];
+  const fieldErrors = new Map<string, string[]>();
+  const sentences: string[] = [];
+  for (const { instancePath, message = "is invalid" } of validation.slice(
+    0,
+    MOST_ISSUES_REPORTED,
+  )) {
+    const path = instancePath.split("/").filter(Boolean);
+    const [field] = path;
+    if (field === undefined) formErrors.push(message);
+    else fieldErrors.set(field, [...(fieldErrors.get(field) ?? []), message]);
+    sentences.push(`${path.join(".") || (validationContext ?? "request")}: ${message}`);
+  }
+  return {
+    status: 400,
+    code: "BAD_REQUEST",
+    message: sentences.join("; "),
+    formErrors,
+    fieldErrors: Object.fromEntries(fieldErrors),
+  };
+}

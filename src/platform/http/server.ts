@@ -1,0 +1,76 @@
+import cors from "@fastify/cors";
+import helmet from "@fastify/helmet";
+import Fastify, {
+  LogController,
+  type FastifyBaseLogger,
+  type FastifyInstance,
+  type RawReplyDefaultExpression,
+  type RawRequestDefaultExpression,
+  type RawServerDefault,
+} from "fastify";
+import {
+  serializerCompiler,
+  validatorCompiler,
+  type ZodTypeProvider,
+} from "fastify-type-provider-zod";
+import type { Settings } from "../config/settings.ts";
+import { ApiError } from "./api-error.ts";
+import { replyWithError } from "./error-reply.ts";
+
+/** Fastify, with zod schemas that validate, type and document each route. */
+export type Server = FastifyInstance<
+  RawServerDefault,
+  RawRequestDefaultExpression,
+  RawReplyDefaultExpression,
+  FastifyBaseLogger,
+  ZodTypeProvider
+>;
+
+const LARGEST_BODY_BYTES = 64 * 1024;
+
+export async function createServer(settings: Settings, log: FastifyBaseLogger): Promise<Server> {
+  const server = Fastify({
+    loggerInstance: log,
+    // Request lines would put tokens from query strings in the log.
+    logController: new LogController({ disableRequestLogging: true }),
+    trustProxy: (_address, hop) => hop < settings.TRUST_PROXY,
+    bodyLimit: LARGEST_BODY_BYTES,
+    requestTimeout: settings.REQUEST_TIMEOUT_MS,
+    connectionTimeout: settings.CONNECTION_TIMEOUT_MS,
+    frameworkErrors: replyWithError,
+  }).withTypeProvider<ZodTypeProvider>();
+
+  server.setValidatorCompiler(validatorCompiler);
+  server.setSerializerCompiler(serializerCompiler);
+  server.setErrorHandler(replyWithError);
+  server.setNotFoundHandler(() => {
+    throw new ApiError(404, "NOT_FOUND", "There is no such route.");
+  });
+  acceptEmptyJsonBodies(server);
+
+  await server.register(helmet, {
+    contentSecurityPolicy: {
+      useDefaults: false,
+      directives: { defaultSrc: ["'none'"], frameAncestors: ["'none'"] },
+    },
+  });
+  await server.register(cors, {
+    origin:
+      settings.NODE_ENV !== "production" ||
+      settings.CORS_ALLOWED_ORIGINS.map((url) => new URL(url).origin),
+    credentials: true,
+    methods: ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"],
+    exposedHeaders: ["Content-Disposition"],
+  });
+  return server;
+}
+
+/** Clients send `Content-Type: application/json` on requests that have no body. */
+function acceptEmptyJsonBodies(server: Server): void {
+  const parseJson = server.getDefaultJsonParser("error", "error");
+  server.addContentTypeParser<string>(
+    "application/json",
+    { parseAs: "string" },
+    (request, body, done) => (body === "" ? done(null) : void parseJson(request, body, done)),
+  );
+}
