@@ -1,5 +1,6 @@
+import { deliveryMigration } from "../delivery/schema.ts";
 import { installationMigration } from "../platform/database/installation.ts";
 import type { Migration } from "../platform/database/migrate.ts";
 
 /** In the order in which they apply. A released migration never changes; add a new one. */
-export const migrations: Migration[] = [installationMigration];
+export const migrations: Migration[] = [installationMigration, deliveryMigration];

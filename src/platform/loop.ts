@@ -8,13 +8,13 @@ export interface Job {
   readonly name: string;
   /** Does one bounded piece of work and answers how many milliseconds to wait before the next. */
   runOnce(stopping: AbortSignal): Promise<number>;
+  /** Receives the loop's `wake`, for a job that learns of new work by itself. */
+  attach?(wake: () => void): void;
   /** Finishes or hands back whatever outlives a run. Called once, after the last run. */
   finish?(): Promise<void>;
 }
 
 export interface Loop {
-  /** Cuts the wait short, or skips the next one if a run is under way. */
-  wake(): void;
   stop(): Promise<void>;
 }
 
@@ -57,6 +57,12 @@ export function startLoop(job: Job, parentLog: Log): Loop {
     });
   }
 
+  // A wake cuts the wait short, or skips the next one if a run is under way, but ends no backoff.
+  job.attach?.(() => {
+    wakes += 1;
+    if (failures === 0) interrupt?.();
+  });
+
   const ended = (async () => {
     await pause(0);
     while (!stopping.signal.aborted) await pause(await run());
@@ -64,10 +70,6 @@ export function startLoop(job: Job, parentLog: Log): Loop {
   })();
 
   return {
-    wake() {
-      wakes += 1;
-      if (failures === 0) interrupt?.();
-    },
     async stop() {
       stopping.abort();
       interrupt?.();

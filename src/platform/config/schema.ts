@@ -2,12 +2,14 @@ import { z } from "zod";
 import {
   baseUrl,
   contractId,
+  days,
   duration,
   flag,
   httpUrl,
   integer,
   key,
   listOf,
+  minutes,
   oneOf,
   text,
 } from "./values.ts";
@@ -39,6 +41,10 @@ const server = {
   LOG_LEVEL: oneOf("debug", "info", "warn", "error", "silent")
     .prefault("info")
     .describe("`debug`, `info`, `warn`, `error` or `silent`."),
+  METRICS_ENABLED: flag.prefault("false").describe("Serves Prometheus metrics at `/metrics`."),
+  METRICS_TOKEN: text
+    .optional()
+    .describe("The bearer token for `/metrics`. Without it, only direct private callers get in."),
   BUILD_COMMIT: text.prefault("unknown").describe("Shown by `/health/version`."),
 };
 
@@ -113,6 +119,24 @@ const delivery = {
   MAX_WEBHOOKS_PER_CREATOR: integer(0).prefault("5").describe("0 lifts the limit."),
 };
 
+const retention = {
+  WEBHOOK_DELIVERY_RETENTION_DAYS: days
+    .prefault("30")
+    .describe("How long successful deliveries and attempts are kept; 0 keeps them."),
+  WEBHOOK_DELIVERY_FAILURE_RETENTION_DAYS: days
+    .prefault("90")
+    .describe("The same for failed ones, which can be sent again for as long as they are kept."),
+  NOTIFICATION_RETENTION_DAYS: days
+    .prefault("90")
+    .describe("The same for events. One is also kept for as long as any delivery of it."),
+  WEBHOOK_DELIVERY_PRUNE_BATCH_SIZE: integer(1, 100_000)
+    .prefault("2000")
+    .describe("Rows per delete."),
+  WEBHOOK_DELIVERY_PRUNE_INTERVAL_MINUTES: minutes
+    .prefault("60")
+    .describe("The wait after a pass that left nothing to delete."),
+};
+
 /** Every setting, under the heading that it has in docs/settings.md. */
 export const settingGroups = {
   Server: server,
@@ -120,9 +144,17 @@ export const settingGroups = {
   "Sign-in": signIn,
   Chain: chain,
   Delivery: delivery,
+  Retention: retention,
 };
 
-export const settingsSchema = z.object({ ...server, ...storage, ...signIn, ...chain, ...delivery });
+export const settingsSchema = z.object({
+  ...server,
+  ...storage,
+  ...signIn,
+  ...chain,
+  ...delivery,
+  ...retention,
+});
 
 export type SettingName = keyof typeof settingsSchema.shape;
 

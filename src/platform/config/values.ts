@@ -15,6 +15,10 @@ export function integer(min: number, max = LARGEST_INTEGER): z.ZodType<number, s
     .refine((value) => value >= min && value <= max, error);
 }
 
+export const days = integer(0, 36_500);
+
+export const minutes = integer(1, 10_080);
+
 export const flag = z.stringbool({ error: "must be true or false" });
 
 export function oneOf<const Choice extends string>(

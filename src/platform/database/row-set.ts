@@ -14,9 +14,31 @@ export function rowSet<Row>(
   rows: readonly Row[],
   columns: Columns<Row>,
 ): RawBuilder<unknown> {
-  const arrays = Object.values(columns).map(
-    ([type, read]) => sql`${rows.map(read)}::${sql.raw(type)}[]`,
-  );
+  return unnest(alias, columns, arraysOf(rows, columns));
+}
+
+/**
+ * A `rowSet` to join with a large table. The planner cannot see through the subqueries and assumes
+ * a few rows, so it looks each one up by index instead of scanning the table.
+ */
+export function lookupSet<Row>(
+  alias: string,
+  rows: readonly Row[],
+  columns: Columns<Row>,
+): RawBuilder<unknown> {
+  const hidden = arraysOf(rows, columns).map((array) => sql`(select ${array})`);
+  return unnest(alias, columns, hidden);
+}
+
+function arraysOf<Row>(rows: readonly Row[], columns: Columns<Row>): RawBuilder<unknown>[] {
+  return Object.values(columns).map(([type, read]) => sql`${rows.map(read)}::${sql.raw(type)}[]`);
+}
+
+function unnest(
+  alias: string,
+  columns: object,
+  arrays: RawBuilder<unknown>[],
+): RawBuilder<unknown> {
   const names = Object.keys(columns).join(", ");
   return sql`unnest(${sql.join(arrays)}) as ${sql.raw(`${alias}(${names})`)}`;
 }

@@ -74,3 +74,8 @@ function acceptEmptyJsonBodies(server: Server): void {
     (request, body, done) => (body === "" ? done(null) : void parseJson(request, body, done)),
   );
 }
+
+/** Adds routes under `prefix`, in a scope of their own: hooks added there apply to them alone. */
+export function mount(server: Server, prefix: string, routes: (scope: Server) => unknown): void {
+  void server.register(async (scope) => void (await routes(scope)), { prefix });
+}

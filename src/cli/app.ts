@@ -1,0 +1,88 @@
+import { signInRoutes } from "../accounts/routes.ts";
+import { Dispatcher } from "../delivery/dispatcher.ts";
+import { Pruner } from "../delivery/pruner.ts";
+import { healthRoutes } from "../platform/http/health-routes.ts";
+import { metricsRoute } from "../platform/http/metrics-route.ts";
+import { createServer, mount, type Server } from "../platform/http/server.ts";
+import { startLoop, type Job, type Loop } from "../platform/loop.ts";
+import { messageOf, OperatorError } from "../platform/operator-error.ts";
+import { creatorProfiles } from "../tips/creators/profiles.ts";
+import { createEngine, type Engine, type Surroundings } from "./engine.ts";
+import type { Product } from "./product.ts";
+import { openStorage, type Storage } from "./storage.ts";
+import { tipsProduct } from "./tips.ts";
+
+/** `api` runs no background work; `worker` serves only health and metrics. */
+export type Role = "all" | "api" | "worker";
+
+export interface App {
+  engine: Engine;
+  server: Server;
+  jobs: Job[];
+  /** Listens, starts the background loops, and answers the server's URL. */
+  start(): Promise<string>;
+  /** Finishes the requests and sends in flight first. */
+  close(): Promise<void>;
+}
+
+export async function createApp(surroundings: Surroundings, role: Role = "all"): Promise<App> {
+  const storage = await openStorage(surroundings.settings);
+  try {
+    return await assemble(await createEngine(surroundings, storage), storage, role);
+  } catch (error) {
+    await storage.close();
+    throw error;
+  }
+}
+
+async function assemble(engine: Engine, storage: Storage, role: Role): Promise<App> {
+  const { settings, log } = engine;
+  const products = [await tipsProduct(engine)].filter((product) => product !== undefined);
+  const server = await buildServer(engine, products, role);
+  const jobs = role === "api" ? [] : backgroundJobs(engine, storage, products);
+  let loops: Loop[] = [];
+
+  return {
+    engine,
+    server,
+    jobs,
+    async start() {
+      const url = await server
+        .listen({ host: settings.HOST, port: settings.PORT })
+        .catch((error: unknown) => {
+          throw new OperatorError(`Cannot listen; check HOST and PORT. ${messageOf(error)}`);
+        });
+      loops = [...jobs, ...storage.upkeep].map((job) => startLoop(job, log));
+      return url;
+    },
+    async close() {
+      await Promise.all([server.close(), ...loops.map((loop) => loop.stop())]);
+      await Promise.all([engine.webhooks.close(), engine.rpc.close(), storage.close()]);
+    },
+  };
+}
+
+async function buildServer(engine: Engine, products: Product[], role: Role): Promise<Server> {
+  const { settings } = engine;
+  const server = await createServer(settings, engine.log);
+  if (settings.METRICS_ENABLED) metricsRoute(server, engine.metrics, settings.METRICS_TOKEN);
+  mount(server, "/api/v1", (api) => healthRoutes(api, engine));
+  for (const product of products) product.healthRoutes(server);
+  if (role === "worker") return server;
+
+  const signIn = { ...engine, appBaseUrl: settings.APP_BASE_URL, profiles: creatorProfiles };
+  mount(server, "/api/v1", (api) => signInRoutes(api, signIn));
+  for (const product of products) product.routes(server);
+  return server;
+}
+
+function backgroundJobs(engine: Engine, storage: Storage, products: Product[]): Job[] {
+  const retrySchedule = engine.settings.DELIVERY_RETRY_SCHEDULE;
+  const dispatcher = new Dispatcher({ ...engine, channel: engine.webhooks, retrySchedule });
+  return [
+    storage.listen(() => dispatcher.wake()),
+    dispatcher,
+    new Pruner(engine),
+    ...products.flatMap((product) => product.jobs),
+  ];
+}

@@ -1,0 +1,50 @@
+import { Registry } from "prom-client";
+import { Sessions } from "../accounts/sessions.ts";
+import { Rpc } from "../chain/rpc.ts";
+import type { Channel } from "../delivery/channel.ts";
+import { webhookChannel } from "../delivery/channels/webhook/channel.ts";
+import { Courier } from "../delivery/courier.ts";
+import type { Clock } from "../platform/clock.ts";
+import type { Settings } from "../platform/config/settings.ts";
+import type { Db } from "../platform/database/database.ts";
+import type { Log } from "../platform/log.ts";
+import { loadKey } from "../platform/secrets/keys.ts";
+import type { Vault } from "../platform/secrets/vault.ts";
+import { novatipHeaders } from "../tips/webhooks/headers.ts";
+
+export interface Surroundings {
+  settings: Settings;
+  clock: Clock;
+  log: Log;
+}
+
+/** What the products share. Each function below the wiring names only the parts that it uses. */
+export interface Engine extends Surroundings {
+  db: Db;
+  vault: Vault;
+  metrics: Registry;
+  rpc: Rpc;
+  sessions: Sessions;
+  courier: Courier;
+  webhooks: Channel;
+}
+
+export async function createEngine(
+  { settings, clock, log }: Surroundings,
+  { db, vault }: { db: Db; vault: Vault },
+): Promise<Engine> {
+  const metrics = new Registry();
+  const secret = await loadKey(settings, "JWT_SECRET");
+  return {
+    settings,
+    clock,
+    log,
+    db,
+    vault,
+    metrics,
+    rpc: new Rpc({ urls: settings.SOROBAN_RPC_URL, timeoutMs: settings.INDEXER_RPC_TIMEOUT_MS }),
+    sessions: new Sessions({ db, clock, secret, lifetimeMs: settings.JWT_EXPIRES_IN }),
+    courier: new Courier({ vault, clock, log, metrics }),
+    webhooks: webhookChannel(settings, { tips: novatipHeaders }),
+  };
+}

@@ -1,0 +1,31 @@
+import { systemClock } from "../platform/clock.ts";
+import { readSettings, type Environment } from "../platform/config/settings.ts";
+import { createLog } from "../platform/log.ts";
+import { OperatorError } from "../platform/operator-error.ts";
+import { createApp, type Role } from "./app.ts";
+import { untilStopped } from "./until-stopped.ts";
+
+export async function serve(environment: Environment, role: Role): Promise<void> {
+  const settings = readSettings(environment);
+  if (settings.TIP_SPLITTER_CONTRACT_ID === undefined) {
+    if (settings.DATABASE_URL !== undefined || settings.NODE_ENV === "production") {
+      throw new OperatorError("There is nothing to follow: set TIP_SPLITTER_CONTRACT_ID.");
+    }
+    console.log("No contract and no DATABASE_URL are set, so this is the sandbox.\n");
+    return (await import("./sandbox.ts")).sandbox(environment, {});
+  }
+  if (role !== "all" && settings.DATABASE_URL === undefined) {
+    throw new OperatorError("--role needs DATABASE_URL: the embedded database serves one process.");
+  }
+
+  const stopped = untilStopped();
+  const log = createLog(settings);
+  const app = await createApp({ settings, clock: systemClock, log }, role);
+  try {
+    log.info({ url: await app.start(), role }, "ready");
+    await stopped;
+    log.info("stopping");
+  } finally {
+    await app.close();
+  }
+}

@@ -1,0 +1,42 @@
+import type { ChannelName, FailureReason } from "./schema.ts";
+
+/** An event on its way to one destination, decrypted. */
+export interface Message {
+  product: string;
+  eventId: string;
+  eventType: string;
+  payload: string;
+  recipient: string;
+  address: string;
+  secret: string | undefined;
+}
+
+export type Verdict =
+  | { kind: "delivered" }
+  /** Worth another attempt, and not sooner than `afterMs`. */
+  | { kind: "retry"; afterMs?: number }
+  /** The same, and nothing else should go to this destination for `afterMs` either. */
+  | { kind: "slow-down"; afterMs: number }
+  /** The destination says that it no longer exists. */
+  | { kind: "gone" }
+  | { kind: "failed"; reason: FailureReason };
+
+export interface Outcome {
+  verdict: Verdict;
+  statusCode: number | null;
+  /** The answer, or why there was none. The destination's owner can read it. */
+  response: string;
+}
+
+/** A way to reach people. Each has its own dispatcher, so a slow one holds up no other. */
+export interface Channel {
+  name: ChannelName;
+  /** Sends in flight per process. */
+  slots: number;
+  /** Sends in flight per destination, over all processes. */
+  slotsPerEndpoint: number;
+  /** No send takes longer than this. */
+  timeoutMs: number;
+  send(message: Message, now: Date): Promise<Outcome>;
+  close(): Promise<void>;
+}

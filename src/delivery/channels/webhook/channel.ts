@@ -1,0 +1,74 @@
+import { SECOND, unixSeconds } from "../../../platform/clock.ts";
+import type { Settings } from "../../../platform/config/settings.ts";
+import type { Channel, Message, Outcome, Verdict } from "../../channel.ts";
+import { createWebhookClient, type PostResult } from "./http-client.ts";
+import { standardKey, standardSignature } from "./signature.ts";
+
+/** The headers that a product's receivers expect beside the standard ones, in lower case. */
+export type ProductHeaders = (message: Message, timestamp: number) => Record<string, string>;
+
+const LONGEST_LOCATION = 500;
+
+export function webhookChannel(
+  settings: Settings,
+  productHeaders: Record<string, ProductHeaders>,
+): Channel {
+  const client = createWebhookClient({
+    allowPrivateHosts: settings.WEBHOOK_ALLOW_PRIVATE_HOSTS,
+    timeoutMs: settings.WEBHOOK_TIMEOUT_MS,
+    maxResponseBytes: settings.WEBHOOK_MAX_BODY_SIZE,
+  });
+  return {
+    name: "webhook",
+    slots: settings.WEBHOOK_DELIVERY_CONCURRENCY,
+    slotsPerEndpoint: settings.WEBHOOK_ENDPOINT_CONCURRENCY,
+    timeoutMs: settings.WEBHOOK_TIMEOUT_MS,
+    async send(message, now) {
+      const { address, eventId, payload, secret } = message;
+      const timestamp = unixSeconds(now);
+      const headers = productHeaders[message.product]?.(message, timestamp) ?? {};
+      headers["content-type"] = "application/json";
+      headers["webhook-id"] = eventId;
+      headers["webhook-timestamp"] = String(timestamp);
+      if (secret !== undefined) {
+        const key = standardKey(secret);
+        headers["webhook-signature"] = standardSignature(key, eventId, timestamp, payload);
+      }
+      return outcomeOf(await client.post(address, headers, payload), now);
+    },
+    close: () => client.close(),
+  };
+}
+
+function outcomeOf(result: PostResult, now: Date): Outcome {
+  if (result.kind !== "answered") {
+    const verdict: Verdict =
+      result.kind === "refused"
+        ? { kind: "failed", reason: "invalid_recipient" }
+        : { kind: "retry" };
+    return { verdict, statusCode: null, response: result.reason };
+  }
+  const { statusCode, body, location, retryAfter } = result;
+  const redirected = statusCode >= 300 && statusCode < 400 && location !== undefined;
+  return {
+    verdict: verdictOf(statusCode, retryAfter === undefined ? undefined : waitOf(retryAfter, now)),
+    statusCode,
+    response: redirected
+      ? `Redirects are not followed. Location: ${location.slice(0, LONGEST_LOCATION)}`
+      : body,
+  };
+}
+
+function verdictOf(statusCode: number, afterMs: number | undefined): Verdict {
+  if (statusCode >= 200 && statusCode < 300) return { kind: "delivered" };
+  if (statusCode === 410) return { kind: "gone" };
+  if (statusCode === 429 && afterMs !== undefined) return { kind: "slow-down", afterMs };
+  return { kind: "retry", afterMs };
+}
+
+/** `Retry-After` is a number of seconds or an HTTP date. */
+function waitOf(retryAfter: string, now: Date): number | undefined {
+  const seconds = Number(retryAfter);
+  const wait = Number.isNaN(seconds) ? Date.parse(retryAfter) - now.getTime() : seconds * SECOND;
+  return wait > 0 ? wait : undefined;
+}

@@ -1,0 +1,127 @@
+import { later, SECOND, type Clock } from "../platform/clock.ts";
+import type { Db } from "../platform/database/database.ts";
+import type { Job } from "../platform/loop.ts";
+import type { Channel } from "./channel.ts";
+import type { Courier } from "./courier.ts";
+import { recordResults } from "./endpoints/health.ts";
+import { claimReady, releaseDue, type Claim } from "./journal/claim.ts";
+import { stepAfterAttempt, stepInsteadOfAttempt } from "./journal/next-step.ts";
+import type { Result } from "./journal/settle.ts";
+import { Slots } from "./slots.ts";
+
+export interface DispatcherParts {
+  db: Db;
+  clock: Clock;
+  courier: Courier;
+  channel: Channel;
+  retrySchedule: readonly number[];
+}
+
+const POLL_INTERVAL = SECOND / 2;
+/** A lease outlasts the longest send by this much, which leaves time to record the result. */
+const LEASE_MARGIN = 25 * SECOND;
+const RELEASE_BATCH = 5000;
+
+/**
+ * Sends one channel's deliveries. A run records the sends that have ended and refills their slots;
+ * it never waits for a send, so batches are single rows when it is quiet and grow with the load.
+ */
+export class Dispatcher implements Job {
+  readonly name: string;
+  readonly #parts: DispatcherParts;
+  readonly #slots: Slots;
+  readonly #sending = new Set<Promise<void>>();
+  #results: Result[] = [];
+  #lastEndpoint = 0;
+  #nextRelease = new Date(0);
+  /** Says that there may be new work. Polling finds it too, only later. */
+  wake: () => void = () => undefined;
+
+  constructor(parts: DispatcherParts) {
+    this.name = `${parts.channel.name} dispatcher`;
+    this.#parts = parts;
+    this.#slots = new Slots(parts.channel);
+  }
+
+  attach(wake: () => void): void {
+    this.wake = wake;
+  }
+
+  async runOnce(): Promise<number> {
+    await this.#record();
+    const moreAreDue = await this.#release();
+    const moreAreReady = await this.#refill();
+    return moreAreDue || moreAreReady ? 0 : POLL_INTERVAL;
+  }
+
+  /** Waits for the sends in flight, and records them. */
+  async finish(): Promise<void> {
+    await Promise.all(this.#sending);
+    await this.#record();
+  }
+
+  async #record(): Promise<void> {
+    const results = this.#results;
+    if (results.length === 0) return;
+    this.#results = [];
+    try {
+      await recordResults(this.#parts.db, results, this.#parts.clock());
+    } catch (error) {
+      // Kept for the next run, so that a database restart causes no duplicates.
+      this.#results.push(...results);
+      throw error;
+    }
+  }
+
+  async #release(): Promise<boolean> {
+    const now = this.#parts.clock();
+    if (now < this.#nextRelease) return false;
+    if ((await releaseDue(this.#parts.db, now, RELEASE_BATCH)) === RELEASE_BATCH) return true;
+    this.#nextRelease = later(now, POLL_INTERVAL / 2);
+    return false;
+  }
+
+  async #refill(): Promise<boolean> {
+    const { db, clock, channel } = this.#parts;
+    const room = this.#slots.room();
+    if (room.limit === 0) return false;
+
+    const now = clock();
+    const afterEndpoint = this.#lastEndpoint;
+    const leasedUntil = later(now, channel.timeoutMs + LEASE_MARGIN);
+    const request = { ...room, channel: channel.name, now, leasedUntil, afterEndpoint };
+    const claims = await claimReady(db, request);
+    for (const claim of claims) this.#start(claim, now);
+
+    const filled = claims.length === room.limit;
+    this.#lastEndpoint = filled ? Math.max(...claims.map((claim) => claim.endpointId)) : 0;
+    return filled || afterEndpoint > 0 || this.#results.length > 0;
+  }
+
+  #start(claim: Claim, now: Date): void {
+    const { courier, channel, retrySchedule, clock } = this.#parts;
+    if (!hasEndpoint(claim)) {
+      this.#results.push({ claim, step: { state: "failed", reason: "endpoint_deleted" } });
+      return;
+    }
+    const step = stepInsteadOfAttempt(claim, now);
+    if (step) {
+      this.#results.push({ claim, step });
+      return;
+    }
+
+    this.#slots.take(claim);
+    const sending = courier.attempt(channel, claim).then((attempt) => {
+      const step = stepAfterAttempt(claim, attempt.verdict, retrySchedule, clock());
+      this.#results.push({ claim, attempt, step });
+      this.#sending.delete(sending);
+      this.#slots.release(claim);
+      this.wake();
+    });
+    this.#sending.add(sending);
+  }
+}
+
+function hasEndpoint(claim: Claim): claim is Claim & { address: NonNullable<Claim["address"]> } {
+  return claim.address !== null;
+}

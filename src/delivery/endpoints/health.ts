@@ -1,0 +1,99 @@
+import { randomUUID } from "node:crypto";
+import { sql } from "kysely";
+import { HOUR, later } from "../../platform/clock.ts";
+import type { Db } from "../../platform/database/database.ts";
+import { lookupSet } from "../../platform/database/row-set.ts";
+import { publish, type NewEvent } from "../events.ts";
+import { requestedWait } from "../journal/next-step.ts";
+import { settle, type Result } from "../journal/settle.ts";
+import type { Endpoint } from "./endpoints.ts";
+
+/** What an endpoint's owner is told. The payload is an `EndpointNotice`. */
+export const ENDPOINT_FAILED = "endpoint.failed";
+export const ENDPOINT_PAUSED = "endpoint.paused";
+
+export interface EndpointNotice {
+  endpointId: string;
+  statusCode: number | null;
+}
+
+const BETWEEN_FAILURE_NOTICES = HOUR;
+
+/** Settles results, and in the same commit records what they say about their endpoints. */
+export async function recordResults(db: Db, results: Result[], now: Date): Promise<void> {
+  const affected = results.filter(({ claim, step }) => claim.failing || step.state !== "delivered");
+  if (affected.length === 0) return settle(db, results, now);
+
+  await db.transaction().execute(async (tx) => {
+    const endpoints = await lockEndpoints(tx, affected);
+    const notices = new Map<string, NewEvent[]>();
+    for (const result of results) {
+      const endpoint = endpoints.get(result.claim.endpointId);
+      if (!endpoint) continue;
+      // Resumed since the claim: the resume has already looked for held deliveries, and missed this.
+      if (result.step.reason === "paused" && endpoint.pausedBy === null) result.step.dueAt = now;
+      for (const notice of applyResult(endpoint, result, now)) {
+        notices.set(endpoint.product, [...(notices.get(endpoint.product) ?? []), notice]);
+      }
+    }
+    await settle(tx, results, now);
+    await saveHealth(tx, [...endpoints.values()]);
+    for (const [product, events] of notices) await publish(tx, product, events, now);
+  });
+}
+
+async function lockEndpoints(tx: Db, results: Result[]): Promise<Map<number, Endpoint>> {
+  const ids = [...new Set(results.map(({ claim }) => claim.endpointId))];
+  const endpoints = await tx
+    .selectFrom("endpoints")
+    .selectAll()
+    .where("id", "=", sql<number>`any(${ids}::integer[])`)
+    .orderBy("id")
+    .forUpdate()
+    .execute();
+  return new Map(endpoints.map((endpoint) => [endpoint.id, endpoint]));
+}
+
+/** Updates `endpoint` in place, and answers what its owner should hear of it. */
+function applyResult(endpoint: Endpoint, { attempt }: Result, now: Date): NewEvent[] {
+  if (!attempt) return [];
+  const { verdict, statusCode } = attempt;
+  if (verdict.kind === "delivered") {
+    endpoint.failingSince = null;
+    return [];
+  }
+
+  const types: string[] = [];
+  endpoint.failingSince ??= now;
+  if (verdict.kind === "slow-down") endpoint.notBefore = later(now, requestedWait(verdict));
+  if (verdict.kind === "gone" && endpoint.pausedBy === null) {
+    endpoint.pausedBy = "gone";
+    types.push(ENDPOINT_PAUSED);
+  }
+  const { failureNoticedAt } = endpoint;
+  if (failureNoticedAt === null || later(failureNoticedAt, BETWEEN_FAILURE_NOTICES) <= now) {
+    endpoint.failureNoticedAt = now;
+    types.push(ENDPOINT_FAILED);
+  }
+  const notice: EndpointNotice = { endpointId: endpoint.publicId, statusCode };
+  return types.map((type) => ({
+    id: randomUUID(),
+    type,
+    recipient: endpoint.recipient,
+    payload: JSON.stringify(notice),
+  }));
+}
+
+async function saveHealth(tx: Db, endpoints: Endpoint[]): Promise<void> {
+  const health = lookupSet("health", endpoints, {
+    id: ["integer", (endpoint) => endpoint.id],
+    paused_by: ["text", (endpoint) => endpoint.pausedBy],
+    not_before: ["timestamptz", (endpoint) => endpoint.notBefore],
+    failing_since: ["timestamptz", (endpoint) => endpoint.failingSince],
+    failure_noticed_at: ["timestamptz", (endpoint) => endpoint.failureNoticedAt],
+  });
+  await sql`
+    update endpoints set paused_by = health.paused_by, not_before = health.not_before,
+      failing_since = health.failing_since, failure_noticed_at = health.failure_noticed_at
+    from ${health} where endpoints.id = health.id`.execute(tx);
+}

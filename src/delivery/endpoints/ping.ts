@@ -1,0 +1,16 @@
+import { randomUUID } from "node:crypto";
+import type { Db } from "../../platform/database/database.ts";
+import type { Channel } from "../channel.ts";
+import type { Courier } from "../courier.ts";
+import { logPing, type LoggedAttempt } from "../journal/attempts.ts";
+import type { Endpoint } from "./endpoints.ts";
+
+/** Sends a test message at once, also to a paused endpoint, and logs the attempt. */
+export async function ping(
+  { db, courier, channel }: { db: Db; courier: Courier; channel: Channel },
+  endpoint: Endpoint,
+  { type, payload }: { type: string; payload: string },
+): Promise<LoggedAttempt> {
+  const message = { ...endpoint, eventId: `ping_${randomUUID()}`, eventType: type, payload };
+  return logPing(db, endpoint.id, await courier.attempt(channel, message));
+}

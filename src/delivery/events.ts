@@ -1,0 +1,54 @@
+import { sql } from "kysely";
+import { notify, type Db } from "../platform/database/database.ts";
+import { rowSet } from "../platform/database/row-set.ts";
+
+export interface NewEvent {
+  /** What receivers deduplicate on. It stays the same over every attempt. */
+  id: string;
+  type: string;
+  /** Whose event it is, in the product's own terms. Their endpoints carry the same text. */
+  recipient: string;
+  /** JSON, sent byte for byte as the webhook body. */
+  payload: string;
+}
+
+/** What `notify` says when there may be something new to deliver. */
+export const DELIVERIES_READY = "deliveries";
+
+/**
+ * Stores events, and a delivery for each endpoint that wants one, in the caller's transaction.
+ *
+ * Call it last: the counter stays locked until the commit. That lock makes `seq` the order of
+ * commits, so a reader who pages forward by `seq` never passes an event that is still to appear.
+ */
+export async function publish(
+  tx: Db,
+  product: string,
+  events: readonly NewEvent[],
+  now: Date,
+): Promise<void> {
+  if (events.length === 0) return;
+  const incoming = rowSet("incoming", [...events.entries()], {
+    position: ["integer", ([index]) => index + 1],
+    id: ["text", ([, event]) => event.id],
+    type: ["text", ([, event]) => event.type],
+    recipient: ["text", ([, event]) => event.recipient],
+    payload: ["text", ([, event]) => event.payload],
+  });
+  await sql`
+    with counter as (
+      update event_counter set last_seq = last_seq + ${events.length}
+      returning last_seq - ${events.length} as before
+    ), stored as (
+      insert into events (seq, created_at, product, recipient, type, id, payload)
+      select (select before from counter) + position, ${now}, ${product}, recipient, type, id, payload
+      from ${incoming}
+      returning seq, recipient, type
+    )
+    insert into deliveries (event_seq, endpoint_id, channel, queued_at, due_at)
+    select stored.seq, endpoints.id, endpoints.channel, ${now}, ${now}
+    from stored
+    join endpoints on endpoints.recipient = stored.recipient and endpoints.product = ${product}
+    where stored.type = any(endpoints.event_types)`.execute(tx);
+  await notify(tx, DELIVERIES_READY);
+}

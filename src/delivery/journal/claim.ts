@@ -1,0 +1,107 @@
+import { sql } from "kysely";
+import type { Db } from "../../platform/database/database.ts";
+import type { Sealed } from "../../platform/secrets/vault.ts";
+import type { SealedMessage } from "../courier.ts";
+import type { ChannelName, PauseReason } from "../schema.ts";
+
+/** A leased delivery, with its event and with its endpoint as it is now. */
+export interface Claim extends Omit<SealedMessage, "address"> {
+  eventSeq: number;
+  endpointId: number;
+  /** The lease's token: every change of the row raises it. */
+  version: number;
+  attempts: number;
+  /** Null when the endpoint has been deleted. */
+  address: Sealed | null;
+  failing: boolean;
+  pausedBy: PauseReason | null;
+  /** Given only with `pausedBy`. */
+  queuedAt: Date | null;
+  notBefore: Date | null;
+}
+
+export interface ClaimRequest {
+  channel: ChannelName;
+  now: Date;
+  leasedUntil: Date;
+  /** Endpoints take turns in the order of their ids, starting after this one. */
+  afterEndpoint: number;
+  limit: number;
+  /** How many of `limit` may go to endpoints that are failing. */
+  failingLimit: number;
+  perEndpoint: number;
+  perFailingEndpoint: number;
+}
+
+/**
+ * Leases ready deliveries. The cost follows what is claimed, not the backlog or the history: the
+ * query hops through the ready index from one endpoint to the next, and looks only at the head of
+ * each one's line.
+ *
+ * Leased rows stay at the head of that line until they settle, and that is the whole mechanism of
+ * the cap: any process sees the same first `perEndpoint` rows and can take only the free ones.
+ */
+export async function claimReady(db: Db, request: ClaimRequest): Promise<Claim[]> {
+  const { channel, now, leasedUntil, afterEndpoint, limit, failingLimit } = request;
+  const perFailingEndpoint = Math.min(request.perFailingEndpoint, failingLimit);
+  const { rows } = await sql<Claim>`
+    with recursive turns (endpoint_id) as (
+      select ${afterEndpoint}::integer
+      union all
+      select (
+        select endpoint_id from deliveries
+        where state = 'ready' and channel = ${channel} and endpoint_id > turns.endpoint_id
+        order by endpoint_id limit 1
+      ) from turns where endpoint_id is not null
+    ), free as (
+      select head.ctid as place, head.version, endpoint.*,
+        count(*) filter (where endpoint.failing) over (rows unbounded preceding) as nth_failing
+      from turns
+      left join lateral (
+        select address, secret, paused_by, not_before, failing_since is not null as failing
+        from endpoints where id = turns.endpoint_id limit 1
+      ) endpoint on true
+      cross join lateral (
+        select ctid, version, leased_until from deliveries
+        where state = 'ready' and channel = ${channel} and endpoint_id = turns.endpoint_id
+        order by backlog, event_seq
+        limit case when endpoint.failing
+          then ${perFailingEndpoint}::integer else ${request.perEndpoint}::integer end
+      ) head
+      where turns.endpoint_id > ${afterEndpoint}
+        and (head.leased_until is null or head.leased_until <= ${now})
+    ), locked as (
+      select free.*, event.* from free
+      cross join lateral (
+        select event_seq from deliveries where ctid = free.place and version = free.version
+        for update skip locked
+      ) delivery
+      cross join lateral (
+        select product, recipient, id, type, payload from events
+        where seq = delivery.event_seq limit 1
+      ) event
+      where free.failing is not true or free.nth_failing <= ${failingLimit}
+      limit (select ${limit}::integer)
+    )
+    update deliveries
+    set leased_until = ${leasedUntil}, version = locked.version + 1, backlog = false
+    from locked where deliveries.ctid = locked.place
+    returning event_seq as "eventSeq", endpoint_id as "endpointId", deliveries.version, attempts,
+      product, recipient, id as "eventId", type as "eventType", payload,
+      address, secret, failing is true as failing, paused_by as "pausedBy", not_before as "notBefore",
+      case when paused_by is not null then queued_at end as "queuedAt"
+  `.execute(db.withoutPlugins());
+  return rows;
+}
+
+/** Makes ready the waiting deliveries whose time has come, behind each endpoint's new ones. */
+export async function releaseDue(db: Db, now: Date, limit: number): Promise<number> {
+  const { numAffectedRows } = await sql`
+    update deliveries set state = 'ready', backlog = true, version = version + 1
+    where ctid = any(array(
+      select ctid from deliveries where state = 'waiting' and due_at <= ${now}
+      order by due_at limit ${limit}
+      for update skip locked
+    ))`.execute(db);
+  return Number(numAffectedRows);
+}

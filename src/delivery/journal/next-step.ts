@@ -1,0 +1,49 @@
+import { DAY, HOUR, later } from "../../platform/clock.ts";
+import type { Verdict } from "../channel.ts";
+import type { FailureReason, WaitReason } from "../schema.ts";
+import type { Claim } from "./claim.ts";
+
+/** What becomes of a claimed delivery. */
+export type Step =
+  | { state: "delivered"; reason?: undefined }
+  | { state: "waiting"; reason: WaitReason; dueAt: Date }
+  | { state: "failed"; reason: FailureReason };
+
+const KEPT_WHILE_PAUSED = 7 * DAY;
+const LONGEST_REQUESTED_WAIT = HOUR;
+/** Spreads the retries of deliveries that failed together. */
+const JITTER = 0.1;
+
+/** The step for a delivery that must not be attempted now. It costs no attempt. */
+export function stepInsteadOfAttempt(claim: Claim, now: Date): Step | undefined {
+  if (claim.pausedBy !== null && claim.queuedAt !== null) {
+    const expiry = later(claim.queuedAt, KEPT_WHILE_PAUSED);
+    return expiry <= now
+      ? { state: "failed", reason: "expired" }
+      : { state: "waiting", reason: "paused", dueAt: expiry };
+  }
+  if (claim.notBefore !== null && claim.notBefore > now) {
+    return { state: "waiting", reason: "rate_limited", dueAt: claim.notBefore };
+  }
+  return undefined;
+}
+
+export function stepAfterAttempt(
+  claim: Claim,
+  verdict: Verdict,
+  retrySchedule: readonly number[],
+  now: Date,
+): Step {
+  if (verdict.kind === "delivered") return { state: "delivered" };
+  if (verdict.kind === "failed") return { state: "failed", reason: verdict.reason };
+
+  const scheduled = retrySchedule[claim.attempts];
+  if (scheduled === undefined) return { state: "failed", reason: "max_attempts_exhausted" };
+  const wait = Math.max(scheduled * (1 + JITTER * Math.random()), requestedWait(verdict));
+  return { state: "waiting", reason: "retry", dueAt: later(now, wait) };
+}
+
+/** How long the destination asked us to wait, within bounds. */
+export function requestedWait(verdict: Verdict): number {
+  return "afterMs" in verdict ? Math.min(verdict.afterMs ?? 0, LONGEST_REQUESTED_WAIT) : 0;
+}

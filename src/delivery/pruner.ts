@@ -1,0 +1,81 @@
+import { sql, type RawBuilder } from "kysely";
+import { DAY, later, MINUTE, type Clock } from "../platform/clock.ts";
+import type { Settings } from "../platform/config/settings.ts";
+import type { Db } from "../platform/database/database.ts";
+import type { Job } from "../platform/loop.ts";
+
+/** Leaves the database to deliveries and requests most of the time. */
+const BETWEEN_BATCHES = 50;
+
+/** Deletes history that is past its retention, a bounded batch of each kind a run. */
+export class Pruner implements Job {
+  readonly name = "pruner";
+  readonly #db: Db;
+  readonly #clock: Clock;
+  readonly #settings: Settings;
+  #lastEventSeen = 0;
+
+  constructor({ db, clock, settings }: { db: Db; clock: Clock; settings: Settings }) {
+    this.#db = db;
+    this.#clock = clock;
+    this.#settings = settings;
+  }
+
+  async runOnce(): Promise<number> {
+    const successDays = this.#settings.WEBHOOK_DELIVERY_RETENTION_DAYS;
+    const failureDays = this.#settings.WEBHOOK_DELIVERY_FAILURE_RETENTION_DAYS;
+    const fullBatches = [
+      await this.#prune("attempts", sql`success`, "attempted_at", successDays),
+      await this.#prune("attempts", sql`not success`, "attempted_at", failureDays),
+      await this.#prune("deliveries", sql`state = 'delivered'`, "settled_at", successDays),
+      await this.#prune("deliveries", sql`state = 'failed'`, "settled_at", failureDays),
+    ];
+    // Events go last, since each is kept for as long as a delivery refers to it.
+    if (fullBatches.includes(true) || (await this.#pruneEvents())) return BETWEEN_BATCHES;
+    return this.#settings.WEBHOOK_DELIVERY_PRUNE_INTERVAL_MINUTES * MINUTE;
+  }
+
+  async #prune(
+    table: string,
+    kind: RawBuilder<unknown>,
+    time: string,
+    days: number,
+  ): Promise<boolean> {
+    if (days === 0) return false;
+    const batch = this.#settings.WEBHOOK_DELIVERY_PRUNE_BATCH_SIZE;
+    const { numAffectedRows } = await sql`
+      delete from ${sql.table(table)} where ctid = any(array(
+        select ctid from ${sql.table(table)}
+        where ${kind} and ${sql.ref(time)} < ${this.#cutoff(days)}
+        order by ${sql.ref(time)} limit ${batch}
+        for update skip locked
+      ))`.execute(this.#db);
+    return Number(numAffectedRows) === batch;
+  }
+
+  /** Walks from the oldest event to the first one that is too young, past those still needed. */
+  async #pruneEvents(): Promise<boolean> {
+    const days = this.#settings.NOTIFICATION_RETENTION_DAYS;
+    if (days === 0) return false;
+    const batch = this.#settings.WEBHOOK_DELIVERY_PRUNE_BATCH_SIZE;
+    const { rows } = await sql<{ last: number }>`
+      with old as (
+        select seq from (
+          select seq, created_at from events where seq > ${this.#lastEventSeen}
+          order by seq limit ${batch}
+        ) next where created_at < ${this.#cutoff(days)}
+      ), pruned as (
+        delete from events where seq = any(array(
+          select seq from old
+          where not exists (select from deliveries where event_seq = old.seq offset 0)
+        ))
+      )
+      select max(seq) as last from old having count(*) = ${batch}`.execute(this.#db);
+    this.#lastEventSeen = rows[0]?.last ?? 0;
+    return this.#lastEventSeen > 0;
+  }
+
+  #cutoff(days: number): Date {
+    return later(this.#clock(), -days * DAY);
+  }
+}

@@ -1,0 +1,12 @@
+import { createHmac } from "node:crypto";
+import type { ProductHeaders } from "../../delivery/channels/webhook/channel.ts";
+
+/** What a receiver written for Novatip checks. The key is the secret's text, never decoded. */
+export const novatipHeaders: ProductHeaders = ({ payload, secret = "" }, timestamp) => {
+  const digest = createHmac("sha256", secret).update(`${timestamp}.${payload}`).digest("hex");
+  return {
+    "user-agent": "Novatip-Webhook/1.0",
+    "x-novatip-timestamp": String(timestamp),
+    "x-novatip-signature": `sha256=${digest}`,
+  };
+};

@@ -1,0 +1,130 @@
+import { z } from "zod";
+import { assertPublic, webhookSecret, webhookUrl } from "../../delivery/channels/webhook/fields.ts";
+import { generateSecret } from "../../delivery/channels/webhook/signature.ts";
+import {
+  createEndpoint,
+  deleteEndpoint,
+  listEndpoints,
+  pauseEndpoint,
+  replaceSecret,
+  resumeEndpoint,
+} from "../../delivery/endpoints/endpoints.ts";
+import type { Clock } from "../../platform/clock.ts";
+import type { Settings } from "../../platform/config/settings.ts";
+import type { Db } from "../../platform/database/database.ts";
+import { ApiError } from "../../platform/http/api-error.ts";
+import { queryInteger, queryOffset } from "../../platform/http/fields.ts";
+import type { Server } from "../../platform/http/server.ts";
+import type { Vault } from "../../platform/secrets/vault.ts";
+import { found, ownWebhook, webhookOwner, webhookParams } from "./own-webhook.ts";
+import { eventTypes, showWebhook, webhookShape, webhookWithSecret } from "./shapes.ts";
+
+const tags = ["Webhooks"];
+
+/** Needs a scope that requires a session. */
+export function webhookRoutes(
+  server: Server,
+  { db, clock, settings, vault }: { db: Db; clock: Clock; settings: Settings; vault: Vault },
+): void {
+  const allowPrivateHosts = settings.WEBHOOK_ALLOW_PRIVATE_HOSTS;
+
+  server.get(
+    "/webhooks",
+    {
+      schema: {
+        summary: "List your webhooks, newest first",
+        tags,
+        querystring: z.object({ limit: queryInteger(1, 100, 50), offset: queryOffset }),
+        response: { 200: z.object({ webhooks: z.array(webhookShape) }) },
+      },
+    },
+    async ({ session, query }) => {
+      const endpoints = await listEndpoints(db, webhookOwner(session), query);
+      return { webhooks: endpoints.map((endpoint) => showWebhook(endpoint, vault)) };
+    },
+  );
+
+  server.post(
+    "/webhooks",
+    {
+      schema: {
+        summary: "Add a webhook; only this answer shows its secret",
+        tags,
+        body: z.object({
+          url: webhookUrl(allowPrivateHosts),
+          secret: webhookSecret.optional(),
+          events: eventTypes.default(["tip.received"]),
+        }),
+        response: { 201: z.object({ webhook: webhookWithSecret }) },
+      },
+    },
+    async ({ session, body: { url, secret = generateSecret(), events } }, reply) => {
+      assertPublic(url, allowPrivateHosts);
+      const most = settings.MAX_WEBHOOKS_PER_CREATOR || Infinity;
+      const destination = { address: vault.seal(url), secret: vault.seal(secret) };
+      const endpoint = await createEndpoint(
+        db,
+        { ...webhookOwner(session), ...destination, eventTypes: events },
+        { most, now: clock() },
+      );
+      if (!endpoint) {
+        const message = `You may have ${most} webhooks (MAX_WEBHOOKS_PER_CREATOR). Delete one first.`;
+        throw new ApiError(409, "WEBHOOK_LIMIT_REACHED", message);
+      }
+      return reply.status(201).send({ webhook: { ...showWebhook(endpoint, vault), secret } });
+    },
+  );
+
+  server.patch(
+    "/webhooks/:id",
+    {
+      schema: {
+        summary: "Pause or resume a webhook; a paused one keeps its deliveries for 7 days",
+        tags,
+        params: webhookParams,
+        body: z.object({ enabled: z.boolean() }),
+        response: { 200: z.object({ webhook: webhookShape }) },
+      },
+    },
+    async (request) => {
+      const { id } = await ownWebhook(db, request);
+      const change = request.body.enabled ? resumeEndpoint : pauseEndpoint;
+      return { webhook: showWebhook(found(await change(db, id, clock())), vault) };
+    },
+  );
+
+  server.delete(
+    "/webhooks/:id",
+    {
+      schema: {
+        summary: "Delete a webhook, its queue and its history",
+        tags,
+        params: webhookParams,
+        response: { 204: z.undefined() },
+      },
+    },
+    async (request, reply) => {
+      await deleteEndpoint(db, await ownWebhook(db, request));
+      return reply.status(204).send();
+    },
+  );
+
+  server.post(
+    "/webhooks/:id/secret",
+    {
+      schema: {
+        summary: "Replace a webhook's secret, at once",
+        tags,
+        params: webhookParams,
+        body: z.object({ secret: webhookSecret.optional() }).nullish(),
+        response: { 200: z.object({ webhook: webhookWithSecret, secret: z.string() }) },
+      },
+    },
+    async (request) => {
+      const { id } = await ownWebhook(db, request);
+      const secret = request.body?.secret ?? generateSecret();
+      const endpoint = found(await replaceSecret(db, id, vault.seal(secret), clock()));
+      return { webhook: { ...showWebhook(endpoint, vault), secret }, secret };
+    },
+  );
+}

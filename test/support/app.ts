@@ -1,0 +1,93 @@
+import { createApp } from "../../src/cli/app.ts";
+import { readSettings } from "../../src/platform/config/settings.ts";
+import { LocalChain } from "../../src/sandbox/chain/local-chain.ts";
+import { serveRpc } from "../../src/sandbox/chain/rpc-server.ts";
+import { TipSplitter } from "../../src/sandbox/chain/tip-splitter.ts";
+import { apiClient } from "./api-client.ts";
+import { movableClock } from "./clock.ts";
+import { freshStorage } from "./database.ts";
+import { drain } from "./drain.ts";
+import { memoryLog } from "./log.ts";
+
+const never = new AbortController().signal;
+
+/** A local chain with a tip-splitter, a fresh database, and the settings that point at both. */
+export async function startWorld(splitterOptions = {}) {
+  const clock = movableClock();
+  const chain = new LocalChain({ clock });
+  const splitter = new TipSplitter(chain, splitterOptions);
+  const rpc = await serveRpc(chain);
+  const environment = {
+    ...(await freshStorage()),
+    NODE_ENV: "test",
+    HOST: "127.0.0.1",
+    PORT: "0",
+    API_BASE_URL: "http://localhost:3001",
+    STELLAR_NETWORK: "local",
+    SOROBAN_RPC_URL: rpc.url,
+    TIP_SPLITTER_CONTRACT_ID: splitter.contractId,
+    USDC_CONTRACT_ID: splitter.token,
+    WEBHOOK_ALLOW_PRIVATE_HOSTS: "true",
+  };
+  return { clock, chain, splitter, rpc, environment };
+}
+
+/**
+ * The whole product on a world of its own, with `overrides` as settings. No background loop runs
+ * until `start()`: `index()` and `deliver()` do their work step by step. The caller closes it.
+ */
+export async function startApp(overrides = {}, splitterOptions = {}) {
+  const world = await startWorld(splitterOptions);
+  const { clock, chain, splitter, rpc } = world;
+  const environment = { ...world.environment, ...overrides };
+  const { log, lines } = memoryLog();
+  const app = await createApp({ settings: readSettings(environment), clock, log });
+  const { db } = app.engine;
+
+  const client = apiClient(async ({ method, path, headers, body }) => {
+    const answer = await app.server.inject({ method, url: path, headers, payload: body });
+    return { status: answer.statusCode, headers: answer.headers, text: answer.body };
+  });
+  const jobs = (name: string) => app.jobs.filter((job) => job.name.includes(name));
+
+  return {
+    ...world,
+    ...client,
+    environment,
+    db,
+    engine: app.engine,
+    server: app.server,
+    logLines: lines,
+    jobs,
+    start: () => app.start(),
+
+    /** A signed-in wallet that has registered the jar `@slug` and claimed the slug. */
+    async creator(slug: string) {
+      const session = await client.signIn();
+      splitter.createJar({ jarId: `@${slug}`, owner: session.wallet.address });
+      await client.expectOk("POST", "/creators/claim", { token: session.token, body: { slug } });
+      return { ...session, slug, jarId: `@${slug}` };
+    },
+
+    /** Closes a ledger and follows the chain to its head. */
+    async index() {
+      chain.closeLedger();
+      for (const follower of jobs("follower")) {
+        for (let runs = 0; runs < 1000; runs++) {
+          await follower.runOnce(never);
+          const stream = await db.selectFrom("streams").selectAll().executeTakeFirst();
+          if (stream) break;
+        }
+      }
+    },
+
+    /** Sends everything that is due, and records the results. */
+    deliver: () => drain(db, clock, jobs("dispatcher")),
+
+    async close() {
+      for (const follower of jobs("follower")) await follower.finish?.();
+      await app.close();
+      await rpc.close();
+    },
+  };
+}
