@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { refusal } from "./errors.ts";
 import type { Generation } from "./generation.ts";
-import { checkJarId, checkSplits } from "./limits.ts";
+import { checkAddress, checkJarId, checkSplits } from "./limits.ts";
 import type { Split } from "./shares.ts";
 
 export interface Jar {
@@ -25,6 +25,7 @@ export class Jars {
   }
 
   put(jarId: string, jar: Jar): void {
+    for (const party of [jar.owner, ...jar.splits.map(({ to }) => to)]) checkAddress(party);
     this.#jars.set(jarId, structuredClone(jar));
   }
 

@@ -1,9 +1,17 @@
 import { isUtf8 } from "node:buffer";
+import { StrKey } from "@stellar/stellar-sdk";
 import { type Reason, refusal } from "./errors.ts";
 import { type Generation, isAtLeast } from "./generation.ts";
 import { type Split, WHOLE_BPS } from "./shares.ts";
 
 const MAX_I128 = 2n ** 127n - 1n;
+
+/** A real call with a malformed address cannot even be built, so this is no contract error. */
+export function checkAddress(party: string): void {
+  if (!StrKey.isValidEd25519PublicKey(party) && !StrKey.isValidContract(party)) {
+    throw new TypeError(`${party} is not an account or contract address.`);
+  }
+}
 
 export function checkJarId(generation: Generation, jarId: string): void {
   if (generation === "A") return;
