@@ -1,6 +1,11 @@
+import { accountsMigration } from "../accounts/schema.ts";
 import { deliveryMigration } from "../delivery/schema.ts";
 import { installationMigration } from "../platform/database/installation.ts";
 import type { Migration } from "../platform/database/migrate.ts";
 
 /** In the order in which they apply. A released migration never changes; add a new one. */
-export const migrations: Migration[] = [installationMigration, deliveryMigration];
+export const migrations: Migration[] = [
+  installationMigration,
+  accountsMigration,
+  deliveryMigration,
+];

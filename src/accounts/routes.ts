@@ -1,0 +1,110 @@
+import { z } from "zod";
+import { unixSeconds, type Clock } from "../platform/clock.ts";
+import type { Db } from "../platform/database/database.ts";
+import { ApiError } from "../platform/http/api-error.ts";
+import { storableText, timestamp } from "../platform/http/fields.ts";
+import { mount, type Server } from "../platform/http/server.ts";
+import { accountAddress } from "../platform/stellar-address.ts";
+import { challengeMessage } from "./challenge-message.ts";
+import { issueChallenge } from "./challenges.ts";
+import type { Profiles } from "./profiles.ts";
+import { notSignedIn, type Sessions } from "./sessions.ts";
+import { signIn } from "./sign-in.ts";
+import { signatureText } from "./signature.ts";
+
+interface SignInParts {
+  db: Db;
+  clock: Clock;
+  sessions: Sessions;
+  appBaseUrl: string;
+  profiles: Profiles;
+}
+
+const tags = ["Sign-in"];
+
+/** Only the length is validated here, because a bad address of that length has its own code. */
+const walletAddress = storableText.trim().length(56).describe("A `G…` account.");
+
+const challengeSchema = {
+  summary: "Ask for a challenge to sign",
+  tags,
+  body: z.object({ walletAddress }),
+  response: { 200: z.object({ message: z.string(), nonce: z.string() }) },
+};
+
+const verifySchema = {
+  summary: "Trade a signed challenge for a session",
+  tags,
+  body: z.object({
+    walletAddress,
+    message: storableText
+      .min(1)
+      .max(2048)
+      .optional()
+      .describe("The message that was signed. Leave it out if the wallet signed the bare nonce."),
+    signatureHex: signatureText.describe("The SEP-53 signature, in hex or base64."),
+  }),
+  response: { 200: z.object({ jwt: z.string(), isNewUser: z.boolean() }) },
+};
+
+const meSchema = {
+  summary: "Who is signed in?",
+  tags,
+  response: {
+    200: z.object({
+      user: z.object({
+        sub: z.string(),
+        wallet: z.string(),
+        slug: z.string().describe("The current slug, which may differ from the token's."),
+        iat: z.int(),
+        exp: z.int(),
+        emailVerifiedAt: timestamp.nullable(),
+      }),
+    }),
+  },
+};
+
+export function signInRoutes(
+  server: Server,
+  { db, clock, sessions, appBaseUrl, profiles }: SignInParts,
+): void {
+  const { host } = new URL(appBaseUrl);
+
+  server.post("/auth/challenge", { schema: challengeSchema }, async ({ body }) => {
+    const wallet = accountOf(body.walletAddress);
+    const challenge = await issueChallenge(db, { wallet, host, now: clock() });
+    return { message: challengeMessage(host, challenge), nonce: challenge.nonce };
+  });
+
+  server.post("/auth/verify", { schema: verifySchema }, async ({ body }) => {
+    const wallet = accountOf(body.walletAddress);
+    const { accountId, slug, isNewUser } = await signIn(
+      { db, profiles },
+      { wallet, message: body.message, signature: body.signatureHex, host, now: clock() },
+    );
+    return { jwt: sessions.issue({ accountId, wallet, slug }), isNewUser };
+  });
+
+  mount(server, "/auth", (scope) => {
+    sessions.require(scope);
+    scope.get("/me", { schema: meSchema }, async ({ session }) => {
+      const profile = await profiles.describe(db, session.accountId);
+      if (!profile) throw notSignedIn();
+      return {
+        user: {
+          ...profile,
+          sub: session.accountId,
+          wallet: session.wallet,
+          iat: unixSeconds(session.issuedAt),
+          exp: unixSeconds(session.expiresAt),
+        },
+      };
+    });
+  });
+}
+
+function accountOf(address: string): string {
+  const { data: account } = accountAddress.safeParse(address);
+  if (account !== undefined) return account;
+  throw new ApiError(400, "INVALID_ACCOUNT", "walletAddress is not a valid Stellar G… account.");
+}

@@ -1,0 +1,28 @@
+import type { Migration } from "../platform/database/migrate.ts";
+
+declare module "../platform/database/database.ts" {
+  interface Tables {
+    /** Deleting a row ends its sessions: an id is never used again, even for the same wallet. */
+    accounts: { id: string; wallet: string; createdAt: Date };
+    challenges: { nonce: string; wallet: string; issuedAt: Date; expiresAt: Date };
+  }
+}
+
+export const accountsMigration: Migration = {
+  name: "accounts",
+  statements: `
+    create table accounts (
+      id text primary key,
+      wallet text not null unique,
+      created_at timestamptz not null
+    );
+
+    create table challenges (
+      nonce text primary key,
+      wallet text not null,
+      issued_at timestamptz not null,
+      expires_at timestamptz not null
+    );
+    create index challenges_by_wallet on challenges (wallet);
+    create index challenges_by_expiry on challenges (expires_at)`,
+};
