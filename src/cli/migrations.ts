@@ -1,11 +1,14 @@
+import { chainMigration } from "../chain/schema.ts";
 import { accountsMigration } from "../accounts/schema.ts";
 import { deliveryMigration } from "../delivery/schema.ts";
 import { installationMigration } from "../platform/database/installation.ts";
 import type { Migration } from "../platform/database/migrate.ts";
+import { tipsMigration } from "../tips/schema.ts";
 
 /** In the order in which they apply. A released migration never changes; add a new one. */
 export const migrations: Migration[] = [
   installationMigration,
   accountsMigration,
   deliveryMigration,
+  tipsMigration,
 ];

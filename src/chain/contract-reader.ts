@@ -1,0 +1,135 @@
+import { Account, BASE_FEE, Contract, StrKey, TransactionBuilder, xdr } from "@stellar/stellar-sdk";
+import { z } from "zod";
+import { SECOND } from "../platform/clock.ts";
+import { type ChainEvent, eventId } from "./chain-event.ts";
+import { NodeError } from "./rpc-errors.ts";
+import type { Rpc } from "./rpc.ts";
+import { decodeScVal, type ScValue } from "./sc-val.ts";
+
+export interface ContractReaderOptions {
+  rpc: Rpc;
+  contractId: string;
+  passphrase: string;
+}
+
+export interface Reading {
+  value: ScValue;
+  ledger: number;
+}
+
+/** A simulation needs a source account, but not one that exists. */
+const NOBODY = StrKey.encodeEd25519PublicKey(new Uint8Array(32));
+
+const simulationSchema = z.union([
+  z.object({ latestLedger: z.int32(), error: z.string() }),
+  z.object({ latestLedger: z.int32(), results: z.tuple([z.object({ xdr: z.string() })]) }),
+]);
+
+type Simulation = z.infer<typeof simulationSchema>;
+
+const transactionSchema = z.discriminatedUnion("status", [
+  z.object({ status: z.literal("NOT_FOUND"), latestLedger: z.int32() }),
+  z.object({
+    status: z.enum(["SUCCESS", "FAILED"]),
+    latestLedger: z.int32(),
+    ledger: z.int32(),
+    createdAt: z.coerce.number().int(),
+    applicationOrder: z.int32(),
+    events: z.object({ contractEventsXdr: z.array(z.array(z.string())).default([]) }),
+  }),
+]);
+
+/** Reads one contract's state, by simulating calls, and the transactions that it took part in. */
+export class ContractReader {
+  readonly #rpc: Rpc;
+  readonly #contract: Contract;
+  readonly #passphrase: string;
+
+  constructor({ rpc, contractId, passphrase }: ContractReaderOptions) {
+    rpc.requireNetwork(passphrase);
+    this.#rpc = rpc;
+    this.#contract = new Contract(contractId);
+    this.#passphrase = passphrase;
+  }
+
+  async read(name: string, args: xdr.ScVal[], signal?: AbortSignal): Promise<Reading> {
+    return readingOf(name, await this.#simulate(name, args, signal));
+  }
+
+  /** As `read`, but one of the contract's own error codes means that there is nothing to find. */
+  async find(
+    name: string,
+    args: xdr.ScVal[],
+    { notFoundCode, signal }: { notFoundCode: number; signal?: AbortSignal },
+  ): Promise<Reading | undefined> {
+    const simulation = await this.#simulate(name, args, signal);
+    const notFound = `Error(Contract, #${notFoundCode})`;
+    if ("error" in simulation && hostError(simulation.error) === notFound) return undefined;
+    return readingOf(name, simulation);
+  }
+
+  /** What every contract emitted in the transaction. Undefined once the node has dropped it. */
+  async eventsIn(txHash: string, signal?: AbortSignal): Promise<ChainEvent[] | undefined> {
+    const found = await this.#ask("getTransaction", { hash: txHash }, transactionSchema, signal);
+    if (found.status === "NOT_FOUND") return undefined;
+    const { ledger, applicationOrder } = found;
+    const ledgerClosedAt = new Date(found.createdAt * SECOND).toISOString();
+    return found.events.contractEventsXdr.flatMap((events, operation) =>
+      events.map((encoded, index) => {
+        const { contractId, body } = xdr.ContractEvent.fromXdr(encoded, "base64");
+        return {
+          id: eventId(ledger, applicationOrder, operation, index),
+          ledger,
+          ledgerClosedAt,
+          txHash,
+          contractId: contractId ? StrKey.encodeContract(contractId.value) : "",
+          topic: body.v0.topics.map((topic) => topic.toXdr("base64")),
+          value: body.v0.data.toXdr("base64"),
+        };
+      }),
+    );
+  }
+
+  #simulate(name: string, args: xdr.ScVal[], signal?: AbortSignal): Promise<Simulation> {
+    const transaction = new TransactionBuilder(new Account(NOBODY, "0"), {
+      fee: BASE_FEE,
+      networkPassphrase: this.#passphrase,
+    })
+      .addOperation(this.#contract.call(name, ...args))
+      .setTimeout(0)
+      .build()
+      .toEnvelope()
+      .toXdr("base64");
+    return this.#ask("simulateTransaction", { transaction }, simulationSchema, signal);
+  }
+
+  /** A node that lags behind the events we hold would deny that their jar or transaction exists. */
+  #ask<Reply extends { latestLedger: number }>(
+    method: string,
+    params: object,
+    schema: z.ZodType<Reply>,
+    signal?: AbortSignal,
+  ): Promise<Reply> {
+    const needed = this.#rpc.newestEventLedger;
+    const accept = (result: unknown): Reply => {
+      const reply = schema.parse(result);
+      if (reply.latestLedger >= needed) return reply;
+      throw new NodeError(
+        `is at ledger ${reply.latestLedger}, behind an event of ledger ${needed}`,
+      );
+    };
+    return this.#rpc.ask(method, params, accept, signal);
+  }
+}
+
+function readingOf(name: string, simulation: Simulation): Reading {
+  if ("error" in simulation) {
+    throw new Error(`The contract's ${name} failed: ${hostError(simulation.error)}.`);
+  }
+  return { value: decodeScVal(simulation.results[0].xdr), ledger: simulation.latestLedger };
+}
+
+/** The first error in the text is the outcome. The rest is a log, which quotes the arguments. */
+function hostError(text: string): string {
+  return /Error\(\w+, #?\w+\)/.exec(text)?.[0] ?? "the node could not simulate the call";
+}

@@ -1,0 +1,163 @@
+import { z } from "zod";
+import { type Clock, MINUTE, SECOND } from "../platform/clock.ts";
+import {
+  type ChainEvent,
+  chainEventSchema,
+  eventIdSchema,
+  firstUnreadLedger,
+  ledgerOf,
+} from "./chain-event.ts";
+import { NodeError, OutOfRange, RpcError, TooMuchAsked } from "./rpc-errors.ts";
+import { ledgerRange, type Rpc } from "./rpc.ts";
+
+export interface EventSourceOptions {
+  rpc: Rpc;
+  clock: Clock;
+  contractId: string;
+  /** Where to begin without a cursor; 0 is the oldest ledger that the node has. */
+  startLedger: number;
+  pageSize: number;
+}
+
+/** Ledgers, both included, that left the nodes' history before we read them. */
+export interface Gap {
+  fromLedger: number;
+  toLedger: number;
+}
+
+export interface EventPage {
+  events: ChainEvent[];
+  cursor: string;
+  /** The next page can be asked for at once. */
+  hasMore: boolean;
+  head: { ledger: number; closedAt: Date };
+  gap?: Gap;
+}
+
+type Start = { cursor: string } | { startLedger: number };
+
+const replySchema = z.object({
+  events: z.array(chainEventSchema),
+  cursor: eventIdSchema,
+  oldestLedger: z.int32(),
+  latestLedger: z.int32(),
+  latestLedgerCloseTime: z.coerce.number().int(),
+});
+
+type Reply = z.infer<typeof replySchema>;
+
+/** How long a silent node is waited for, in case it has the ledgers that the others dropped. */
+const PATIENCE_BEFORE_GAP = MINUTE;
+
+/** The oldest ledger moves on every few seconds, so starting exactly there can lose a race. */
+const MOST_RESTARTS = 3;
+
+/** When RPC calls itself unhealthy, although it goes on serving its last ledger. */
+const HEAD_STALLED_AFTER = 30 * SECOND;
+
+/** One contract's events, a page at a time. */
+export class EventSource {
+  readonly #options: EventSourceOptions;
+  #limit: number;
+  #refusedAsTooOldAt: number | undefined;
+  #head = { ledger: 0, since: 0 };
+
+  constructor(options: EventSourceOptions) {
+    this.#options = options;
+    this.#limit = options.pageSize;
+  }
+
+  async pageAfter(cursor: string | null, signal: AbortSignal): Promise<EventPage> {
+    const { rpc, startLedger } = this.#options;
+    const wanted = cursor ? firstUnreadLedger(cursor) : startLedger;
+    let start: Start = cursor
+      ? { cursor }
+      : { startLedger: wanted || (await ledgerRange(rpc, signal)).oldestLedger };
+
+    for (let restarts = 0; ; restarts++) {
+      try {
+        const page = this.#pageOf(await this.#request(start, signal), cursor);
+        this.#refusedAsTooOldAt = undefined;
+        if ("cursor" in start || wanted === 0 || start.startLedger <= wanted) return page;
+        return { ...page, gap: { fromLedger: wanted, toLedger: start.startLedger - 1 } };
+      } catch (error) {
+        if (!(error instanceof RpcError) || restarts === MOST_RESTARTS) throw error;
+        if (error.reasons.some((reason) => reason instanceof TooMuchAsked)) {
+          this.#limit = Math.ceil(this.#limit / 2);
+        }
+        const oldest = this.#ledgerToRestartAt(ledgerAt(start), wanted, error);
+        if (oldest === undefined) throw error;
+        start = { startLedger: oldest };
+      }
+    }
+  }
+
+  #request(start: Start, signal: AbortSignal): Promise<Reply> {
+    const { rpc, contractId } = this.#options;
+    // No topic filter: one matches only events with its own number of topics.
+    const filters = [{ type: "contract", contractIds: [contractId] }];
+    const limit = this.#limit;
+    const params =
+      "cursor" in start
+        ? { filters, pagination: { ...start, limit } }
+        : { filters, ...start, pagination: { limit } };
+    return rpc.ask("getEvents", params, (result) => acceptReply(result, start), signal);
+  }
+
+  /** Undefined unless the nodes refused the start as too old, and waiting would not help. */
+  #ledgerToRestartAt(refused: number, wanted: number, { reasons }: RpcError): number | undefined {
+    const floors = reasons.flatMap((reason) =>
+      reason instanceof OutOfRange && reason.oldestLedger > refused ? [reason.oldestLedger] : [],
+    );
+    if (floors.length === 0) return undefined;
+    const oldest = Math.min(...floors);
+    if (floors.length === reasons.length || wanted === 0 || oldest <= wanted) return oldest;
+
+    const now = this.#options.clock().getTime();
+    this.#refusedAsTooOldAt ??= now;
+    return now - this.#refusedAsTooOldAt >= PATIENCE_BEFORE_GAP ? oldest : undefined;
+  }
+
+  #pageOf({ events, cursor, ...range }: Reply, previousCursor: string | null): EventPage {
+    const { rpc, contractId, pageSize } = this.#options;
+    this.#limit = Math.min(Math.ceil(this.#limit * 1.1), pageSize);
+    this.#watchHead(range.latestLedger);
+    rpc.newestEventLedger = Math.max(rpc.newestEventLedger, events.at(-1)?.ledger ?? 0);
+    return {
+      events: events.filter(
+        (event) => event.contractId === contractId && event.inSuccessfulContractCall !== false,
+      ),
+      cursor,
+      hasMore: cursor !== previousCursor && firstUnreadLedger(cursor) <= range.latestLedger,
+      head: {
+        ledger: range.latestLedger,
+        closedAt: new Date(range.latestLedgerCloseTime * SECOND),
+      },
+    };
+  }
+
+  #watchHead(ledger: number): void {
+    const now = this.#options.clock().getTime();
+    if (ledger === this.#head.ledger) {
+      if (now - this.#head.since < HEAD_STALLED_AFTER) return;
+      this.#options.rpc.preferNextNode();
+    }
+    this.#head = { ledger, since: now };
+  }
+}
+
+function ledgerAt(start: Start): number {
+  return "cursor" in start ? ledgerOf(start.cursor) : start.startLedger;
+}
+
+function acceptReply(result: unknown, start: Start): Reply {
+  const reply = replySchema.parse(result);
+  // Some providers answer a start that they do not have with an empty page instead of an error.
+  if (ledgerAt(start) < reply.oldestLedger || ledgerAt(start) > reply.latestLedger) {
+    throw new OutOfRange(reply.oldestLedger, reply.latestLedger);
+  }
+  if ("cursor" in start && reply.cursor < start.cursor) {
+    throw new NodeError("sent a cursor that lies before ours");
+  }
+  return reply;
+}

@@ -1,0 +1,79 @@
+import { z } from "zod";
+import { type Clock, later, SECOND } from "../platform/clock.ts";
+import type { Db } from "../platform/database/database.ts";
+import { timestamp } from "../platform/http/fields.ts";
+import type { Server } from "../platform/http/server.ts";
+import { ledgerRange, type Rpc } from "./rpc.ts";
+import { streamStatus, type StreamStatus } from "./status.ts";
+import { LEASE } from "./stream.ts";
+
+const PROBE_DEADLINE = SECOND;
+const PROBE_EVERY = 5 * SECOND;
+
+const indexerHealth = z.object({
+  cursorLedger: z.int().describe("0 before the first page."),
+  chainHead: z.discriminatedUnion("status", [
+    z.object({ status: z.literal("known"), ledger: z.int() }),
+    z.object({ status: z.literal("unknown") }),
+  ]),
+  gap: z.int().nullable().describe("Ledgers behind the head."),
+  lastSuccessfulPollAt: timestamp.nullable(),
+  lastError: z.string().nullable(),
+  gaps: z
+    .array(z.object({ fromLedger: z.int(), toLedger: z.int(), foundAt: timestamp }))
+    .describe("Ledgers that left RPC's history before they were read."),
+  undecodedEvents: z.int(),
+  ts: timestamp,
+});
+
+export function indexerHealthRoutes(
+  server: Server,
+  { db, rpc, clock, stream }: { db: Db; rpc: Rpc; clock: Clock; stream: string },
+): void {
+  const probeHead = headProbe(rpc, clock);
+  const schema = {
+    summary: "Is the chain being followed?",
+    tags: ["Health"],
+    response: { 200: indexerHealth },
+  };
+
+  server.get("/health/indexer", { schema }, async () => {
+    const status = await streamStatus(db, stream);
+    const head = recentHead(status, clock()) ?? (await probeHead());
+    const cursorLedger = status?.cursorLedger ?? 0;
+    return {
+      cursorLedger,
+      chainHead:
+        head === undefined
+          ? { status: "unknown" as const }
+          : { status: "known" as const, ledger: head },
+      gap: head === undefined ? null : Math.max(0, head - cursorLedger),
+      lastSuccessfulPollAt: status?.polledAt ?? null,
+      lastError: status?.lastError ?? null,
+      gaps: status?.gaps ?? [],
+      undecodedEvents: status?.undecodedEvents ?? 0,
+      ts: clock(),
+    };
+  });
+}
+
+/** The head that a working follower has just seen, which spares RPC a call. */
+function recentHead(status: StreamStatus | undefined, now: Date): number | null {
+  if (!status?.polledAt || status.lastError !== null) return null;
+  return now < later(status.polledAt, LEASE) ? status.headLedger : null;
+}
+
+/** Anyone may call the route at any rate, so callers share one short call every few seconds. */
+function headProbe(rpc: Rpc, clock: Clock): () => Promise<number | undefined> {
+  let probe: { head: Promise<number | undefined>; expiresAt: Date } | undefined;
+  return () => {
+    if (!probe || clock() >= probe.expiresAt) {
+      const head = ledgerRange(rpc, AbortSignal.timeout(PROBE_DEADLINE)).then(
+        ({ latestLedger }) => latestLedger,
+        () => undefined,
+      );
+      probe = { head, expiresAt: later(clock(), PROBE_EVERY) };
+    }
+    return probe.head;
+  };
+}

@@ -1,0 +1,86 @@
+import { Agent } from "undici";
+import { z } from "zod";
+import { type Clock, systemClock } from "../platform/clock.ts";
+import { NodeError, RpcError } from "./rpc-errors.ts";
+import { RpcNode } from "./rpc-node.ts";
+
+const LARGEST_REPLY_BYTES = 32 * 1024 * 1024;
+
+export interface RpcOptions {
+  urls: readonly string[];
+  /** The deadline of one request to one node. */
+  timeoutMs: number;
+  clock?: Clock;
+}
+
+/** Stellar RPC over several nodes. A call tries each once, starting with the last that answered. */
+export class Rpc {
+  /** The ledger of the newest event read so far. State older than this is of no use. */
+  newestEventLedger = 0;
+  readonly #agent: Agent;
+  readonly #nodes: RpcNode[];
+  #preferred = 0;
+  #passphrase: string | undefined;
+
+  constructor({ urls, timeoutMs, clock = systemClock }: RpcOptions) {
+    if (urls.length === 0) throw new Error("Stellar RPC needs at least one URL.");
+    this.#agent = new Agent({ maxResponseSize: LARGEST_REPLY_BYTES, connectTimeout: timeoutMs });
+    this.#nodes = urls.map(
+      (url) => new RpcNode(url, { dispatcher: this.#agent, timeoutMs, clock }),
+    );
+  }
+
+  /** From now on, a node is asked nothing until it has shown that it is on this network. */
+  requireNetwork(passphrase: string): void {
+    this.#passphrase = passphrase;
+  }
+
+  call(method: string, params?: object, signal?: AbortSignal): Promise<unknown> {
+    return this.ask(method, params, (result) => result, signal);
+  }
+
+  /** As `call`, but `accept` can pass over a node, by throwing a ZodError or a NodeError. */
+  async ask<Reply>(
+    method: string,
+    params: object | undefined,
+    accept: (result: unknown) => Reply,
+    signal?: AbortSignal,
+  ): Promise<Reply> {
+    const nodes = [...this.#nodes.entries()];
+    const reasons: NodeError[] = [];
+    for (const [index, node] of [...nodes.splice(this.#preferred), ...nodes]) {
+      try {
+        if (this.#passphrase !== undefined) await node.confirmNetwork(this.#passphrase, signal);
+        const reply = accept(await node.call(method, params, signal));
+        this.#preferred = index;
+        return reply;
+      } catch (error) {
+        signal?.throwIfAborted();
+        reasons[index] = asNodeError(error);
+      }
+    }
+    throw new RpcError(method, reasons);
+  }
+
+  /** For a node that still answers, but has stopped following the network. */
+  preferNextNode(): void {
+    this.#preferred = (this.#preferred + 1) % this.#nodes.length;
+  }
+
+  close(): Promise<void> {
+    return this.#agent.destroy();
+  }
+}
+
+function asNodeError(error: unknown): NodeError {
+  if (error instanceof NodeError) return error;
+  if (!(error instanceof z.ZodError)) throw error;
+  const place = error.issues[0]?.path.join(".");
+  return new NodeError(`sent a malformed reply${place ? ` (at ${place})` : ""}`);
+}
+
+const healthSchema = z.object({ oldestLedger: z.int32(), latestLedger: z.int32() });
+
+export function ledgerRange(rpc: Rpc, signal?: AbortSignal): Promise<z.infer<typeof healthSchema>> {
+  return rpc.ask("getHealth", undefined, (result) => healthSchema.parse(result), signal);
+}

@@ -1,0 +1,57 @@
+import type { Selectable } from "kysely";
+import { later, SECOND } from "../platform/clock.ts";
+import type { Db } from "../platform/database/database.ts";
+import { ledgerOf } from "./chain-event.ts";
+import type { EventPage, Gap } from "./event-source.ts";
+import { RpcError } from "./rpc-errors.ts";
+import type { StreamTable } from "./schema.ts";
+import type { Report } from "./stream.ts";
+
+/** The network's target time from one ledger to the next. */
+const LEDGER_INTERVAL = 5 * SECOND;
+
+export interface StreamStatus extends Selectable<StreamTable> {
+  gaps: (Gap & { foundAt: Date })[];
+}
+
+export function progressReport(
+  { cursor, head }: Pick<EventPage, "cursor" | "head">,
+  now: Date,
+): Report {
+  const cursorLedger = ledgerOf(cursor);
+  return {
+    cursorLedger,
+    cursorClosedAt: later(head.closedAt, (cursorLedger - head.ledger) * LEDGER_INTERVAL),
+    headLedger: head.ledger,
+    polledAt: now,
+    lastError: null,
+  };
+}
+
+/** Anyone can read it, and only RPC's errors are worded with that in mind. */
+export function publicReason(error: unknown): string {
+  return error instanceof RpcError ? error.message : "Indexer poll failed. The log has the reason.";
+}
+
+/** Undefined until a follower has run. */
+export async function streamStatus(db: Db, stream: string): Promise<StreamStatus | undefined> {
+  const row = await db
+    .selectFrom("chainStreams")
+    .selectAll()
+    .where("name", "=", stream)
+    .executeTakeFirst();
+  if (!row) return undefined;
+  const gaps = await db
+    .selectFrom("chainGaps")
+    .select(["fromLedger", "toLedger", "foundAt"])
+    .where("stream", "=", stream)
+    .orderBy("fromLedger")
+    .execute();
+  return { ...row, gaps };
+}
+
+/** Reckoned from the time, not from the last head seen, so that it grows while RPC is down. */
+export function lagInLedgers({ cursorClosedAt, createdAt }: StreamStatus, now: Date): number {
+  const behind = now.getTime() - (cursorClosedAt ?? createdAt).getTime();
+  return Math.max(0, Math.floor(behind / LEDGER_INTERVAL));
+}
