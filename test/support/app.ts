@@ -73,10 +73,9 @@ export async function startApp(overrides = {}, splitterOptions = {}) {
     async index() {
       chain.closeLedger();
       for (const follower of jobs("follower")) {
-        for (let runs = 0; runs < 1000; runs++) {
-          await follower.runOnce(never);
-          const stream = await db.selectFrom("streams").selectAll().executeTakeFirst();
-          if (stream) break;
+        // A follower asks for no wait exactly while it is behind.
+        for (let runs = 0; (await follower.runOnce(never)) === 0; runs++) {
+          if (runs === 1000) throw new Error("The follower never caught up.");
         }
       }
     },
