@@ -97,6 +97,12 @@ const chain = {
   INDEXER_RPC_TIMEOUT_MS: integer(1).prefault("15000").describe("The deadline of one RPC call."),
 };
 
+const creators = {
+  CREATOR_SLUG_HOLD_DAYS: days
+    .prefault("90")
+    .describe("How long a slug that was given up is kept from others; 0 frees it at once."),
+};
+
 const delivery = {
   DELIVERY_RETRY_SCHEDULE: listOf(duration)
     .prefault("1m,5m,15m,1h,3h,6h,12h")
@@ -143,6 +149,7 @@ export const settingGroups = {
   Storage: storage,
   "Sign-in": signIn,
   Chain: chain,
+  Creators: creators,
   Delivery: delivery,
   Retention: retention,
 };
@@ -152,6 +159,7 @@ export const settingsSchema = z.object({
   ...storage,
   ...signIn,
   ...chain,
+  ...creators,
   ...delivery,
   ...retention,
 });

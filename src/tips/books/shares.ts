@@ -1,0 +1,67 @@
+import { sql } from "kysely";
+import type { Share, Split } from "../../chain/contracts/tip-splitter.ts";
+import type { Columns } from "../../platform/database/row-set.ts";
+
+export const WHOLE_BPS = 10_000;
+
+/**
+ * Where a tip's shares come from. The first three are what the chain paid. An `unknown` tip has no
+ * shares: only its transaction could tell, and the node had already dropped that.
+ */
+export type Basis = "breakdown" | "splits" | "transfers" | "estimate" | "unknown";
+
+export interface Division {
+  basis: Basis;
+  shares: Share[];
+}
+
+/**
+ * The arithmetic of the contracts whose tips carry no breakdown. They take no fee, and the last
+ * recipient gets what is left, with the share of a tipper who is also a recipient.
+ */
+export function divideBySplits(tip: { from: string; amount: bigint }, splits: Split[]): Division {
+  let left = tip.amount;
+  const shares = splits.map(({ to, bps }, index) => {
+    const due = index === splits.length - 1 ? left : portion(tip.amount, bps);
+    const moved = to === tip.from ? 0n : due;
+    left -= moved;
+    return { to, moved, held: false };
+  });
+  return { basis: "splits", shares };
+}
+
+/** For a jar that the chain does not know. Each share is rounded down. */
+export function estimate(amount: bigint, profile?: { wallet: string; splits: Split[] }): Division {
+  if (!profile) return { basis: "estimate", shares: [] };
+  const { wallet, splits } = profile;
+  const shares = (splits.length > 0 ? splits : [{ to: wallet, bps: WHOLE_BPS }]).map(
+    ({ to, bps }) => ({ to, moved: portion(amount, bps), held: false }),
+  );
+  return { basis: "estimate", shares };
+}
+
+function portion(amount: bigint, bps: number): bigint {
+  return (amount * BigInt(bps)) / BigInt(WHOLE_BPS);
+}
+
+/** A row set cannot hold arrays, so shares travel as lists that `divisionValues` splits again. */
+export const divisionColumns: Columns<{ division: Division }> = {
+  basis: ["text", ({ division }) => division.basis],
+  payees: ["text", ({ division }) => division.shares.map(({ to }) => to).join()],
+  paid: ["text", ({ division }) => amounts(division, false)],
+  held: [
+    "text",
+    ({ division }) => (division.shares.some(({ held }) => held) ? amounts(division, true) : null),
+  ],
+};
+
+/** The values of `basis, payees, paid, held`, from a row set named `incoming`. */
+export const divisionValues = sql`
+  incoming.basis,
+  string_to_array(incoming.payees, ','),
+  string_to_array(incoming.paid, ',')::numeric[],
+  string_to_array(incoming.held, ',')::numeric[]`;
+
+function amounts({ shares }: Division, held: boolean): string {
+  return shares.map((share) => (share.held === held ? share.moved : 0n)).join();
+}

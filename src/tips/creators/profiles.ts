@@ -1,0 +1,38 @@
+import type { Selectable } from "kysely";
+import type { Profiles } from "../../accounts/profiles.ts";
+import type { Db } from "../../platform/database/database.ts";
+import { ApiError } from "../../platform/http/api-error.ts";
+import type { CreatorTable } from "../schema.ts";
+import { jarIdOf, placeholderSlug } from "./slugs.ts";
+
+export type Creator = Selectable<CreatorTable>;
+
+/** Every account is a creator, under a placeholder slug until it claims one. */
+export const creatorProfiles: Profiles = {
+  async create(tx, { id, wallet }, now) {
+    // Slugs have 32 random bits, so among many placeholders one does come up twice.
+    while (!(await findCreator(tx, id))) {
+      const slug = placeholderSlug();
+      await tx
+        .insertInto("creators")
+        .values({ id, wallet, slug, jarId: jarIdOf(slug), createdAt: now, updatedAt: now })
+        .onConflict((conflict) => conflict.column("slug").doNothing())
+        .execute();
+    }
+  },
+
+  async describe(db, accountId) {
+    const creator = await findCreator(db, accountId);
+    return creator && { slug: creator.slug, emailVerifiedAt: creator.emailVerifiedAt };
+  },
+};
+
+export async function ownCreator(db: Db, { accountId }: { accountId: string }): Promise<Creator> {
+  const creator = await findCreator(db, accountId);
+  if (!creator) throw new ApiError(401, "UNAUTHORIZED", "This account is gone. Sign in again.");
+  return creator;
+}
+
+function findCreator(db: Db, id: string): Promise<Creator | undefined> {
+  return db.selectFrom("creators").selectAll().where("id", "=", id).executeTakeFirst();
+}

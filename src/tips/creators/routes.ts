@@ -1,0 +1,39 @@
+import { z } from "zod";
+import type { Server } from "../../platform/http/server.ts";
+import type { Vault } from "../../platform/secrets/vault.ts";
+import { claimSlug, type ClaimContext } from "./claim.ts";
+import {
+  creatorShape,
+  jarIdField,
+  profileText,
+  showCreator,
+  slugField,
+  splitsField,
+} from "./shapes.ts";
+
+const tags = ["Creators"];
+
+/** Needs a scope that requires a session. */
+export function creatorRoutes(server: Server, context: ClaimContext & { vault: Vault }): void {
+  server.post(
+    "/creators/claim",
+    {
+      schema: {
+        summary: "Claim a slug and the jar of the same name, once",
+        tags,
+        body: z.object({
+          slug: slugField,
+          jarId: jarIdField.optional(),
+          displayName: profileText(80),
+          bio: profileText(300),
+          splits: splitsField.default([]),
+        }),
+        response: { 201: z.object({ creator: creatorShape }) },
+      },
+    },
+    async ({ session, body }, reply) => {
+      const creator = await claimSlug(context, session, body);
+      return reply.status(201).send({ creator: showCreator(creator, context.vault) });
+    },
+  );
+}

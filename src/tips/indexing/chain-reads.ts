@@ -1,0 +1,92 @@
+import type {
+  ChainJar,
+  Share,
+  TipEvent,
+  TipSplitterReader,
+} from "../../chain/contracts/tip-splitter.ts";
+import { OperatorError } from "../../platform/operator-error.ts";
+import type { Division } from "../books/shares.ts";
+
+export type Reader = Pick<TipSplitterReader, "getJar" | "getToken" | "transfersIn">;
+
+type PaidTip = Pick<TipEvent, "id" | "txHash" | "from">;
+
+const READS_AT_ONCE = 8;
+
+/**
+ * What a page asks the chain. Answers are kept until `forget`, so that a page which needs more
+ * reads than the node allows in one go gets further with each retry.
+ */
+export class ChainReads {
+  readonly #reader: Reader;
+  readonly #token: string;
+  readonly #jars = new Map<string, ChainJar>();
+  readonly #divisions = new Map<string, Division>();
+  #tokenChecked = false;
+
+  constructor(reader: Reader, token: string) {
+    this.#reader = reader;
+    this.#token = token;
+  }
+
+  /** Tips that name no token are in the contract's own. Booking them as another would be for good. */
+  async checkToken(signal: AbortSignal): Promise<void> {
+    if (this.#tokenChecked) return;
+    const own = await this.#reader.getToken(signal);
+    if (own !== this.#token) {
+      throw new OperatorError(
+        `The contract takes tips in ${own}, but USDC_CONTRACT_ID is ${this.#token}. ` +
+          "Indexing waits until they agree.",
+      );
+    }
+    this.#tokenChecked = true;
+  }
+
+  /** Those of the jars that exist, as of `ledger` or later. */
+  async jars(ids: string[], ledger: number, signal: AbortSignal): Promise<Map<string, ChainJar>> {
+    const found = new Map<string, ChainJar>();
+    await inBatches(ids, async (id) => {
+      const kept = this.#jars.get(id);
+      const jar = kept && kept.ledger >= ledger ? kept : await this.#reader.getJar(id, signal);
+      if (!jar) return;
+      if (jar.ledger < ledger) throw new Error(`The RPC node has not reached ledger ${ledger}.`);
+      this.#jars.set(id, jar);
+      found.set(id, jar);
+    });
+    return found;
+  }
+
+  /** By event id, from the transfers in each tip's transaction. */
+  async divisions(tips: PaidTip[], signal: AbortSignal): Promise<ReadonlyMap<string, Division>> {
+    const unread = tips.filter(({ id }) => !this.#divisions.has(id));
+    await inBatches(unread, async (tip) => {
+      this.#divisions.set(tip.id, await this.#divide(tip, signal));
+    });
+    return this.#divisions;
+  }
+
+  forget(): void {
+    this.#jars.clear();
+    this.#divisions.clear();
+  }
+
+  async #divide(tip: PaidTip, signal: AbortSignal): Promise<Division> {
+    let shares: Share[] = [];
+    for (const event of (await this.#reader.transfersIn(tip.txHash, signal)) ?? []) {
+      if (event.kind === "tip") {
+        if (event.id === tip.id) return { basis: "transfers", shares };
+        shares = [];
+      } else if (event.token === this.#token && event.from === tip.from) {
+        shares.push({ to: event.to, moved: event.amount, held: false });
+      }
+    }
+    // The transaction has left the node's history, and no retry brings it back.
+    return { basis: "unknown", shares: [] };
+  }
+}
+
+async function inBatches<Item>(items: Item[], read: (item: Item) => Promise<void>): Promise<void> {
+  for (let start = 0; start < items.length; start += READS_AT_ONCE) {
+    await Promise.all(items.slice(start, start + READS_AT_ONCE).map(read));
+  }
+}

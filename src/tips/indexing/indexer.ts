@@ -1,0 +1,45 @@
+import { Counter, type Registry } from "prom-client";
+import {
+  decodeTipSplitterEvent,
+  type TipSplitterEvent,
+} from "../../chain/contracts/tip-splitter.ts";
+import type { Indexer } from "../../chain/follower.ts";
+import type { Clock } from "../../platform/clock.ts";
+import type { Db } from "../../platform/database/database.ts";
+import { ChainReads, type Reader } from "./chain-reads.ts";
+import { preparePage, type Page } from "./prepare-page.ts";
+import { storePage } from "./store-page.ts";
+
+interface TipsIndexerOptions {
+  db: Db;
+  clock: Clock;
+  contractId: string;
+  /** The token that totals count. */
+  token: string;
+  reader: Reader;
+  metrics: Registry;
+}
+
+export function tipsIndexer(options: TipsIndexerOptions): Indexer<TipSplitterEvent, Page> {
+  const { db, clock, contractId, token, reader, metrics } = options;
+  const chain = new ChainReads(reader, token);
+  const indexed = new Counter({
+    name: "novatip_tips_indexed_total",
+    help: "Tips stored for the first time.",
+    registers: [metrics],
+  });
+
+  return {
+    name: "tips",
+    contractId,
+    decode: decodeTipSplitterEvent,
+    async prepare(events, signal) {
+      const page = await preparePage({ db, chain, token }, events, signal);
+      chain.forget();
+      return page;
+    },
+    async store(tx, page) {
+      indexed.inc(await storePage(tx, page, clock()));
+    },
+  };
+}

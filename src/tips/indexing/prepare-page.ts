@@ -1,0 +1,112 @@
+import type { JarEvent, TipEvent, TipSplitterEvent } from "../../chain/contracts/tip-splitter.ts";
+import type { Db } from "../../platform/database/database.ts";
+import type { Redivision } from "../books/amend.ts";
+import { storedAmong, type NewTip } from "../books/record.ts";
+import { divideBySplits, type Division } from "../books/shares.ts";
+import { tipsDividedBySplits, type OwnerCorrection } from "../books/spans.ts";
+import type { Jar } from "../jars/jar.ts";
+import { loadJars } from "../jars/mirror.ts";
+import { collapseRenames, type Rename } from "../jars/rename.ts";
+import { JarTimeline } from "../jars/timeline.ts";
+import type { ChainReads } from "./chain-reads.ts";
+
+/** `division` is missing for a jar that the chain does not know: it depends on the claimant. */
+type PlacedTip = Omit<NewTip, "creator" | "division"> & { division: Division | undefined };
+
+/** All that the chain has to say. Who has claimed what is left for the page's transaction. */
+export interface Page {
+  tips: PlacedTip[];
+  jars: Jar[];
+  renames: Rename[];
+  ownerCorrections: OwnerCorrection[];
+  redivisions: Redivision[];
+}
+
+interface Sources {
+  db: Db;
+  chain: ChainReads;
+  token: string;
+}
+
+export async function preparePage(
+  sources: Sources,
+  events: TipSplitterEvent[],
+  signal: AbortSignal,
+): Promise<Page> {
+  const { db, chain, token } = sources;
+  const tipEvents = events.filter((event) => event.kind === "tip");
+  if (tipEvents.some((tip) => tip.token === undefined)) await chain.checkToken(signal);
+
+  const timeline = await timelineOf(sources, events, signal);
+  const tips = placeTips(tipEvents, timeline, token);
+
+  const undivided = tips.filter((tip) => !tip.division && tip.jarOwner !== null);
+  const unsure = undivided.map(({ event }) => event);
+  const stored = await storedAmong(db, unsure);
+  const misdivided = await tipsDividedBySplits(db, timeline.misdivided);
+  const unread = [...misdivided, ...unsure.filter(({ id }) => !stored.has(id))];
+  const divisions = await chain.divisions(unread, signal);
+  for (const tip of undivided) tip.division = divisions.get(tip.event.id);
+
+  return {
+    tips,
+    jars: timeline.changedJars(),
+    renames: collapseRenames(timeline.renames),
+    ownerCorrections: timeline.ownerCorrections,
+    redivisions: misdivided.flatMap(({ id: eventId }) => {
+      const division = divisions.get(eventId);
+      return division ? { eventId, division } : [];
+    }),
+  };
+}
+
+async function timelineOf(
+  { db, chain }: Sources,
+  events: TipSplitterEvent[],
+  signal: AbortSignal,
+): Promise<JarTimeline> {
+  const jarEvents = events.filter((event) => event.kind !== "tip");
+  const ids = new Set([...events.map(({ jarId }) => jarId), ...jarEvents.flatMap(leftUnsaidBy)]);
+  const jars = await loadJars(db, [...ids]);
+
+  const toRead = new Set<string>();
+  for (const event of events) {
+    const jar = jars.get(event.jarId);
+    if (jar && event.id <= jar.eventId) continue;
+    if (!jar?.owner || !jar.splits) toRead.add(event.jarId);
+    if (event.kind !== "tip") for (const id of leftUnsaidBy(event)) toRead.add(id);
+  }
+  const today = await chain.jars([...toRead], events.at(-1)?.ledger ?? 0, signal);
+  return new JarTimeline(jars, today, jarEvents);
+}
+
+/** The jars whose state the event changes without saying to what. */
+function leftUnsaidBy(event: JarEvent): string[] {
+  if (event.kind === "jar-renamed") return [event.newJarId];
+  const silent = event.kind === "jar-created" || (event.kind === "splits-changed" && !event.splits);
+  return silent ? [event.jarId] : [];
+}
+
+function placeTips(events: TipEvent[], timeline: JarTimeline, token: string): PlacedTip[] {
+  // A ledger's tips share their time, and formatting it for each of them shows in a profile.
+  let last = { time: Number.NaN, text: "" };
+  return events.map((event) => {
+    const time = event.closedAt.getTime();
+    if (time !== last.time) last = { time, text: event.closedAt.toISOString() };
+    const jarOwner = timeline.ownerAt(event);
+    return {
+      event,
+      ledgerAt: last.text,
+      jarOwner,
+      currentJarId: timeline.currentId(event, jarOwner),
+      otherToken: event.token === token ? undefined : event.token,
+      division: divide(event, timeline),
+    };
+  });
+}
+
+function divide(tip: TipEvent, timeline: JarTimeline): Division | undefined {
+  if (tip.breakdown) return { basis: "breakdown", shares: tip.breakdown };
+  const splits = timeline.splitsAt(tip);
+  return splits ? divideBySplits(tip, splits) : undefined;
+}

@@ -1,0 +1,60 @@
+import type { ChainJar, Split } from "../../chain/contracts/tip-splitter.ts";
+
+/** Stands for an owner whom the chain no longer names. It equals no wallet. */
+export const UNNAMED_OWNER = "unnamed";
+
+/**
+ * What we know of one jar id. `get_jar` answers for today, so while the indexer is behind, what it
+ * said is an assumption: an event at or before the ledger of the read shows that it came too late.
+ */
+export interface Jar {
+  id: string;
+  /** The newest event that changed it; "" before the first. */
+  eventId: string;
+  /** Null while the chain has no such jar. */
+  owner: string | null;
+  /** The ledger at which `get_jar` named the owner; null if an event did. */
+  ownerReadAt: number | null;
+  /** The first tip that rests on an assumed owner. */
+  ownerAssumedFrom: string | null;
+  /** Oldest first. They place a tip that is indexed after newer events were. */
+  pastOwners: { until: string; owner: string | null; renamedTo?: string }[];
+  /** Null while nothing has said what they are. */
+  splits: Split[] | null;
+  /** The event from which `splits` apply. */
+  splitsSince: string;
+  splitsReadAt: number | null;
+  splitsAssumedFrom: string | null;
+}
+
+export function unknownJar(id: string): Jar {
+  return {
+    id,
+    eventId: "",
+    owner: null,
+    ownerReadAt: null,
+    ownerAssumedFrom: null,
+    pastOwners: [],
+    splits: null,
+    splitsSince: "",
+    splitsReadAt: null,
+    splitsAssumedFrom: null,
+  };
+}
+
+/** Fills in what no event has said. */
+export function withReading(jar: Jar, { owner, splits, ledger }: ChainJar): Jar {
+  return {
+    ...jar,
+    ...(jar.owner === null && { owner, ownerReadAt: ledger }),
+    ...(jar.splits === null && { splits, splitsReadAt: ledger }),
+  };
+}
+
+export function ownerIsAssumedAt({ owner, ownerReadAt }: Jar, ledger: number): boolean {
+  return owner === null || ledger <= (ownerReadAt ?? 0);
+}
+
+export function splitsAreAssumedAt({ splitsReadAt }: Jar, ledger: number): boolean {
+  return ledger <= (splitsReadAt ?? 0);
+}

@@ -1,0 +1,173 @@
+import type { ChainJar, JarEvent, Split, TipEvent } from "../../chain/contracts/tip-splitter.ts";
+import type { OwnerCorrection, Span } from "../books/spans.ts";
+import {
+  ownerIsAssumedAt,
+  splitsAreAssumedAt,
+  unknownJar,
+  UNNAMED_OWNER,
+  withReading,
+  type Jar,
+} from "./jar.ts";
+import type { Rename } from "./rename.ts";
+
+type Moment = Pick<JarEvent, "id" | "ledger">;
+
+/**
+ * The mirror, moved through one page in memory. All of the page's jar events are applied before any
+ * of its tips is placed, so that a tip profits from what later events reveal about its time.
+ */
+export class JarTimeline {
+  readonly renames: Rename[] = [];
+  /** Stored tips whose assumed owner an event has put in doubt, with the owner to give them. */
+  readonly ownerCorrections: OwnerCorrection[] = [];
+  /** Stored tips that were divided by splits which came after them. */
+  readonly misdivided: Span[] = [];
+  readonly #jars: Map<string, Jar>;
+  readonly #today: Map<string, ChainJar>;
+  readonly #changed = new Set<string>();
+  readonly #pastSplits = new Map<string, (Omit<Span, "jarId"> & { splits: Split[] | null })[]>();
+
+  constructor(jars: Map<string, Jar>, today: Map<string, ChainJar>, events: JarEvent[]) {
+    this.#jars = new Map(jars);
+    this.#today = today;
+    for (const [id, reading] of today) this.#put(withReading(this.#jar(id), reading));
+    for (const event of events) if (event.id > this.#jar(event.jarId).eventId) this.#apply(event);
+    for (const [id, reading] of today) {
+      if (this.#jar(id).owner !== null) this.#put(withReading(this.#jar(id), reading));
+    }
+  }
+
+  changedJars(): Jar[] {
+    return [...this.#changed].map((id) => this.#jar(id));
+  }
+
+  /** Who owned the jar at this tip. Notes an assumption, so that a later event can correct it. */
+  ownerAt({ jarId, id, ledger }: TipEvent): string | null {
+    const jar = this.#jar(jarId);
+    const past = jar.pastOwners.find(({ until }) => id < until);
+    if (past) return past.owner;
+    if (ownerIsAssumedAt(jar, ledger) && isFirst(id, jar.ownerAssumedFrom)) {
+      this.#put({ ...jar, ownerAssumedFrom: id });
+    }
+    return jar.owner;
+  }
+
+  /** The splits in force at this tip, if they are known. Notes an assumption, like `ownerAt`. */
+  splitsAt({ jarId, id, ledger }: TipEvent): Split[] | null {
+    const jar = this.#jar(jarId);
+    if (id < jar.splitsSince) {
+      const past = this.#pastSplits.get(jarId)?.find(({ from, until }) => from < id && id < until);
+      return past?.splits ?? null;
+    }
+    if (splitsAreAssumedAt(jar, ledger) && isFirst(id, jar.splitsAssumedFrom)) {
+      this.#put({ ...jar, splitsAssumedFrom: id });
+    }
+    return jar.splits;
+  }
+
+  /** Where `owner` has renamed the jar to since that event. */
+  currentId({ jarId, id }: Pick<TipEvent, "jarId" | "id">, owner: string | null): string {
+    const rename = this.#jar(jarId).pastOwners.find(
+      (past) => id < past.until && past.owner === owner && past.renamedTo !== undefined,
+    );
+    if (owner === null || rename?.renamedTo === undefined) return jarId;
+    return this.currentId({ jarId: rename.renamedTo, id: rename.until }, owner);
+  }
+
+  #apply(event: JarEvent): void {
+    const { jarId } = event;
+    const jar = this.#jar(jarId);
+    const assumed = ownerIsAssumedAt(jar, event.ledger);
+    const ownerUntilNow = assumed && jar.owner !== null ? UNNAMED_OWNER : jar.owner;
+
+    switch (event.kind) {
+      case "jar-created":
+        return this.#open(jarId, event, { owner: event.owner });
+      case "splits-changed":
+        return this.#changeSplits(jarId, event, event.splits ?? null);
+      case "jar-transferred": {
+        const previous = event.previousOwner ?? ownerUntilNow ?? UNNAMED_OWNER;
+        return this.#changeOwner(jarId, event, { previous, next: event.newOwner });
+      }
+      case "jar-deleted":
+        this.#changeOwner(jarId, event, { previous: ownerUntilNow, next: null });
+        return this.#changeSplits(jarId, event, null);
+      case "jar-renamed": {
+        const { newJarId } = event;
+        // What `get_jar` says of the old id is about whichever jar took that id afterwards.
+        const reading = assumed ? this.#today.get(newJarId) : undefined;
+        const owner = reading?.owner ?? (assumed ? null : jar.owner);
+        const splits = splitsAreAssumedAt(jar, event.ledger) ? null : jar.splits;
+        const previous = owner ?? ownerUntilNow;
+        this.#changeOwner(jarId, event, { previous, next: null, renamedTo: newJarId });
+        this.#changeSplits(jarId, event, null);
+        if (owner !== null) this.renames.push({ jarId, owner, newJarId });
+        if (event.id <= this.#jar(newJarId).eventId) return;
+        return this.#open(newJarId, event, { owner, splits, readAt: reading?.ledger });
+      }
+    }
+  }
+
+  /** A jar begins under an id that was free. */
+  #open(
+    jarId: string,
+    at: Moment,
+    start: { owner: string | null; splits?: Split[] | null; readAt?: number },
+  ): void {
+    const jar = this.#jar(jarId);
+    const previous = ownerIsAssumedAt(jar, at.ledger) ? null : jar.owner;
+    this.#changeOwner(jarId, at, { previous, next: start.owner, readAt: start.readAt });
+    this.#changeSplits(jarId, at, start.splits ?? null);
+  }
+
+  #changeOwner(
+    jarId: string,
+    { id: until, ledger }: Moment,
+    change: { previous: string | null; next: string | null; readAt?: number; renamedTo?: string },
+  ): void {
+    const { previous: owner, next, readAt = null, renamedTo } = change;
+    const jar = this.#jar(jarId);
+    if (ownerIsAssumedAt(jar, ledger) && jar.ownerAssumedFrom !== null) {
+      this.ownerCorrections.push({ jarId, from: jar.ownerAssumedFrom, until, owner });
+    }
+    this.#put({
+      ...jar,
+      eventId: until,
+      owner: next,
+      ownerReadAt: readAt,
+      ownerAssumedFrom: null,
+      pastOwners: [...jar.pastOwners, { until, owner, renamedTo }],
+    });
+  }
+
+  #changeSplits(jarId: string, { id: until, ledger }: Moment, splits: Split[] | null): void {
+    const jar = this.#jar(jarId);
+    const wrong = splitsAreAssumedAt(jar, ledger);
+    if (wrong && jar.splitsAssumedFrom !== null) {
+      this.misdivided.push({ jarId, from: jar.splitsAssumedFrom, until });
+    }
+    const past = { from: jar.splitsSince, until, splits: wrong ? null : jar.splits };
+    this.#pastSplits.set(jarId, [...(this.#pastSplits.get(jarId) ?? []), past]);
+    this.#put({
+      ...jar,
+      eventId: until,
+      splits,
+      splitsSince: until,
+      splitsReadAt: null,
+      splitsAssumedFrom: null,
+    });
+  }
+
+  #jar(id: string): Jar {
+    return this.#jars.get(id) ?? unknownJar(id);
+  }
+
+  #put(jar: Jar): void {
+    this.#jars.set(jar.id, jar);
+    this.#changed.add(jar.id);
+  }
+}
+
+function isFirst(eventId: string, firstSoFar: string | null): boolean {
+  return firstSoFar === null || eventId < firstSoFar;
+}
