@@ -10,5 +10,6 @@ export const migrations: Migration[] = [
   installationMigration,
   accountsMigration,
   deliveryMigration,
+  chainMigration,
   tipsMigration,
 ];
