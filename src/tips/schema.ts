@@ -47,7 +47,10 @@ interface TipTable {
   otherToken: string | null;
   amount: bigint;
   fee: bigint;
-  /** `paid` and `held` run parallel to `payees`. `held` is null when nothing went to escrow. */
+  /**
+   * `paid` and `held` run parallel to `payees`; `held` is null when nothing went to escrow.
+   * They are text because the driver reads `numeric[]` as floats.
+   */
   payees: string[];
   paid: string[];
   held: string[] | null;
@@ -147,8 +150,8 @@ export const tipsMigration: Migration = {
       fee numeric not null,
       basis text collate "C" not null,
       payees text[] collate "C" not null,
-      paid numeric[] not null,
-      held numeric[],
+      paid text[] not null,
+      held text[],
       message text not null
     );
     create index tips_by_book on tips (book, event_id)

@@ -29,7 +29,7 @@ export const rollUpBooks = sql.raw(`
       sum(sign * paid) as paid, coalesce(sum(sign * held), 0) as held
     from (
       select sign, book, jar_id, other_token, basis,
-        unnest(payees) as payee, unnest(paid) as paid, unnest(held) as held
+        unnest(payees) as payee, unnest(paid)::numeric as paid, unnest(held)::numeric as held
       from entries
     ) as shares
     where paid <> 0 or held <> 0 group by 1, 2, 3, 4, 5

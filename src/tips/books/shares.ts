@@ -59,8 +59,8 @@ export const divisionColumns: Columns<{ division: Division }> = {
 export const divisionValues = sql`
   incoming.basis,
   string_to_array(incoming.payees, ','),
-  string_to_array(incoming.paid, ',')::numeric[],
-  string_to_array(incoming.held, ',')::numeric[]`;
+  string_to_array(incoming.paid, ','),
+  string_to_array(incoming.held, ',')`;
 
 function amounts({ shares }: Division, held: boolean): string {
   return shares.map((share) => (share.held === held ? share.moved : 0n)).join();

@@ -1,0 +1,195 @@
+import fc from "fast-check";
+import { sql } from "kysely";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { HOUR } from "../../src/platform/clock.ts";
+import { divide } from "../../src/sandbox/chain/splitter/shares.ts";
+import { startApp } from "../support/app.ts";
+import { claim, pagedIndexer, someToken, someWallet } from "./world.ts";
+
+let app;
+beforeAll(async () => void (app = await startApp({ JWT_EXPIRES_IN: "10y" })));
+afterAll(() => app.close());
+
+const payees = [someWallet(), someWallet(), someWallet()];
+const supporters = [someWallet(), someWallet(), someWallet(), payees[0]];
+const otherToken = someToken();
+
+const step = fc.record({
+  kind: fc.constantFrom(
+    ...Array(7).fill("tip"),
+    ...["splits", "splits", "transfer", "rename", "delete", "claim", "claim", "index", "rescan"],
+  ),
+  jar: fc.nat(2),
+  who: fc.nat(2),
+  pick: fc.nat(119),
+  amount: fc.oneof(fc.bigInt(20_000n, 99_999n), fc.bigInt(20_000n, 2n ** 100n)),
+});
+
+const history = fc.record({
+  generation: fc.constantFrom("B", "latest"),
+  /** Whether the jars are older than the node's history, so that their owners must be assumed. */
+  seeded: fc.boolean(),
+  steps: fc.array(step, { minLength: 25, maxLength: 50 }),
+});
+
+function splitsOf(pick: number) {
+  const bps = 1 + pick * 83;
+  return [
+    { to: payees[pick % 3], bps },
+    { to: payees[(pick + 1) % 3], bps: 10_000 - bps },
+  ];
+}
+
+let histories = 0;
+
+/** Plays a history, and answers each tip's true owner and payouts by transaction hash. */
+async function play({ generation, seeded, steps }) {
+  const latest = generation === "latest";
+  const fee = { bps: latest ? 100 : 0, payee: app.splitter.admin };
+  const { splitter, catchUp, index } = pagedIndexer(app, { generation, feeBps: fee.bps });
+  const people = [await app.signIn(), await app.signIn(), await app.signIn()];
+  const ids = [0, 1, 2].map((jar) => `@h${histories}-${jar}`);
+  histories++;
+  const jars = new Map();
+  const truth = new Map();
+  const seen = [];
+
+  function open(jarId, jar, quietly = false) {
+    jars.set(jarId, jar);
+    splitter[quietly ? "seedJar" : "createJar"]({ jarId, ...jar });
+  }
+  for (const at of [0, 1]) {
+    open(ids[at], { owner: people[at].wallet.address, splits: splitsOf(at + 30) }, seeded);
+  }
+
+  for (const { kind, jar: at, who, pick, amount } of steps) {
+    const [jarId, owner] = [ids[at], people[who].wallet.address];
+    const jar = jars.get(jarId);
+    const freeId = ids.find((id) => !jars.has(id));
+    if (kind === "claim") await claim(app, people[who], jarId, { splits: splitsOf(pick) });
+    else if (kind === "index") seen.push(...(await catchUp(1 + (pick % 4))));
+    else if (kind === "rescan") await index(seen.slice(pick % (seen.length + 1)), 7);
+    else if (!jar) open(jarId, { owner, splits: splitsOf(pick) });
+    else if (kind === "splits") splitter.updateSplits(jarId, (jar.splits = splitsOf(pick)));
+    else if (kind === "transfer" && owner !== jar.owner) {
+      splitter.transferJar(jarId, (jar.owner = owner));
+    } else if (kind === "rename" && latest && freeId) {
+      splitter.renameJar(jarId, freeId);
+      jars.set(freeId, jar).delete(jarId);
+    } else if (kind === "delete" && latest) {
+      splitter.deleteJar(jarId);
+      jars.delete(jarId);
+    } else {
+      const from = supporters[pick % 4];
+      const held = latest && pick % 3 === 0 ? [payees[1]] : [];
+      const token = latest && pick % 5 === 0 ? otherToken : undefined;
+      const payment = { from, amount, splits: jar.splits, fee, cannotReceive: held };
+      const { shares } = divide(generation, payment);
+      const txHash = splitter.tip({ from, jarId, amount, held, token });
+      truth.set(txHash, { owner: jar.owner, shares: shares.filter(({ moved }) => moved > 0n) });
+    }
+    app.clock.advance(2 * HOUR);
+    app.chain.closeLedger();
+  }
+  await catchUp(2);
+  return truth;
+}
+
+function sharesOf({ payees, paid, held }) {
+  return payees
+    .map((to, at) => ({ to, paid: BigInt(paid[at]), held: BigInt(held?.[at] ?? 0) }))
+    .filter(({ paid, held }) => paid + held > 0n);
+}
+
+/** One line a key: the key's parts, then the sum of each value. */
+function sumBy(rows, keyOf, valuesOf) {
+  const groups = new Map();
+  for (const row of rows) {
+    const key = keyOf(row).join(" ");
+    const sums = groups.get(key) ?? [];
+    groups.set(
+      key,
+      valuesOf(row).map((value, at) => BigInt(value) + (sums[at] ?? 0n)),
+    );
+  }
+  return [...groups].map(([key, sums]) => [key, ...sums].join(" ")).sort();
+}
+
+function recompute(tips) {
+  const booked = tips.filter(({ book }) => book !== null);
+  const main = booked.filter(({ otherToken }) => otherToken === null);
+  const other = booked.filter(({ otherToken }) => otherToken !== null);
+  const shares = (some) => some.flatMap((tip) => sharesOf(tip).map((it) => ({ ...tip, ...it })));
+  const tally = ({ amount }) => [1, amount];
+  const payout = ({ paid, held }) => [paid, held];
+  const isFirstFromSupporter = (tip) =>
+    tip === main.find(({ book, supporter }) => book === tip.book && supporter === tip.supporter);
+  const bases = ["breakdown", "splits", "transfers", "estimate", "unknown"];
+  const byBasis = (tip) => bases.map((basis) => tip.basis === basis);
+
+  return {
+    "book, tip_count, amount, fees, supporters, by_breakdown, by_splits, by_transfers, by_estimate, by_unknown from book_totals":
+      sumBy(
+        main,
+        (tip) => [tip.book],
+        (tip) => [...tally(tip), tip.fee, isFirstFromSupporter(tip), ...byBasis(tip)],
+      ),
+    "book, day::text, tip_count, amount from book_days": sumBy(
+      main,
+      (tip) => [tip.book, tip.ledgerAt.toISOString().slice(0, 10)],
+      tally,
+    ),
+    "book, supporter, tip_count, amount from book_supporters": sumBy(
+      main,
+      (tip) => [tip.book, tip.supporter],
+      tally,
+    ),
+    "book, token, tip_count, amount from book_other_tokens": sumBy(
+      other,
+      (tip) => [tip.book, tip.otherToken],
+      tally,
+    ),
+    "book, payee, paid, held from book_collaborators": sumBy(
+      shares(main),
+      (share) => [share.book, share.to],
+      payout,
+    ),
+    "payee, jar_id, other_token, paid, held from earnings": sumBy(
+      shares(tips.filter(({ basis }) => basis !== "estimate")),
+      (share) => [share.to, share.jarId, share.otherToken],
+      payout,
+    ),
+  };
+}
+
+test("over random histories, tips agree with the chain and every rollup with the tips", async () => {
+  const all = (table) => app.db.selectFrom(table).selectAll().execute();
+  const property = fc.asyncProperty(history, async (played) => {
+    const truth = await play(played);
+    const [tips, creators, events] = await Promise.all(["tips", "creators", "events"].map(all));
+
+    for (const [query, expected] of Object.entries(recompute(tips))) {
+      const { rows } = await sql.raw(`select ${query}`).execute(app.db);
+      expect(rows.map((row) => Object.values(row).join(" ")).sort(), query).toEqual(expected);
+    }
+    expect(new Set(events.map(({ id }) => id)).size).toBe(events.length);
+
+    const ours = tips.filter(({ txHash }) => truth.has(txHash));
+    expect(ours).toHaveLength(truth.size);
+    for (const tip of ours) {
+      const { owner, shares } = truth.get(tip.txHash);
+      const stored = sharesOf(tip).map(({ to, paid, held }) => ({
+        to,
+        moved: paid + held,
+        held: held > 0n,
+      }));
+      expect(stored).toEqual(shares);
+      if (played.seeded) continue;
+      const creator = creators.find(({ wallet }) => wallet === owner);
+      expect(tip.jarOwner).toBe(owner);
+      expect([null, creator.book]).toContain(tip.book);
+      expect(tip.unclaimedJar).not.toBe(creator.jarId);
+    }
+  });
+  await fc.assert(property, { seed: 20_270_103, numRuns: 25, endOnFailure: true });
+}, 120_000);
