@@ -1,6 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import Fastify, { type FastifyReply } from "fastify";
 import { z } from "zod";
+import { localOnly } from "../local-only.ts";
 import { type Fault, Faults } from "./faults.ts";
 import type { LocalChain } from "./local-chain.ts";
 import { INTERNAL_ISSUE, INVALID_REQUEST, METHOD_NOT_FOUND, RpcError } from "./rpc-error.ts";
@@ -33,6 +34,7 @@ export async function serveRpc(
   const methods = rpcMethods(chain, faults);
   const calls = Object.fromEntries([...methods.keys()].map((name) => [name, 0]));
   const app = Fastify({ bodyLimit: 512 * 1024, forceCloseConnections: true });
+  app.addHook("onRequest", localOnly);
 
   // Providers put an API key in the path, so any path is the endpoint.
   app.post("/*", (request, reply) => {

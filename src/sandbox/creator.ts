@@ -1,0 +1,44 @@
+import type { Keypair } from "@stellar/stellar-sdk";
+import { z } from "zod";
+import { Api } from "./api.ts";
+import type { Split } from "./chain/splitter/shares.ts";
+import type { Inbox } from "./inbox.ts";
+
+export interface Profile {
+  slug: string;
+  displayName?: string;
+  splits?: Split[];
+}
+
+/** Signs in, claims the slug and adds a webhook to the inbox. Answers the API as that creator. */
+export async function enrolCreator(
+  { api, inbox }: { api: Api; inbox: Inbox },
+  wallet: Keypair,
+  profile: Profile,
+): Promise<Api> {
+  const creator = await signIn(api, wallet);
+  await creator.post("/creators/claim", profile, z.unknown());
+  const { webhook } = await creator.post(
+    "/webhooks",
+    { url: `${inbox.url}/webhooks/${profile.slug}` },
+    z.object({ webhook: z.object({ secret: z.string() }) }),
+  );
+  inbox.secrets.set(profile.slug, webhook.secret);
+  return creator;
+}
+
+async function signIn(api: Api, wallet: Keypair): Promise<Api> {
+  const walletAddress = wallet.publicKey();
+  const { message } = await api.post(
+    "/auth/challenge",
+    { walletAddress },
+    z.object({ message: z.string() }),
+  );
+  const signatureHex = Buffer.from(wallet.signMessage(message)).toString("hex");
+  const { jwt } = await api.post(
+    "/auth/verify",
+    { walletAddress, message, signatureHex },
+    z.object({ jwt: z.string() }),
+  );
+  return new Api(api.url, jwt);
+}

@@ -1,0 +1,94 @@
+import { randomInt } from "node:crypto";
+import { once } from "node:events";
+import { Keypair } from "@stellar/stellar-sdk";
+import { formatAmount } from "../platform/amount.ts";
+import { SECOND } from "../platform/clock.ts";
+import { LocalChain } from "./chain/local-chain.ts";
+import { TipSplitter } from "./chain/tip-splitter.ts";
+import { enrolCreator } from "./creator.ts";
+import type { ReceivedWebhook } from "./inbox.ts";
+import type { Network, Stage } from "./stage.ts";
+import { quoted, shortAddress, verdict } from "./wording.ts";
+
+const SLUG = "demo";
+const JAR_ID = `@${SLUG}`;
+/** About as often as Stellar closes a ledger. */
+const TIP_INTERVAL = 5 * SECOND;
+const DECIMALS = 7;
+const AMOUNTS = [5_000_000n, 10_000_000n, 25_000_000n, 50_000_000n, 100_000_000n, 250_000_000n];
+const MESSAGES = [
+  "Great set tonight!",
+  "For the next album",
+  "Coffee is on me ☕",
+  "That bass line, though",
+  "Obrigado pela música",
+  "Play it again",
+];
+
+export function demoNetwork(): Network {
+  const chain = new LocalChain();
+  return { chain, splitter: new TipSplitter(chain) };
+}
+
+/** Sets up a creator and tips them until `stopping`. */
+export async function runDemo(stage: Stage, stopping: AbortSignal): Promise<void> {
+  const { chain, splitter, inbox } = stage;
+  const wallet = Keypair.random();
+  const splits = [
+    { to: wallet.publicKey(), bps: 8000 },
+    { to: Keypair.random().publicKey(), bps: 2000 },
+  ];
+  splitter.createJar({ jarId: JAR_ID, owner: wallet.publicKey(), splits });
+  chain.closeLedger();
+  const profile = { slug: SLUG, displayName: "Demo Creator", splits };
+  const { token = "" } = await enrolCreator(stage, wallet, profile);
+  if (stopping.aborted) return;
+
+  console.log(welcome(stage, token));
+  inbox.arrivals.on("webhook", showArrival);
+  const supporters = Array.from({ length: 8 }, () => Keypair.random().publicKey());
+  sendTip(stage, pick(supporters));
+  const tipping = setInterval(() => sendTip(stage, pick(supporters)), TIP_INTERVAL);
+  await once(stopping, "abort");
+  clearInterval(tipping);
+}
+
+function welcome({ api, inbox, rpcUrl }: Stage, token: string): string {
+  return `
+Ledgerbell is following a local chain. Nothing here is real, and nothing is kept.
+
+  API      ${api.url}
+  Inbox    ${inbox.url}
+  Chain    ${rpcUrl}
+  Creator  ${JAR_ID}, who gives 20% of each tip to a collaborator
+
+In another terminal, read the creator's books and the webhooks that arrived:
+
+  TOKEN=${token}
+  curl -H "Authorization: Bearer $TOKEN" ${api.url}/analytics/totals
+  curl ${inbox.url}
+
+To follow a real contract, set TIP_SPLITTER_CONTRACT_ID. Ctrl-C stops the sandbox.
+`;
+}
+
+function sendTip({ chain, splitter }: Network, from: string): void {
+  const amount = pick(AMOUNTS);
+  const message = pick(MESSAGES);
+  splitter.tip({ from, jarId: JAR_ID, amount, message });
+  chain.closeLedger();
+  const usdc = formatAmount(amount, DECIMALS);
+  show("tip", `${usdc} USDC from ${shortAddress(from)} to ${JAR_ID}: ${quoted(message)}`);
+}
+
+function showArrival(webhook: ReceivedWebhook): void {
+  show("webhook", `${quoted(webhook.body.event)} reached the inbox, ${verdict(webhook)}`);
+}
+
+function show(kind: string, text: string): void {
+  console.log(`${new Date().toTimeString().slice(0, 8)}  ${kind.padEnd(7)}  ${text}`);
+}
+
+function pick<Item>(items: Item[]): Item {
+  return items[randomInt(items.length)] as Item;
+}

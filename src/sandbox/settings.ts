@@ -1,0 +1,40 @@
+import type { SettingName } from "../platform/config/schema.ts";
+import { readSettings, type Environment, type Settings } from "../platform/config/settings.ts";
+
+/** A list of what may pass, so that no setting added later can lead a sandbox to something real. */
+const FROM_ENVIRONMENT: SettingName[] = [
+  "PORT",
+  "LOG_LEVEL",
+  "METRICS_ENABLED",
+  "INDEXER_POLL_INTERVAL_MS",
+  "INDEXER_POLL_LIMIT",
+  "DELIVERY_RETRY_SCHEDULE",
+  "WEBHOOK_TIMEOUT_MS",
+  "WEBHOOK_DELIVERY_CONCURRENCY",
+  "WEBHOOK_ENDPOINT_CONCURRENCY",
+  "WEBHOOK_MAX_BODY_SIZE",
+];
+
+export interface Wiring {
+  dataDir: string;
+  rpcUrl: string;
+  passphrase: string;
+  contractId: string;
+  token: string;
+}
+
+export function sandboxSettings(environment: Environment, wiring: Wiring): Settings {
+  const given = FROM_ENVIRONMENT.filter((name) => environment[name]?.trim());
+  return readSettings({
+    LOG_LEVEL: "silent",
+    ...Object.fromEntries(given.map((name) => [name, environment[name]])),
+    HOST: "127.0.0.1",
+    DATA_DIR: wiring.dataDir,
+    STELLAR_NETWORK: "local",
+    SOROBAN_RPC_URL: wiring.rpcUrl,
+    NETWORK_PASSPHRASE: wiring.passphrase,
+    TIP_SPLITTER_CONTRACT_ID: wiring.contractId,
+    USDC_CONTRACT_ID: wiring.token,
+    WEBHOOK_ALLOW_PRIVATE_HOSTS: "true",
+  });
+}

@@ -1,0 +1,16 @@
+import type { Api } from "./api.ts";
+import type { LocalChain } from "./chain/local-chain.ts";
+import type { TipSplitter } from "./chain/tip-splitter.ts";
+import type { Inbox } from "./inbox.ts";
+
+export interface Network {
+  chain: LocalChain;
+  splitter: TipSplitter;
+}
+
+/** The running product and everything around it: what the demo and a replay play on. */
+export interface Stage extends Network {
+  api: Api;
+  inbox: Inbox;
+  rpcUrl: string;
+}

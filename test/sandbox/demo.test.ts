@@ -1,0 +1,70 @@
+import { request } from "undici";
+import { expect, test } from "vitest";
+import { sandboxSettings } from "../../src/sandbox/settings.ts";
+import { demoNetwork } from "../../src/sandbox/demo.ts";
+import { startReceiver } from "../support/receiver.ts";
+import { ledgerbell } from "./command.ts";
+
+test("tips a demo creator, answers only local callers, and leaves nothing behind", async () => {
+  const realNode = await startReceiver();
+  const run = await ledgerbell(["sandbox"], { PORT: "0", SOROBAN_RPC_URL: realNode.url });
+  await expect.poll(() => run.output.stdout, { timeout: 50_000 }).toContain("signatures verified");
+  const printed = (pattern) => pattern.exec(run.output.stdout)[1];
+  const [api, inbox, chain] = [/API +(\S+)/, /Inbox +(\S+)/, /Chain +(\S+)/].map(printed);
+
+  const headers = { authorization: `Bearer ${printed(/TOKEN=(\S+)/)}` };
+  const { webhooks } = await (await fetch(inbox)).json();
+  const { tips } = await (await fetch(`${api}/analytics/recent`, { headers })).json();
+  expect(webhooks.at(-1)).toMatchObject({
+    verified: true,
+    body: { event: "tip.received", jarId: "@demo", amountRaw: tips.at(-1).amount },
+  });
+  expect(run.output.stdout).toContain(`${webhooks.at(-1).body.amount} USDC from`);
+
+  const status = async (url, headers) => (await request(url, { headers })).statusCode;
+  for (const url of [`${api}/health`, inbox, chain]) {
+    expect(await status(url, { origin: "https://site.example" })).toBe(403);
+    expect(await status(url, { origin: "null" })).toBe(403);
+    expect(await status(url, { host: "localhost.site.example" })).toBe(403);
+  }
+  expect(await status(`${api}/health`, { origin: "http://localhost:3000" })).toBe(200);
+
+  expect(await run.dataFolders()).toHaveLength(1);
+  run.child.kill("SIGINT");
+  expect(await run.ended).toMatchObject({ code: 0, stderr: "" });
+  expect(run.output.stdout).not.toContain('"level"');
+  expect(await run.dataFolders()).toEqual([]);
+  expect(realNode.requests).toEqual([]);
+});
+
+test("says that its port is in use", async () => {
+  const { port } = new URL((await startReceiver()).url);
+  const run = await ledgerbell(["sandbox"], { PORT: port });
+  const { code, stderr } = await run.ended;
+  expect(stderr).toContain(`Port ${port} is in use.`);
+  expect(code).toBe(1);
+  expect(await run.dataFolders()).toEqual([]);
+});
+
+test("takes tuning from the environment, and nothing that is real", () => {
+  const { chain, splitter } = demoNetwork();
+  const { contractId, token } = splitter;
+  const rpcUrl = "http://127.0.0.1:8000";
+  const wiring = { dataDir: "scratch", rpcUrl, passphrase: chain.passphrase, contractId, token };
+  const real = {
+    HOST: "0.0.0.0",
+    DATA_DIR: "./data",
+    DATABASE_URL: "postgres://db.example/books",
+    JWT_SECRET: "j".repeat(32),
+    WEBHOOK_ENCRYPTION_KEY: "0".repeat(64),
+    STELLAR_NETWORK: "mainnet",
+    SOROBAN_RPC_URL: "https://rpc.example",
+    LOG_LEVEL: " ",
+  };
+  expect(sandboxSettings({ ...real, WEBHOOK_TIMEOUT_MS: "250" }, wiring)).toEqual({
+    ...sandboxSettings({}, wiring),
+    HOST: "127.0.0.1",
+    LOG_LEVEL: "silent",
+    WEBHOOK_TIMEOUT_MS: 250,
+  });
+});
