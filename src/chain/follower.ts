@@ -122,12 +122,15 @@ export class Follower<Event, Page> implements Job {
   /** Handles one page, and answers whether there is more to do at once. */
   async #follow(turn: Turn<Event>, signal: AbortSignal): Promise<boolean> {
     const page = await (turn.nextPage ?? this.#fetch(turn.cursor, signal));
+    // The page that ends a catch-up counts, or health would go on showing the follower as behind.
+    const isCatchingUp = page.hasMore || turn.nextPage !== undefined;
     turn.nextPage = page.hasMore ? this.#fetch(page.cursor, signal) : undefined;
     // Its failure surfaces when the next run awaits it, unless this page fails first.
     turn.nextPage?.catch(() => undefined);
 
     const report = progressReport(page, this.#options.clock());
-    if (this.#isWorthSaving(turn, page) && !(await this.#save(turn, page, report, signal))) {
+    const mustSave = isCatchingUp || this.#isWorthSaving(turn, page);
+    if (mustSave && !(await this.#save(turn, page, report, signal))) {
       this.#turn = undefined;
       return true;
     }
@@ -143,7 +146,7 @@ export class Follower<Event, Page> implements Job {
 
   #isWorthSaving({ savedCursor, savedAt }: Turn<Event>, page: DecodedPage<Event>): boolean {
     if (page.events.length > 0 || page.undecoded.length > 0 || page.gap) return true;
-    if (page.hasMore || savedCursor === null) return true;
+    if (savedCursor === null) return true;
     return page.cursor !== savedCursor && this.#now() - savedAt >= SAVE_IDLE_CURSOR_EVERY;
   }
 

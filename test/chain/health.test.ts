@@ -64,12 +64,15 @@ describe("indexer health and metrics", () => {
     expect(node.calls).toEqual(calls);
   });
 
-  it("show how far behind a follower is", async () => {
+  it("show how far behind a follower is, until it has caught up", async () => {
     const { chain, follower, health, metrics } = await observedWorld();
     chain.skipLedgers(15_000);
-    await follower().runOnce(running);
+    const following = follower();
+    await following.runOnce(running);
     expect(await health()).toMatchObject({ cursorLedger: 10_999, gap: 5001 });
     expect(await metrics()).toMatchObject({ novatip_indexer_lag_ledgers: 5001 });
+    await catchUp(following);
+    expect(await health()).toMatchObject({ cursorLedger: 16_000, gap: 0 });
   });
 
   it("show a growing lag and no key while RPC is down, at one call for all callers", async () => {

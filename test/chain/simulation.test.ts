@@ -13,6 +13,11 @@ const rpcFaults = [
   "reset",
 ];
 
+function die(seed) {
+  const numbers = fc.sample(fc.noBias(fc.nat()), { seed, numRuns: 5000 });
+  return (sides) => numbers.pop() % sides;
+}
+
 /** A transaction may fail just before its commit, or commit and still be reported as failed. */
 function unreliable(db, nextFault) {
   async function execute(work) {
@@ -34,22 +39,22 @@ function unreliable(db, nextFault) {
 it.each([1, 2, 3])("two followers store the chain's truth under faults, seed %i", async (seed) => {
   const world = await createWorld();
   const { chain, clock } = world;
-  const dice = fc.sample(fc.noBias(fc.nat()), { seed, numRuns: 10_000 });
-  const roll = (sides) => dice.pop() % sides;
+  // The followers race, so they have a die of their own and the chain's history stays repeatable.
+  const [roll, rollInRace] = [die(seed), die(-seed)];
   const nodes = [world.node, await startNode(chain)];
   const errors = new Set();
   const truth = [];
 
   const start = () =>
     world.follower({
-      db: unreliable(world.db, () => ["rollback", "lost answer"][roll(8)]),
+      db: unreliable(world.db, () => ["rollback", "lost answer"][rollInRace(8)]),
       urls: nodes.map(({ url }) => url),
       pageSize: 5,
       hooks: {
         async prepare(events) {
-          if (roll(10) === 0) throw new Error("chain read failed");
+          if (rollInRace(10) === 0) throw new Error("chain read failed");
           // A stall past the lease, which lets the other follower in.
-          if (roll(4) === 0) clock.advance(16_000);
+          if (rollInRace(4) === 0) clock.advance(16_000);
           return events;
         },
       },
