@@ -159,6 +159,11 @@ test("a jar that the chain does not know goes to its claimant, by the profile's 
   await claim(app, me, slug, { splits: split(5000) });
   await index([after]);
   expect(await shares()).toEqual(["estimate 50 50", "estimate 100 100"]);
+  const [{ book }] = await world.stored();
+  const paid = (table) => app.db.selectFrom(table).select("paid");
+  const collaborators = await paid("bookCollaborators").where("book", "=", book).execute();
+  expect(collaborators).toEqual([{ paid: 150n }, { paid: 150n }]);
+  expect(await paid("earnings").where("jarId", "=", jarId).execute()).toEqual([]);
 
   emptied.splitter.createJar({ jarId, owner: someWallet() });
   emptied.splitter.tip({ from, jarId, amount: 4000n });

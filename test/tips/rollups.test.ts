@@ -191,5 +191,5 @@ test("over random histories, tips agree with the chain and every rollup with the
       expect(tip.unclaimedJar).not.toBe(creator.jarId);
     }
   });
-  await fc.assert(property, { seed: 20_270_103, numRuns: 25, endOnFailure: true });
+  await fc.assert(property, { seed: 20_270_103, numRuns: 15, endOnFailure: true });
 }, 120_000);

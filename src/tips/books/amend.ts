@@ -2,10 +2,10 @@ import { sql, type RawBuilder } from "kysely";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet } from "../../platform/database/row-set.ts";
 import { claimantOf, type Claimants } from "../creators/claimants.ts";
-import { renameColumns, type Rename } from "../jars/rename.ts";
+import { renameSet, type Rename } from "../jars/rename.ts";
 import { dropEmptyRollups, entry, rollUpBooks, rollUpEarnings } from "./rollups.ts";
 import { divisionColumns, divisionValues, estimate, type Division } from "./shares.ts";
-import { inSpan, spanColumns, type OwnerCorrection } from "./spans.ts";
+import { inSpan, spanSet, type OwnerCorrection } from "./spans.ts";
 
 export interface Redivision {
   eventId: string;
@@ -45,12 +45,8 @@ export async function adoptTips(tx: Db, byJar: Claimants): Promise<void> {
 /** Takes tips out of their books when the jar turns out to have had another owner at the time. */
 export async function correctOwners(tx: Db, spans: OwnerCorrection[]): Promise<void> {
   if (spans.length === 0) return;
-  const incoming = lookupSet<OwnerCorrection>("incoming", spans, {
-    ...spanColumns,
-    owner: ["text", ({ owner }) => owner],
-  });
   await amend(tx, {
-    incoming,
+    incoming: spanSet(spans),
     where: sql`${inSpan} and tips.jar_owner is distinct from incoming.owner`,
     set: sql`jar_owner = incoming.owner, book = null, unclaimed_jar = tips.jar_id`,
   });
@@ -61,7 +57,7 @@ export async function redivideTips(tx: Db, tips: Redivision[]): Promise<void> {
   await amend(tx, {
     incoming: lookupSet<Redivision>("incoming", tips, {
       event_id: ["text", ({ eventId }) => eventId],
-      ...divisionColumns,
+      ...divisionColumns(),
     }),
     where: sql`tips.event_id = incoming.event_id`,
     set: sql`(basis, payees, paid, held) = (${divisionValues})`,
@@ -73,7 +69,7 @@ export async function renameUnclaimed(tx: Db, renames: Rename[]): Promise<void> 
   if (renames.length === 0) return;
   await sql`
     update tips set unclaimed_jar = incoming.new_jar_id
-    from ${lookupSet("incoming", renames, renameColumns)}
+    from ${renameSet(renames)}
     where tips.unclaimed_jar = incoming.jar_id and tips.jar_owner = incoming.owner`.execute(tx);
 }
 

@@ -17,17 +17,30 @@ export interface NewTip {
   division: Division;
 }
 
-export async function storedAmong(db: Db, tips: { id: string }[]): Promise<Set<string>> {
+/** The event ids that are stored already. At the head of the chain, one probe shows that none is. */
+export async function storedAmong(db: Db, tips: { event: TipEvent }[]): Promise<Set<string>> {
   if (tips.length === 0) return new Set();
+  const { newest } = await db
+    .selectFrom("tips")
+    .select(sql<string>`coalesce(max(event_id), '')`.as("newest"))
+    .executeTakeFirstOrThrow();
+  const older = tips.map(({ event }) => event.id).filter((id) => id <= newest);
+  if (older.length === 0) return new Set();
   const { rows } = await sql<{ eventId: string }>`
-    select event_id from ${lookupSet("wanted", tips, { event_id: ["text", ({ id }) => id] })}
+    select event_id from ${lookupSet("wanted", older, { event_id: ["text", (id) => id] })}
     join tips using (event_id)`.execute(db);
   return new Set(rows.map(({ eventId }) => eventId));
 }
 
-/** Stores and rolls up the tips that are not stored yet, in one statement, and answers those. */
-export async function recordTips<Tip extends NewTip>(tx: Db, tips: Tip[]): Promise<Tip[]> {
+/**
+ * Stores and rolls up the tips that are not stored yet, and answers those. It needs `lockBooks`:
+ * looking first is cheaper than `on conflict`, which probes the key twice for every row.
+ */
+export async function recordTips<Tip extends NewTip>(tx: Db, page: Tip[]): Promise<Tip[]> {
+  const seen = await storedAmong(tx, page);
+  const tips = page.filter(({ event }) => !seen.has(event.id) && seen.add(event.id));
   if (tips.length === 0) return [];
+
   const incoming = rowSet<NewTip>("incoming", tips, {
     event_id: ["text", ({ event }) => event.id],
     ledger: ["integer", ({ event }) => event.ledger],
@@ -42,20 +55,17 @@ export async function recordTips<Tip extends NewTip>(tx: Db, tips: Tip[]): Promi
     amount: ["numeric", ({ event }) => String(event.amount)],
     fee: ["numeric", ({ event }) => String(event.fee)],
     message: ["text", ({ event }) => event.message],
-    ...divisionColumns,
+    ...divisionColumns(),
   });
   const plain = sql`
     event_id, ledger, ledger_at, tx_hash, jar_id, jar_owner, book, unclaimed_jar, supporter,
     other_token, amount, fee, message`;
-  const { rows } = await sql<{ ids: string[] | null }>`
+  await sql`
     with entries as (
       insert into tips (${plain}, basis, payees, paid, held)
       select ${plain}, ${divisionValues} from ${incoming}
-      on conflict (event_id) do nothing
-      returning event_id, ${entry(1, "tips")}
+      returning ${entry(1, "tips")}
     ), ${rollUpBooks}, ${rollUpEarnings}
-    select json_agg(event_id) as ids from entries`.execute(tx);
-
-  const stored = new Set(rows[0]?.ids);
-  return tips.filter(({ event }) => stored.delete(event.id));
+    select`.execute(tx);
+  return tips;
 }

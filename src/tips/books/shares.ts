@@ -45,15 +45,17 @@ function portion(amount: bigint, bps: number): bigint {
 }
 
 /** A row set cannot hold arrays, so shares travel as lists that `divisionValues` splits again. */
-export const divisionColumns: Columns<{ division: Division }> = {
-  basis: ["text", ({ division }) => division.basis],
-  payees: ["text", ({ division }) => division.shares.map(({ to }) => to).join()],
-  paid: ["text", ({ division }) => amounts(division, false)],
-  held: [
-    "text",
-    ({ division }) => (division.shares.some(({ held }) => held) ? amounts(division, true) : null),
-  ],
-};
+export function divisionColumns(): Columns<{ division: Division }> {
+  return {
+    basis: ["text", ({ division }) => division.basis],
+    payees: ["text", ({ division }) => division.shares.map(({ to }) => to).join()],
+    paid: ["text", ({ division }) => amounts(division, false)],
+    held: [
+      "text",
+      ({ division }) => (division.shares.some(({ held }) => held) ? amounts(division, true) : null),
+    ],
+  };
+}
 
 /** The values of `basis, payees, paid, held`, from a row set named `incoming`. */
 export const divisionValues = sql`

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import type { Split } from "../../chain/contracts/tip-splitter.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet } from "../../platform/database/row-set.ts";
-import { renameColumns, type Rename } from "../jars/rename.ts";
+import { renameSet, type Rename } from "../jars/rename.ts";
 
 export interface Claimant {
   id: string;
@@ -39,7 +39,7 @@ export async function renameClaimed(tx: Db, renames: Rename[], now: Date): Promi
   if (renames.length === 0) return;
   await sql`
     update creators set jar_id = incoming.new_jar_id, updated_at = ${now}
-    from ${lookupSet("incoming", renames, renameColumns)}
+    from ${renameSet(renames)}
     where wallet = incoming.owner and creators.jar_id = incoming.jar_id
       and claimed_at is not null`.execute(tx);
 }

@@ -41,11 +41,10 @@ export async function preparePage(
   const tips = placeTips(tipEvents, timeline, token);
 
   const undivided = tips.filter((tip) => !tip.division && tip.jarOwner !== null);
-  const unsure = undivided.map(({ event }) => event);
-  const stored = await storedAmong(db, unsure);
+  const stored = await storedAmong(db, undivided);
+  const fresh = undivided.map(({ event }) => event).filter(({ id }) => !stored.has(id));
   const misdivided = await tipsDividedBySplits(db, timeline.misdivided);
-  const unread = [...misdivided, ...unsure.filter(({ id }) => !stored.has(id))];
-  const divisions = await chain.divisions(unread, signal);
+  const divisions = await chain.divisions([...misdivided, ...fresh], signal);
   for (const tip of undivided) tip.division = divisions.get(tip.event.id);
 
   return {

@@ -55,6 +55,11 @@ export function ownerIsAssumedAt({ owner, ownerReadAt }: Jar, ledger: number): b
   return owner === null || ledger <= (ownerReadAt ?? 0);
 }
 
+/** Who had the jar until an event in `ledger` took it from them, if the event does not say. */
+export function ownerBefore(jar: Jar, ledger: number): string | null {
+  return jar.owner !== null && ownerIsAssumedAt(jar, ledger) ? UNNAMED_OWNER : jar.owner;
+}
+
 export function splitsAreAssumedAt({ splitsReadAt }: Jar, ledger: number): boolean {
   return ledger <= (splitsReadAt ?? 0);
 }

@@ -1,4 +1,5 @@
-import type { Columns } from "../../platform/database/row-set.ts";
+import type { RawBuilder } from "kysely";
+import { lookupSet } from "../../platform/database/row-set.ts";
 
 /** Whatever `owner` had under `jarId` is now under `newJarId`. */
 export interface Rename {
@@ -7,11 +8,13 @@ export interface Rename {
   newJarId: string;
 }
 
-export const renameColumns: Columns<Rename> = {
-  jar_id: ["text", ({ jarId }) => jarId],
-  owner: ["text", ({ owner }) => owner],
-  new_jar_id: ["text", ({ newJarId }) => newJarId],
-};
+export function renameSet(renames: Rename[]): RawBuilder<unknown> {
+  return lookupSet("incoming", renames, {
+    jar_id: ["text", ({ jarId }) => jarId],
+    owner: ["text", ({ owner }) => owner],
+    new_jar_id: ["text", ({ newJarId }) => newJarId],
+  });
+}
 
 /** Renames in chain order, as ones that can be applied at once: a → b, b → c gives a → c, b → c. */
 export function collapseRenames(renames: Rename[]): Rename[] {

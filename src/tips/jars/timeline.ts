@@ -1,6 +1,7 @@
 import type { ChainJar, JarEvent, Split, TipEvent } from "../../chain/contracts/tip-splitter.ts";
 import type { OwnerCorrection, Span } from "../books/spans.ts";
 import {
+  ownerBefore,
   ownerIsAssumedAt,
   splitsAreAssumedAt,
   unknownJar,
@@ -76,35 +77,43 @@ export class JarTimeline {
 
   #apply(event: JarEvent): void {
     const { jarId } = event;
-    const jar = this.#jar(jarId);
-    const assumed = ownerIsAssumedAt(jar, event.ledger);
-    const ownerUntilNow = assumed && jar.owner !== null ? UNNAMED_OWNER : jar.owner;
-
+    const previous = ownerBefore(this.#jar(jarId), event.ledger);
     switch (event.kind) {
       case "jar-created":
-        return this.#open(jarId, event, { owner: event.owner });
+        this.#open(jarId, event, { owner: event.owner });
+        break;
       case "splits-changed":
-        return this.#changeSplits(jarId, event, event.splits ?? null);
-      case "jar-transferred": {
-        const previous = event.previousOwner ?? ownerUntilNow ?? UNNAMED_OWNER;
-        return this.#changeOwner(jarId, event, { previous, next: event.newOwner });
-      }
+        this.#changeSplits(jarId, event, event.splits ?? null);
+        break;
+      case "jar-transferred":
+        this.#changeOwner(jarId, event, {
+          previous: event.previousOwner ?? previous ?? UNNAMED_OWNER,
+          next: event.newOwner,
+        });
+        break;
       case "jar-deleted":
-        this.#changeOwner(jarId, event, { previous: ownerUntilNow, next: null });
-        return this.#changeSplits(jarId, event, null);
-      case "jar-renamed": {
-        const { newJarId } = event;
-        // What `get_jar` says of the old id is about whichever jar took that id afterwards.
-        const reading = assumed ? this.#today.get(newJarId) : undefined;
-        const owner = reading?.owner ?? (assumed ? null : jar.owner);
-        const splits = splitsAreAssumedAt(jar, event.ledger) ? null : jar.splits;
-        const previous = owner ?? ownerUntilNow;
-        this.#changeOwner(jarId, event, { previous, next: null, renamedTo: newJarId });
+        this.#changeOwner(jarId, event, { previous, next: null });
         this.#changeSplits(jarId, event, null);
-        if (owner !== null) this.renames.push({ jarId, owner, newJarId });
-        if (event.id <= this.#jar(newJarId).eventId) return;
-        return this.#open(newJarId, event, { owner, splits, readAt: reading?.ledger });
-      }
+        break;
+      case "jar-renamed":
+        this.#rename(jarId, event, event.newJarId);
+    }
+  }
+
+  #rename(jarId: string, at: Moment, newJarId: string): void {
+    const jar = this.#jar(jarId);
+    const assumed = ownerIsAssumedAt(jar, at.ledger);
+    // What `get_jar` says of the old id is about whichever jar took that id afterwards.
+    const reading = assumed ? this.#today.get(newJarId) : undefined;
+    const owner = assumed ? (reading?.owner ?? null) : jar.owner;
+    const splits = splitsAreAssumedAt(jar, at.ledger) ? null : jar.splits;
+
+    const previous = owner ?? ownerBefore(jar, at.ledger);
+    this.#changeOwner(jarId, at, { previous, next: null, renamedTo: newJarId });
+    this.#changeSplits(jarId, at, null);
+    if (owner !== null) this.renames.push({ jarId, owner, newJarId });
+    if (at.id > this.#jar(newJarId).eventId) {
+      this.#open(newJarId, at, { owner, splits, readAt: reading?.ledger });
     }
   }
 
