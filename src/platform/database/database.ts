@@ -1,4 +1,4 @@
-import { CamelCasePlugin, Kysely, PostgresDialect, sql } from "kysely";
+import { CamelCasePlugin, Kysely, sql, type Dialect } from "kysely";
 import type pg from "pg";
 import type { Settings } from "../config/settings.ts";
 import type { Job } from "../loop.ts";
@@ -14,30 +14,30 @@ export interface Tables {
 export type Db = Kysely<Tables>;
 
 /** What differs between a PostgreSQL server and the embedded one. */
-export interface Engine {
-  pool: pg.Pool;
+export interface Backend {
+  dialect: Dialect;
   /** Calls back after a commit that called `notify`. A hint only: it may be late, or never come. */
   listen(onNotice: (topic: string) => void): Job;
-  /** What the engine needs done in the background. */
+  /** What it needs done in the background. */
   upkeep: Job[];
   close(): Promise<void>;
 }
 
-export interface Database extends Omit<Engine, "pool"> {
+export interface Database extends Omit<Backend, "dialect"> {
   db: Db;
 }
 
 export async function openDatabase(
   settings: Pick<Settings, "DATABASE_URL" | "DATA_DIR">,
 ): Promise<Database> {
-  const { pool, ...engine } = settings.DATABASE_URL
+  const { dialect, ...backend } = settings.DATABASE_URL
     ? await connectToServer(settings.DATABASE_URL)
     : await (await import("./embedded.ts")).openEmbedded(settings.DATA_DIR);
   const db = new Kysely<Tables>({
-    dialect: new PostgresDialect({ pool }),
+    dialect,
     plugins: [new CamelCasePlugin({ maintainNestedObjectKeys: true })],
   });
-  return { ...engine, db };
+  return { ...backend, db };
 }
 
 /** Joins the caller's transaction, or opens one. */

@@ -3,18 +3,19 @@ import { mkdir, rename, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 import { createPgConfig } from "@electric-sql/pglite/node-postgres";
+import { PostgresDialect } from "kysely";
 import type pg from "pg";
 import { lock } from "proper-lockfile";
 import { DAY, MINUTE, SECOND } from "../clock.ts";
 import type { Job } from "../loop.ts";
 import { OperatorError } from "../operator-error.ts";
-import type { Engine } from "./database.ts";
+import type { Backend } from "./database.ts";
 import { createPool } from "./pool.ts";
 import { SyncedFileSystem } from "./synced-file-system.ts";
 
 const LOCK_STALE_AFTER = 5 * SECOND;
 
-export async function openEmbedded(dataDir: string): Promise<Engine> {
+export async function openEmbedded(dataDir: string): Promise<Backend> {
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
   const folder = resolve(dataDir, "postgres");
   const unlock = await lockFolder(folder);
@@ -31,7 +32,7 @@ export async function openEmbedded(dataDir: string): Promise<Engine> {
   // The one connection is the database itself, so it never idles out.
   const pool = createPool(Object.assign(createPgConfig(pglite), { max: 1, idleTimeoutMillis: 0 }));
   return {
-    pool,
+    dialect: new PostgresDialect({ pool }),
     listen(onNotice) {
       pglite.onNotification((_channel, topic) => onNotice(topic));
       return {
@@ -41,6 +42,8 @@ export async function openEmbedded(dataDir: string): Promise<Engine> {
     },
     upkeep: [vacuum(pool)],
     async close() {
+      // After a failed query, the driver still has a message on its way to PGlite.
+      await pool.query("select 1");
       await pool.end();
       await pglite.close();
       await unlock();

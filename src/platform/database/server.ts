@@ -1,11 +1,18 @@
+import {
+  CompiledQuery,
+  PostgresDialect,
+  PostgresDriver,
+  type DatabaseConnection,
+  type TransactionSettings,
+} from "kysely";
 import pg from "pg";
 import { SECOND } from "../clock.ts";
 import type { Job } from "../loop.ts";
 import { messageOf, OperatorError } from "../operator-error.ts";
-import type { Engine } from "./database.ts";
+import type { Backend } from "./database.ts";
 import { createPool } from "./pool.ts";
 
-export async function connectToServer(url: string): Promise<Engine> {
+export async function connectToServer(url: string): Promise<Backend> {
   const config: pg.ClientConfig = {
     connectionString: url,
     fallback_application_name: "ledgerbell",
@@ -21,11 +28,30 @@ export async function connectToServer(url: string): Promise<Engine> {
     throw new OperatorError(`Cannot use the database at DATABASE_URL: ${messageOf(error)}`);
   }
   return {
-    pool,
+    dialect: Object.assign(new PostgresDialect({ pool }), {
+      createDriver: () => new ImpatientDriver({ pool }),
+    }),
     listen: (onNotice) => listener(config, onNotice),
     upkeep: [],
     close: () => pool.end(),
   };
+}
+
+/**
+ * A process that freezes inside a transaction would hold its locks against all the others. The
+ * limit is set for each transaction, because a pooler does not keep the settings of a session.
+ */
+class ImpatientDriver extends PostgresDriver {
+  override async beginTransaction(
+    connection: DatabaseConnection,
+    { isolationLevel = "read committed", accessMode = "read write" }: TransactionSettings,
+  ): Promise<void> {
+    await connection.executeQuery(
+      CompiledQuery.raw(`
+        begin isolation level ${isolationLevel} ${accessMode};
+        set local idle_in_transaction_session_timeout = '20s'`),
+    );
+  }
 }
 
 /** LISTEN belongs to a session, so it gets a connection of its own, replaced whenever it ends. */

@@ -13,6 +13,7 @@ import {
   validatorCompiler,
   type ZodTypeProvider,
 } from "fastify-type-provider-zod";
+import { SECOND } from "../clock.ts";
 import type { Settings } from "../config/settings.ts";
 import { ApiError } from "./api-error.ts";
 import { replyWithError } from "./error-reply.ts";
@@ -27,6 +28,7 @@ export type Server = FastifyInstance<
 >;
 
 const LARGEST_BODY_BYTES = 64 * 1024;
+const SHUTDOWN_GRACE = 20 * SECOND;
 
 export async function createServer(settings: Settings, log: FastifyBaseLogger): Promise<Server> {
   const server = Fastify({
@@ -47,6 +49,7 @@ export async function createServer(settings: Settings, log: FastifyBaseLogger): 
     throw new ApiError(404, "NOT_FOUND", "There is no such route.");
   });
   acceptEmptyJsonBodies(server);
+  closeWithoutLingering(server);
 
   await server.register(helmet, {
     contentSecurityPolicy: {
@@ -73,6 +76,19 @@ function acceptEmptyJsonBodies(server: Server): void {
     { parseAs: "string" },
     (request, body, done) => (body === "" ? done(null) : void parseJson(request, body, done)),
   );
+}
+
+/** Node would wait out the keep-alive of every connection that was busy when closing began. */
+function closeWithoutLingering(server: Server): void {
+  server.addHook("preClose", (done) => {
+    const http = server.server;
+    const timers = [
+      setInterval(() => http.closeIdleConnections(), 50).unref(),
+      setTimeout(() => http.closeAllConnections(), SHUTDOWN_GRACE).unref(),
+    ];
+    http.once("close", () => timers.forEach(clearTimeout));
+    done();
+  });
 }
 
 /** Adds routes under `prefix`, in a scope of their own: hooks added there apply to them alone. */

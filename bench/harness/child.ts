@@ -1,0 +1,24 @@
+import { fork, type ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import type { Environment } from "../../src/platform/config/settings.ts";
+
+/** Each contender gets a fresh process, so that none inherits another's warm code or garbage. */
+export function startChild(script: URL, args: string[], env: Environment = {}): ChildProcess {
+  const execArgv = script.pathname.endsWith(".ts") ? ["--import", "tsx"] : [];
+  const profile = process.env.BENCH_PROFILE ? ["--cpu-prof"] : [];
+  return fork(script, args, { env, execArgv: [...execArgv, ...profile] });
+}
+
+/** The child's next message. Rejects if it ends first. */
+export function messageFrom<Message>(child: ChildProcess): Promise<Message> {
+  return new Promise((resolve, reject) => {
+    child.once("message", (message) => resolve(message as Message));
+    child.once("exit", (code) => reject(new Error(`${child.spawnargs.join(" ")} ended: ${code}`)));
+  });
+}
+
+export async function stopChild(child: ChildProcess): Promise<void> {
+  if (child.exitCode !== null || child.signalCode !== null) return;
+  child.kill();
+  await once(child, "exit");
+}

@@ -1,0 +1,31 @@
+import { availableParallelism, cpus } from "node:os";
+import { startPostgres, type Postgres } from "../scripts/postgres.ts";
+import { drain } from "./drain.ts";
+import { indexing } from "./indexing.ts";
+
+/** `scale` multiplies the size of the work, to show whether time and memory follow it. */
+type Benchmark = (postgres: Postgres, scale: number) => Promise<void>;
+
+const benchmarks: Record<string, Benchmark> = { drain, indexing };
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
+const chosen = names.map((name) => {
+  const benchmark = benchmarks[name];
+  if (benchmark) return benchmark;
+  console.error(
+    `There is no benchmark "${name}". Choose from: ${Object.keys(benchmarks).join(", ")}.`,
+  );
+  process.exit(1);
+});
+
+// PostgreSQL's own defaults, with fsync and synchronous commits on.
+const postgres = await startPostgres();
+process.once("SIGINT", () => void postgres.stop().finally(() => process.exit(130)));
+try {
+  console.log(
+    `${availableParallelism()} cores (${cpus()[0]?.model ?? ""}), Node ${process.version}`,
+  );
+  for (const benchmark of chosen) await benchmark(postgres, Number(process.env.BENCH_SCALE ?? 1));
+} finally {
+  await postgres.stop();
+}

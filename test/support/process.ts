@@ -1,0 +1,43 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { createRequire } from "node:module";
+import { onTestFinished } from "vitest";
+import { httpClient } from "./api-client.ts";
+
+const main = fileURLToPath(new URL("../../src/cli/main.ts", import.meta.url));
+const tsx = pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href;
+
+/** The real command, with only `environment` set, in `DATA_DIR` so that it finds no stray `.env`. */
+export function runCommand(args: string[], environment, cwd = environment.DATA_DIR) {
+  const child = spawn(process.execPath, ["--import", tsx, main, ...args], {
+    env: environment,
+    cwd,
+  });
+  const command = {
+    child,
+    output: "",
+    ended: once(child, "close").then(([code]) => ({ code, output: command.output })),
+  };
+  for (const stream of [child.stdout, child.stderr]) {
+    stream.on("data", (chunk) => (command.output += chunk));
+  }
+  onTestFinished(async () => {
+    child.kill("SIGKILL");
+    await command.ended;
+  });
+  return command;
+}
+
+export async function startServer(environment, args: string[] = []) {
+  const command = runCommand(["serve", ...args], environment);
+  while (!command.output.includes('"ready"')) {
+    const ended = await Promise.race([
+      command.ended,
+      once(command.child.stdout, "data").then(() => null),
+    ]);
+    if (ended) throw new Error(`The server ended at its start: ${ended.output.slice(-2000)}`);
+  }
+  const url = /"url":"([^"]+)"/.exec(command.output)?.[1];
+  return Object.assign(command, httpClient(url), { url });
+}
