@@ -21,7 +21,8 @@ export function percentile(values: number[], share: number): number {
 
 /** Contenders take turns within each round, so that a slow minute of the machine hits them all. */
 export async function compare(title: string, ours: Contender, rivals: Rival[]): Promise<void> {
-  const entries = [{ name: "Ledgerbell", run: ours }, ...rivals].map((entry: Rival) => ({
+  const contenders: Rival[] = [{ name: "Ledgerbell", run: ours }, ...rivals];
+  const entries = contenders.map((entry) => ({
     ...entry,
     rates: new Array<number>(),
   }));

@@ -1,14 +1,10 @@
-import { signInRoutes } from "../accounts/routes.ts";
-import { Dispatcher } from "../delivery/dispatcher.ts";
-import { Pruner } from "../delivery/pruner.ts";
-import { healthRoutes } from "../platform/http/health-routes.ts";
-import { metricsRoute } from "../platform/http/metrics-route.ts";
-import { createServer, mount, type Server } from "../platform/http/server.ts";
+import type { Server } from "../platform/http/server.ts";
 import { startLoop, type Job, type Loop } from "../platform/loop.ts";
 import { messageOf, OperatorError } from "../platform/operator-error.ts";
-import { creatorProfiles } from "../tips/creators/profiles.ts";
 import { createEngine, type Engine, type Surroundings } from "./engine.ts";
+import { deliveryJobs } from "./messaging.ts";
 import type { Product } from "./product.ts";
+import { buildServer } from "./server.ts";
 import { openStorage, type Storage } from "./storage.ts";
 import { tipsProduct } from "./tips.ts";
 
@@ -57,32 +53,16 @@ async function assemble(engine: Engine, storage: Storage, role: Role): Promise<A
     },
     async close() {
       await Promise.all([server.close(), ...loops.map((loop) => loop.stop())]);
-      await Promise.all([engine.webhooks.close(), engine.rpc.close(), storage.close()]);
+      await Promise.all([engine.close(), storage.close()]);
     },
   };
 }
 
-async function buildServer(engine: Engine, products: Product[], role: Role): Promise<Server> {
-  const { settings } = engine;
-  const server = await createServer(settings, engine.log);
-  if (settings.METRICS_ENABLED) metricsRoute(server, engine.metrics, settings.METRICS_TOKEN);
-  mount(server, "/api/v1", (api) => healthRoutes(api, engine));
-  for (const product of products) product.healthRoutes(server);
-  if (role === "worker") return server;
-
-  const signIn = { ...engine, appBaseUrl: settings.APP_BASE_URL, profiles: creatorProfiles };
-  mount(server, "/api/v1", (api) => signInRoutes(api, signIn));
-  for (const product of products) product.routes(server);
-  return server;
-}
-
 function backgroundJobs(engine: Engine, storage: Storage, products: Product[]): Job[] {
-  const retrySchedule = engine.settings.DELIVERY_RETRY_SCHEDULE;
-  const dispatcher = new Dispatcher({ ...engine, channel: engine.webhooks, retrySchedule });
+  const delivery = deliveryJobs(engine);
   return [
-    storage.listen(() => dispatcher.wake()),
-    dispatcher,
-    new Pruner(engine),
+    storage.listen(delivery.wake),
+    ...delivery.jobs,
     ...products.flatMap((product) => product.jobs),
   ];
 }

@@ -27,6 +27,7 @@ export interface Engine extends Surroundings {
   sessions: Sessions;
   courier: Courier;
   webhooks: Channel;
+  close(): Promise<void>;
 }
 
 export async function createEngine(
@@ -35,6 +36,11 @@ export async function createEngine(
 ): Promise<Engine> {
   const metrics = new Registry();
   const secret = await loadKey(settings, "JWT_SECRET");
+  const rpc = new Rpc({
+    urls: settings.SOROBAN_RPC_URL,
+    timeoutMs: settings.INDEXER_RPC_TIMEOUT_MS,
+  });
+  const webhooks = webhookChannel(settings, { tips: novatipHeaders });
   return {
     settings,
     clock,
@@ -42,9 +48,12 @@ export async function createEngine(
     db,
     vault,
     metrics,
-    rpc: new Rpc({ urls: settings.SOROBAN_RPC_URL, timeoutMs: settings.INDEXER_RPC_TIMEOUT_MS }),
+    rpc,
     sessions: new Sessions({ db, clock, secret, lifetimeMs: settings.JWT_EXPIRES_IN }),
     courier: new Courier({ vault, clock, log, metrics }),
-    webhooks: webhookChannel(settings, { tips: novatipHeaders }),
+    webhooks,
+    async close() {
+      await Promise.all([webhooks.close(), rpc.close()]);
+    },
   };
 }

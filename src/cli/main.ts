@@ -33,6 +33,15 @@ program
     await (await import("./migrate.ts")).migrate(readEnvironment());
   });
 
+program
+  .command("reindex")
+  .description("read the chain again, announcing nothing twice")
+  .option("--from <ledger>", "the ledger to read from")
+  .option("--new-contract", "switch to the contract in the settings, and start new books")
+  .action(async (options: { from?: string; newContract?: boolean }) => {
+    await (await import("./reindex.ts")).reindex(readEnvironment(), options);
+  });
+
 try {
   await program.parseAsync();
 } catch (error) {

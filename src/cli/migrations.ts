@@ -3,7 +3,8 @@ import { accountsMigration } from "../accounts/schema.ts";
 import { deliveryMigration } from "../delivery/schema.ts";
 import { installationMigration } from "../platform/database/installation.ts";
 import type { Migration } from "../platform/database/migrate.ts";
-import { tipsMigration } from "../tips/schema.ts";
+import { booksMigration } from "../tips/books/schema.ts";
+import { creatorsMigration } from "../tips/creators/schema.ts";
 
 /** In the order in which they apply. A released migration never changes; add a new one. */
 export const migrations: Migration[] = [
@@ -11,5 +12,6 @@ export const migrations: Migration[] = [
   accountsMigration,
   deliveryMigration,
   chainMigration,
-  tipsMigration,
+  creatorsMigration,
+  booksMigration,
 ];

@@ -4,7 +4,11 @@ import { indexerHealthRoutes } from "../chain/health-routes.ts";
 import { registerChainMetrics } from "../chain/metrics.ts";
 import { mount } from "../platform/http/server.ts";
 import { tipsIndexer } from "../tips/indexing/indexer.ts";
-import { tipRoutes } from "../tips/routes.ts";
+import { bookRoutes } from "../tips/books/routes.ts";
+import { PlaceholderPruner } from "../tips/creators/placeholder-pruner.ts";
+import { creatorRoutes } from "../tips/creators/routes.ts";
+import { notificationRoutes } from "../tips/notifications/routes.ts";
+import { pageRoutes } from "../tips/pages/routes.ts";
 import { webhookDeliveryRoutes } from "../tips/webhooks/delivery-routes.ts";
 import { webhookRoutes } from "../tips/webhooks/routes.ts";
 import type { Engine } from "./engine.ts";
@@ -32,14 +36,18 @@ export async function tipsProduct(engine: Engine): Promise<Product | undefined> 
   });
 
   return {
-    jobs: [follower],
+    jobs: [follower, new PlaceholderPruner(engine)],
     healthRoutes(server) {
       mount(server, "/api/v1", (api) => indexerHealthRoutes(api, { ...engine, stream }));
     },
     routes(server) {
-      mount(server, "/api/v1", (api) => tipRoutes(api, { ...engine, reader }));
+      const context = { ...engine, reader, token };
+      mount(server, "/api/v1", (api) => creatorRoutes(api, context));
+      mount(server, "/api/v1", (api) => pageRoutes(api, context));
+      mount(server, "/api/v1", (api) => bookRoutes(api, context));
       mount(server, "/api/v1", (api) => {
         engine.sessions.require(api);
+        notificationRoutes(api, engine);
         webhookRoutes(api, engine);
         webhookDeliveryRoutes(api, engine);
       });

@@ -1,4 +1,4 @@
-import type { ChannelName, FailureReason } from "./schema.ts";
+import type { ChannelName, FailureReason, WebhookFormat } from "./schema.ts";
 
 /** An event on its way to one destination, decrypted. */
 export interface Message {
@@ -9,6 +9,7 @@ export interface Message {
   recipient: string;
   address: string;
   secret: string | undefined;
+  format: WebhookFormat | null;
 }
 
 export type Verdict =
@@ -19,6 +20,10 @@ export type Verdict =
   | { kind: "slow-down"; afterMs: number }
   /** The destination says that it no longer exists. */
   | { kind: "gone" }
+  /** The provider takes nothing from anyone for `afterMs`. It costs the message no attempt. */
+  | { kind: "throttled"; afterMs: number }
+  /** The same, until the operator fixes what the response says. */
+  | { kind: "blocked"; afterMs: number }
   | { kind: "failed"; reason: FailureReason };
 
 export interface Outcome {

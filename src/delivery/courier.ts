@@ -57,8 +57,8 @@ export class Courier {
     const address = this.#opened.memo(sealed.address).text;
     const secret = sealed.secret === null ? undefined : this.#opened.memo(sealed.secret).text;
     if (address === undefined || (sealed.secret !== null && secret === undefined)) return undefined;
-    const { product, eventId, eventType, payload, recipient } = sealed;
-    return { product, eventId, eventType, payload, recipient, address, secret };
+    const { product, eventId, eventType, payload, recipient, format } = sealed;
+    return { product, eventId, eventType, payload, recipient, address, secret, format };
   }
 }
 

@@ -33,6 +33,7 @@ export class Dispatcher implements Job {
   readonly #sending = new Set<Promise<void>>();
   #results: Result[] = [];
   #lastEndpoint = 0;
+  #backlogged = false;
   #nextRelease = new Date(0);
   /** Says that there may be new work. Polling finds it too, only later. */
   wake: () => void = () => undefined;
@@ -48,9 +49,8 @@ export class Dispatcher implements Job {
   }
 
   async runOnce(): Promise<number> {
-    await this.#record();
     const moreAreDue = await this.#release();
-    const moreAreReady = await this.#refill();
+    const moreAreReady = this.#backlogged ? await this.#overlapped() : await this.#inTurn();
     return moreAreDue || moreAreReady ? 0 : POLL_INTERVAL;
   }
 
@@ -58,6 +58,20 @@ export class Dispatcher implements Job {
   async finish(): Promise<void> {
     await Promise.all(this.#sending);
     await this.#record();
+  }
+
+  /** Recording comes first, because it frees the endpoints' own slots for the claim. */
+  async #inTurn(): Promise<boolean> {
+    await this.#record();
+    return this.#refill();
+  }
+
+  /** With plenty to claim, the database records one batch while this process sends the next. */
+  async #overlapped(): Promise<boolean> {
+    const steps = [this.#refill(), this.#record()];
+    await Promise.allSettled(steps);
+    await Promise.all(steps);
+    return true;
   }
 
   async #record(): Promise<void> {
@@ -84,7 +98,7 @@ export class Dispatcher implements Job {
   async #refill(): Promise<boolean> {
     const { db, clock, channel } = this.#parts;
     const room = this.#slots.room();
-    if (room.limit === 0) return false;
+    if (room.limit === 0) return (this.#backlogged = false);
 
     const now = clock();
     const afterEndpoint = this.#lastEndpoint;
@@ -94,6 +108,7 @@ export class Dispatcher implements Job {
     for (const claim of claims) this.#start(claim, now);
 
     const filled = claims.length === room.limit;
+    this.#backlogged = filled || afterEndpoint > 0;
     this.#lastEndpoint = filled ? Math.max(...claims.map((claim) => claim.endpointId)) : 0;
     return filled || afterEndpoint > 0 || this.#results.length > 0;
   }
@@ -101,7 +116,7 @@ export class Dispatcher implements Job {
   #start(claim: Claim, now: Date): void {
     const { courier, channel, retrySchedule, clock } = this.#parts;
     if (!hasEndpoint(claim)) {
-      this.#results.push({ claim, step: { state: "failed", reason: "endpoint_deleted" } });
+      this.#results.push({ claim, step: { state: "failed", reason: "skipped" } });
       return;
     }
     const step = stepInsteadOfAttempt(claim, now);

@@ -2,18 +2,34 @@ import type { Generated } from "kysely";
 import type { Migration } from "../platform/database/migrate.ts";
 import type { Sealed } from "../platform/secrets/vault.ts";
 
-export type ChannelName = "webhook";
+export const CHANNEL_NAMES = ["webhook", "email", "sms"] as const;
 
-/** `owner` asked for it; `gone` is an endpoint that answered 410. */
-export type PauseReason = "owner" | "gone";
+export type ChannelName = (typeof CHANNEL_NAMES)[number];
 
-/** `ready` may be claimed, or is under a lease. `waiting` becomes ready at `dueAt`. */
-export type DeliveryState = "ready" | "waiting" | "delivered" | "failed";
+/** A body other than the event's own JSON. */
+export type WebhookFormat = "discord";
 
-export type WaitReason = "retry" | "paused" | "rate_limited";
+/** `owner` asked for it; `gone` answered 410; `failing` has done nothing else for days. */
+export type PauseReason = "owner" | "gone" | "failing";
+
+/**
+ * `ready` may be claimed, or is under a lease. `waiting` becomes ready at `dueAt`. `held` joins a
+ * digest at `dueAt`, and is then `digested`: it shares the fate of the event `digestSeq`.
+ */
+export type DeliveryState = "ready" | "waiting" | "held" | "digested" | "delivered" | "failed";
+
+export type WaitReason = "retry" | "paused" | "rate_limited" | "quiet_hours" | "provider";
 
 export type FailureReason =
-  "max_attempts_exhausted" | "invalid_recipient" | "unreadable" | "expired" | "endpoint_deleted";
+  | "max_attempts_exhausted"
+  | "permanent_error"
+  | "invalid_recipient"
+  | "unreadable"
+  | "expired"
+  /** The channel is not configured. */
+  | "no_adapter"
+  /** The destination is gone, or its owner has switched the channel off since. */
+  | "skipped";
 
 export interface EndpointTable {
   id: Generated<number>;
@@ -23,7 +39,12 @@ export interface EndpointTable {
   channel: ChannelName;
   address: Sealed;
   secret: Sealed | null;
+  format: WebhookFormat | null;
   eventTypes: string[];
+  /** Gets an event only when the recipient's other destinations have failed it. */
+  fallback: Generated<boolean>;
+  /** Nothing is queued for an endpoint that is not. */
+  confirmed: Generated<boolean>;
   pausedBy: PauseReason | null;
   notBefore: Date | null;
   failingSince: Date | null;
@@ -50,6 +71,7 @@ declare module "../platform/database/database.ts" {
       dueAt: Date;
       leasedUntil: Date | null;
       settledAt: Date | null;
+      digestSeq: number | null;
       endpointId: number;
       version: Generated<number>;
       attempts: Generated<number>;
@@ -99,7 +121,10 @@ export const deliveryMigration: Migration = {
       channel text collate "C" not null,
       address text not null,
       secret text,
+      format text,
       event_types text[] collate "C" not null,
+      fallback boolean not null default false,
+      confirmed boolean not null default true,
       paused_by text,
       not_before timestamptz,
       failing_since timestamptz,
@@ -116,6 +141,7 @@ export const deliveryMigration: Migration = {
       due_at timestamptz not null,
       leased_until timestamptz,
       settled_at timestamptz,
+      digest_seq bigint,
       endpoint_id integer not null,
       version integer not null default 0,
       attempts smallint not null default 0,
@@ -134,7 +160,8 @@ export const deliveryMigration: Migration = {
       where state = 'ready';
     create index deliveries_waiting on deliveries (due_at) where state = 'waiting';
     create index deliveries_stuck on deliveries (endpoint_id, state, event_seq)
-      where state in ('waiting', 'failed');
+      where state in ('waiting', 'held', 'failed');
+    create index deliveries_held on deliveries (due_at) where state = 'held';
     create index deliveries_settled on deliveries (state, settled_at) where settled_at is not null;
 
     create table attempts (

@@ -209,6 +209,6 @@ describe("an endpoint", () => {
     await rig.publish();
     await rig.db.deleteFrom("endpoints").execute();
     await rig.worker().drain();
-    expect(await rig.deliveries()).toMatchObject([{ state: "failed", reason: "endpoint_deleted" }]);
+    expect(await rig.deliveries()).toMatchObject([{ state: "failed", reason: "skipped" }]);
   });
 });

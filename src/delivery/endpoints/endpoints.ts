@@ -3,7 +3,7 @@ import { sql, type Selectable, type SelectQueryBuilder } from "kysely";
 import { atomically, notify, type Db, type Tables } from "../../platform/database/database.ts";
 import type { Sealed } from "../../platform/secrets/vault.ts";
 import { DELIVERIES_READY } from "../events.ts";
-import type { ChannelName, EndpointTable } from "../schema.ts";
+import type { ChannelName, EndpointTable, WebhookFormat } from "../schema.ts";
 
 /** A destination: where one recipient gets one product's events on one channel. */
 export type Endpoint = Selectable<EndpointTable>;
@@ -18,6 +18,10 @@ export interface NewEndpoint extends Owner {
   address: Sealed;
   secret: Sealed | null;
   eventTypes: string[];
+  format?: WebhookFormat | null;
+  fallback?: boolean;
+  /** False until the person at this address has shown that they want our messages. */
+  confirmed?: boolean;
 }
 
 /** Undefined when the owner already has `most` endpoints. */

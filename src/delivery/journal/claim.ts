@@ -58,7 +58,7 @@ export async function claimReady(db: Db, request: ClaimRequest): Promise<Claim[]
         count(*) filter (where endpoint.failing) over (rows unbounded preceding) as nth_failing
       from turns
       left join lateral (
-        select address, secret, paused_by, not_before, failing_since is not null as failing
+        select address, secret, format, paused_by, not_before, failing_since is not null as failing
         from endpoints where id = turns.endpoint_id limit 1
       ) endpoint on true
       cross join lateral (
@@ -88,7 +88,7 @@ export async function claimReady(db: Db, request: ClaimRequest): Promise<Claim[]
     from locked where deliveries.ctid = locked.place
     returning event_seq as "eventSeq", endpoint_id as "endpointId", deliveries.version, attempts,
       product, recipient, id as "eventId", type as "eventType", payload,
-      address, secret, failing is true as failing, paused_by as "pausedBy", not_before as "notBefore",
+      address, secret, format, failing is true as failing, paused_by as "pausedBy", not_before as "notBefore",
       case when paused_by is not null then queued_at end as "queuedAt"
   `.execute(db.withoutPlugins());
   return rows;

@@ -93,5 +93,8 @@ function closeWithoutLingering(server: Server): void {
 
 /** Adds routes under `prefix`, in a scope of their own: hooks added there apply to them alone. */
 export function mount(server: Server, prefix: string, routes: (scope: Server) => unknown): void {
-  void server.register(async (scope) => void (await routes(scope)), { prefix });
+  const plugin = async (scope: Server): Promise<void> => {
+    await routes(scope);
+  };
+  void server.register(plugin, { prefix });
 }

@@ -4,7 +4,7 @@ import { link, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Settings } from "../config/settings.ts";
 
-type KeyName = "JWT_SECRET" | "ENCRYPTION_KEY";
+type KeyName = "JWT_SECRET" | "ENCRYPTION_KEY" | "ADMIN_TOKEN";
 
 /** The key as configured, else the one generated for this `DATA_DIR` the first time it was needed. */
 export async function loadKey(

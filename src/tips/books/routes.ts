@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Sessions } from "../../accounts/sessions.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { queryInteger, queryOffset, rawAmount, timestamp } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
@@ -18,8 +19,8 @@ const tipShape = z.object({
   messageHidden: z.boolean(),
 });
 
-/** Needs a scope that requires a session. */
-export function analyticsRoutes(server: Server, { db }: { db: Db }): void {
+export function bookRoutes(server: Server, { db, sessions }: { db: Db; sessions: Sessions }): void {
+  sessions.require(server);
   server.get(
     "/analytics/totals",
     {

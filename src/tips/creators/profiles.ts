@@ -2,7 +2,7 @@ import type { Selectable } from "kysely";
 import type { Profiles } from "../../accounts/profiles.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
-import type { CreatorTable } from "../schema.ts";
+import type { CreatorTable } from "./schema.ts";
 import { jarIdOf, placeholderSlug } from "./slugs.ts";
 
 export type Creator = Selectable<CreatorTable>;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Sessions } from "../../accounts/sessions.ts";
 import type { Server } from "../../platform/http/server.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
 import { claimSlug, type ClaimContext } from "./claim.ts";
@@ -13,8 +14,11 @@ import {
 
 const tags = ["Creators"];
 
-/** Needs a scope that requires a session. */
-export function creatorRoutes(server: Server, context: ClaimContext & { vault: Vault }): void {
+export function creatorRoutes(
+  server: Server,
+  context: ClaimContext & { vault: Vault; sessions: Sessions },
+): void {
+  context.sessions.require(server);
   server.post(
     "/creators/claim",
     {

@@ -1,0 +1,23 @@
+import { duration, flag, integer, listOf } from "../values.ts";
+
+export const delivery = {
+  DELIVERY_RETRY_SCHEDULE: listOf(duration)
+    .prefault("1m,5m,15m,1h,3h,6h,12h")
+    .describe("The waits between attempts. Each is stretched by up to a tenth, at random."),
+  WEBHOOK_TIMEOUT_MS: integer(1, 120_000)
+    .prefault("5000")
+    .describe("The deadline of one attempt, from DNS to the last byte."),
+  WEBHOOK_DELIVERY_CONCURRENCY: integer(1, 10_000)
+    .prefault("512")
+    .describe("Requests in flight per process."),
+  WEBHOOK_ENDPOINT_CONCURRENCY: integer(1, 10_000)
+    .prefault("16")
+    .describe("Requests in flight per endpoint, over all processes."),
+  WEBHOOK_MAX_BODY_SIZE: integer(0, 65_536)
+    .prefault("1024")
+    .describe("Bytes of each answer that are read and logged."),
+  WEBHOOK_ALLOW_PRIVATE_HOSTS: flag
+    .prefault("false")
+    .describe("Allows `http:` and private addresses. Any user can then reach your network."),
+  MAX_WEBHOOKS_PER_CREATOR: integer(0).prefault("5").describe("0 lifts the limit."),
+};

@@ -1,0 +1,13 @@
+import { integer } from "../values.ts";
+
+export const messages = {
+  EMAIL_MAX_PER_CREATOR_PER_HOUR: integer(0)
+    .prefault("10")
+    .describe("Tips mailed one by one in each UTC hour. The rest form a digest."),
+  SMS_RATE_LIMIT_MAX: integer(1)
+    .prefault("10")
+    .describe("Texts per recipient and window. The rest wait for the next window."),
+  SMS_RATE_LIMIT_WINDOW_MS: integer(1000)
+    .prefault("3600000")
+    .describe("The length of that window."),
+};

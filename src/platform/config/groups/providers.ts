@@ -1,0 +1,5 @@
+import { text } from "../values.ts";
+
+export const providers = {
+  APP_NAME: text.prefault("Ledgerbell").describe("The name in pages and messages."),
+};

@@ -1,0 +1,16 @@
+import { z } from "zod";
+import { key, text } from "../values.ts";
+
+export const storage = {
+  DATABASE_URL: z
+    .url({ protocol: /^postgres(ql)?$/, error: "must be a postgres:// URL" })
+    .optional()
+    .describe("PostgreSQL 15 or newer. Without it, the database is embedded, in `DATA_DIR`."),
+  DATA_DIR: text.prefault("./data").describe("Holds the embedded database and generated secrets."),
+  ENCRYPTION_KEY: key
+    .optional()
+    .describe("Encrypts secrets and destinations: 32 bytes in hex or base64. Generated if unset."),
+  ENCRYPTION_KEY_PREVIOUS: key
+    .optional()
+    .describe("The former key, while stored values still need it."),
+};
