@@ -33,6 +33,16 @@ export async function ownCreator(db: Db, { accountId }: { accountId: string }): 
   return creator;
 }
 
+export async function publicCreator(db: Db, slug: string): Promise<Creator> {
+  const creator = await db
+    .selectFrom("creators")
+    .selectAll()
+    .where("slug", "=", slug)
+    .executeTakeFirst();
+  if (!creator) throw new ApiError(404, "NOT_FOUND", `No creator has the slug "${slug}".`);
+  return creator;
+}
+
 function findCreator(db: Db, id: string): Promise<Creator | undefined> {
   return db.selectFrom("creators").selectAll().where("id", "=", id).executeTakeFirst();
 }

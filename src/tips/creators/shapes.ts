@@ -4,7 +4,7 @@ import type { Vault } from "../../platform/secrets/vault.ts";
 import { accountAddress } from "../../platform/stellar-address.ts";
 import { WHOLE_BPS } from "../books/shares.ts";
 import type { Creator } from "./profiles.ts";
-import { jarIdOf } from "./slugs.ts";
+import { jarIdOf, WELL_FORMED } from "./slugs.ts";
 
 const MOST_SPLITS = 50;
 
@@ -15,6 +15,11 @@ const handle = z
   .overwrite((text) => text.replace(/^@/, ""));
 
 export const slugField = handle.min(3).max(32);
+
+/** For a path that names a creator. A reserved slug passes, since imported data may hold one. */
+export const slugParams = z.object({
+  slug: slugField.regex(WELL_FORMED, "may hold only letters, digits, _ and -"),
+});
 
 export const jarIdField = handle.overwrite(jarIdOf);
 

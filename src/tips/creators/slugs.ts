@@ -3,7 +3,7 @@ import { DAY, later } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
 
-const WELL_FORMED = /^[a-z0-9_-]{3,32}$/;
+export const WELL_FORMED = /^[a-z0-9_-]{3,32}$/;
 const PLACEHOLDER = /^user_[0-9a-f]{8}$/;
 
 /** A creator's page is at `/<slug>`, beside these. */
