@@ -1,3 +1,4 @@
+import { everyLimitAt } from "../platform/config/groups/limits.ts";
 import type { SettingName } from "../platform/config/schema.ts";
 import { readSettings, type Environment, type Settings } from "../platform/config/settings.ts";
 
@@ -28,6 +29,8 @@ export function sandboxSettings(environment: Environment, wiring: Wiring): Setti
   return readSettings({
     LOG_LEVEL: "silent",
     ...Object.fromEntries(given.map((name) => [name, environment[name]])),
+    // The demo and a replay act for many wallets from one address.
+    ...everyLimitAt(1_000_000),
     HOST: "127.0.0.1",
     DATA_DIR: wiring.dataDir,
     STELLAR_NETWORK: "local",

@@ -1,4 +1,5 @@
 import { createApp } from "../../src/cli/app.ts";
+import { everyLimitAt } from "../../src/platform/config/groups/limits.ts";
 import { readSettings } from "../../src/platform/config/settings.ts";
 import { LocalChain } from "../../src/sandbox/chain/local-chain.ts";
 import { serveRpc } from "../../src/sandbox/chain/rpc-server.ts";
@@ -19,6 +20,7 @@ export async function startWorld(splitterOptions = {}) {
   const rpc = await serveRpc(chain);
   const environment = {
     ...(await freshStorage()),
+    ...everyLimitAt(1_000_000_000),
     NODE_ENV: "test",
     HOST: "127.0.0.1",
     PORT: "0",

@@ -23,3 +23,9 @@ export const limits = {
     .prefault("5")
     .describe("Changes of email address or phone number per creator and minute."),
 };
+
+/** The settings that give each of these budgets one size. */
+export function everyLimitAt(requests: number): Record<string, string> {
+  const budgets = Object.keys(limits).filter((name) => /RATE_LIMIT(_MAX)?$/.test(name));
+  return Object.fromEntries(budgets.map((name) => [name, String(requests)]));
+}
