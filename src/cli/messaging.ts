@@ -6,7 +6,7 @@ import type { Engine } from "./engine.ts";
 
 /** The jobs that deliver, and how to tell them that there may be new work. */
 export function deliveryJobs(engine: Engine): { jobs: Job[]; wake: () => void } {
-  const retrySchedule = engine.settings.DELIVERY_RETRY_SCHEDULE;
+  const retrySchedule = (): number[] => engine.settings.DELIVERY_RETRY_SCHEDULE;
   const dispatcher = new Dispatcher({ ...engine, channel: engine.webhooks, retrySchedule });
   return { jobs: [dispatcher, new Pruner(engine)], wake: () => dispatcher.wake() };
 }

@@ -1,5 +1,6 @@
 import { chainMigration } from "../chain/schema.ts";
 import { accountsMigration } from "../accounts/schema.ts";
+import { preferencesMigration } from "../delivery/preferences/schema.ts";
 import { deliveryMigration } from "../delivery/schema.ts";
 import { installationMigration } from "../platform/database/installation.ts";
 import type { Migration } from "../platform/database/migrate.ts";
@@ -11,6 +12,7 @@ export const migrations: Migration[] = [
   installationMigration,
   accountsMigration,
   deliveryMigration,
+  preferencesMigration,
   chainMigration,
   creatorsMigration,
   booksMigration,

@@ -2,11 +2,13 @@ import { later, SECOND, type Clock } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
 import type { Job } from "../platform/loop.ts";
 import type { Channel } from "./channel.ts";
-import type { Courier } from "./courier.ts";
+import type { Courier, SealedMessage } from "./courier.ts";
 import { recordResults } from "./endpoints/health.ts";
 import { claimReady, releaseDue, type Claim } from "./journal/claim.ts";
-import { stepAfterAttempt, stepInsteadOfAttempt } from "./journal/next-step.ts";
+import { stepAfterAttempt, stepInsteadOfAttempt, type Step } from "./journal/next-step.ts";
 import type { Result } from "./journal/settle.ts";
+import { holdBack, type Caps } from "./preferences/holds.ts";
+import { ProviderState } from "./provider.ts";
 import { Slots } from "./slots.ts";
 
 export interface DispatcherParts {
@@ -14,8 +16,12 @@ export interface DispatcherParts {
   clock: Clock;
   courier: Courier;
   channel: Channel;
-  retrySchedule: readonly number[];
+  retrySchedule: (product: string) => readonly number[];
+  /** Given for a channel that people read, where quiet hours and digests then apply too. */
+  caps?: Caps;
 }
+
+type Sendable = Claim & SealedMessage;
 
 const POLL_INTERVAL = SECOND / 2;
 /** A lease outlasts the longest send by this much, which leaves time to record the result. */
@@ -30,6 +36,7 @@ export class Dispatcher implements Job {
   readonly name: string;
   readonly #parts: DispatcherParts;
   readonly #slots: Slots;
+  readonly #provider: ProviderState;
   readonly #sending = new Set<Promise<void>>();
   #results: Result[] = [];
   #lastEndpoint = 0;
@@ -42,6 +49,7 @@ export class Dispatcher implements Job {
     this.name = `${parts.channel.name} dispatcher`;
     this.#parts = parts;
     this.#slots = new Slots(parts.channel);
+    this.#provider = new ProviderState(parts.channel.name);
   }
 
   attach(wake: () => void): void {
@@ -85,6 +93,7 @@ export class Dispatcher implements Job {
       this.#results.push(...results);
       throw error;
     }
+    await this.#provider.saveProblem(this.#parts.db, this.#parts.clock());
   }
 
   async #release(): Promise<boolean> {
@@ -97,46 +106,53 @@ export class Dispatcher implements Job {
 
   async #refill(): Promise<boolean> {
     const { db, clock, channel } = this.#parts;
-    const room = this.#slots.room();
-    if (room.limit === 0) return (this.#backlogged = false);
-
     const now = clock();
+    const room = this.#slots.room();
+    if (room.limit === 0 || this.#provider.isThrottled(now)) return (this.#backlogged = false);
+
     const afterEndpoint = this.#lastEndpoint;
     const leasedUntil = later(now, channel.timeoutMs + LEASE_MARGIN);
     const request = { ...room, channel: channel.name, now, leasedUntil, afterEndpoint };
     const claims = await claimReady(db, request);
-    for (const claim of claims) this.#start(claim, now);
+    for (const claim of await this.#sendable(claims, now)) this.#send(claim);
 
     const filled = claims.length === room.limit;
     this.#backlogged = filled || afterEndpoint > 0;
     this.#lastEndpoint = filled ? Math.max(...claims.map((claim) => claim.endpointId)) : 0;
-    return filled || afterEndpoint > 0 || this.#results.length > 0;
+    return this.#backlogged || this.#results.length > 0;
   }
 
-  #start(claim: Claim, now: Date): void {
-    const { courier, channel, retrySchedule, clock } = this.#parts;
-    if (!hasEndpoint(claim)) {
-      this.#results.push({ claim, step: { state: "failed", reason: "skipped" } });
-      return;
+  /** Sets aside the claims that must not be attempted now, and answers the rest. */
+  async #sendable(claims: Claim[], now: Date): Promise<Sendable[]> {
+    const { db, channel, caps } = this.#parts;
+    const sieve = (stepOf: (claim: Claim) => Step | undefined): void => {
+      claims = claims.filter((claim) => {
+        const step = stepOf(claim);
+        if (step) this.#results.push({ claim, step });
+        return !step;
+      });
+    };
+    sieve((claim) => stepInsteadOfAttempt(claim, now));
+    if (caps) {
+      const held = await holdBack({ db, channel: channel.name, caps }, claims, now);
+      sieve((claim) => held.get(claim) ?? this.#provider.stepWhileBlocked(now));
     }
-    const step = stepInsteadOfAttempt(claim, now);
-    if (step) {
-      this.#results.push({ claim, step });
-      return;
-    }
+    return claims as Sendable[];
+  }
 
+  #send(claim: Sendable): void {
+    const { courier, channel, retrySchedule, clock } = this.#parts;
     this.#slots.take(claim);
     const sending = courier.attempt(channel, claim).then((attempt) => {
-      const step = stepAfterAttempt(claim, attempt.verdict, retrySchedule, clock());
-      this.#results.push({ claim, attempt, step });
+      const now = clock();
+      const spared = this.#provider.hear(attempt, now);
+      const step =
+        spared ?? stepAfterAttempt(claim, attempt.verdict, retrySchedule(claim.product), now);
+      this.#results.push({ claim, attempt: spared ? undefined : attempt, step });
       this.#sending.delete(sending);
       this.#slots.release(claim);
       this.wake();
     });
     this.#sending.add(sending);
   }
-}
-
-function hasEndpoint(claim: Claim): claim is Claim & { address: NonNullable<Claim["address"]> } {
-  return claim.address !== null;
 }

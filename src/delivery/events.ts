@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { notify, type Db } from "../platform/database/database.ts";
 import { rowSet } from "../platform/database/row-set.ts";
+import { isWanted } from "./preferences/wanted.ts";
 
 export interface NewEvent {
   /** What receivers deduplicate on. It stays the same over every attempt. */
@@ -17,6 +18,7 @@ export const DELIVERIES_READY = "deliveries";
 
 /**
  * Stores events, and a delivery for each endpoint that wants one, in the caller's transaction.
+ * Answers the `seq` of the first; the others follow it.
  *
  * Call it last: the counter stays locked until the commit. That lock makes `seq` the order of
  * commits, so a reader who pages forward by `seq` never passes an event that is still to appear.
@@ -26,8 +28,8 @@ export async function publish(
   product: string,
   events: readonly NewEvent[],
   now: Date,
-): Promise<void> {
-  if (events.length === 0) return;
+): Promise<number> {
+  if (events.length === 0) return 0;
   const incoming = rowSet("incoming", [...events.entries()], {
     position: ["integer", ([index]) => index + 1],
     id: ["text", ([, event]) => event.id],
@@ -35,7 +37,7 @@ export async function publish(
     recipient: ["text", ([, event]) => event.recipient],
     payload: ["text", ([, event]) => event.payload],
   });
-  await sql`
+  const { rows } = await sql<{ first: number }>`
     with counter as (
       update event_counter set last_seq = last_seq + ${events.length}
       returning last_seq - ${events.length} as before
@@ -44,11 +46,21 @@ export async function publish(
       select (select before from counter) + position, ${now}, ${product}, recipient, type, id, payload
       from ${incoming}
       returning seq, recipient, type
+    ), willing as (
+      select recipient, type, id, channel, fallback,
+        row_number() over (partition by recipient, type order by fallback, id) as place
+      from (select distinct recipient, type from stored) kinds
+      join endpoints using (recipient)
+      left join preferences using (recipient, product)
+      where product = ${product} and confirmed and type = any(event_types)
+        and ${isWanted("type", "channel")}
+    ), queued as (
+      insert into deliveries (event_seq, endpoint_id, channel, queued_at, due_at)
+      select seq, id, channel, ${now}, ${now} from stored join willing using (recipient, type)
+      -- With no primary to wait for, the first fallback goes at once.
+      where not fallback or place = 1
     )
-    insert into deliveries (event_seq, endpoint_id, channel, queued_at, due_at)
-    select stored.seq, endpoints.id, endpoints.channel, ${now}, ${now}
-    from stored
-    join endpoints on endpoints.recipient = stored.recipient and endpoints.product = ${product}
-    where stored.type = any(endpoints.event_types)`.execute(tx);
+    select before + 1 as first from counter`.execute(tx);
   await notify(tx, DELIVERIES_READY);
+  return rows[0]?.first ?? 0;
 }

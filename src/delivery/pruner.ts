@@ -28,6 +28,8 @@ export class Pruner implements Job {
       await this.#prune("attempts", sql`success`, "attempted_at", successDays),
       await this.#prune("attempts", sql`not success`, "attempted_at", failureDays),
       await this.#prune("deliveries", sql`state = 'delivered'`, "settled_at", successDays),
+      await this.#prune("deliveries", sql`state = 'digested'`, "settled_at", successDays),
+      await this.#prune("quotas", sql`true`, "ends_at", 1),
       await this.#prune("deliveries", sql`state = 'failed'`, "settled_at", failureDays),
     ];
     // Events go last, since each is kept for as long as a delivery refers to it.

@@ -81,6 +81,7 @@ declare module "../platform/database/database.ts" {
       reason: WaitReason | FailureReason | null;
       lastError: string | null;
     };
+    channelProblems: { channel: ChannelName; problem: string; since: Date };
     attempts: {
       id: Generated<number>;
       eventSeq: number | null;
@@ -163,6 +164,12 @@ export const deliveryMigration: Migration = {
       where state in ('waiting', 'held', 'failed');
     create index deliveries_held on deliveries (due_at) where state = 'held';
     create index deliveries_settled on deliveries (state, settled_at) where settled_at is not null;
+
+    create table channel_problems (
+      channel text primary key,
+      problem text not null,
+      since timestamptz not null
+    );
 
     create table attempts (
       id bigint generated always as identity,

@@ -72,7 +72,7 @@ export function deliveryRig() {
       const { log } = memoryLog();
       const channel = webhookChannel(settings, {});
       const courier = new Courier({ vault, clock, log, metrics: new Registry() });
-      const retrySchedule = settings.DELIVERY_RETRY_SCHEDULE;
+      const retrySchedule = () => settings.DELIVERY_RETRY_SCHEDULE;
       const dispatcher = new Dispatcher({
         db: database.db,
         clock,

@@ -8,9 +8,13 @@ import type { ChannelName, EndpointTable, WebhookFormat } from "../schema.ts";
 /** A destination: where one recipient gets one product's events on one channel. */
 export type Endpoint = Selectable<EndpointTable>;
 
-export interface Owner {
+/** Someone who gets a product's events, named in that product's own terms. */
+export interface Recipient {
   product: string;
   recipient: string;
+}
+
+export interface Owner extends Recipient {
   channel: ChannelName;
 }
 
@@ -31,18 +35,26 @@ export function createEndpoint(
   { most, now }: { most: number; now: Date },
 ): Promise<Endpoint | undefined> {
   return atomically(db, async (tx) => {
-    // There is no row to lock yet, and two requests must not both take the last place.
-    await sql`select pg_advisory_xact_lock(1, hashtext(${endpoint.recipient}))`.execute(tx);
-    const { count } = await ownedBy(tx, endpoint)
-      .select((row) => row.fn.countAll<number>().as("count"))
-      .executeTakeFirstOrThrow();
-    if (count >= most) return undefined;
+    const existing = await lockRecipient(tx, endpoint);
+    if (existing.filter(({ channel }) => channel === endpoint.channel).length >= most) return;
     return tx
       .insertInto("endpoints")
       .values({ ...endpoint, publicId: randomUUID(), createdAt: now, updatedAt: now })
       .returningAll()
       .executeTakeFirstOrThrow();
   });
+}
+
+/** Keeps others from changing this recipient's endpoints until the commit, and answers them. */
+export async function lockRecipient(tx: Db, who: Recipient): Promise<Endpoint[]> {
+  // Row locks would not keep out a new endpoint.
+  await sql`select pg_advisory_xact_lock(1, hashtext(${who.recipient}))`.execute(tx);
+  return ofRecipient(tx, who).selectAll().orderBy("id").forUpdate().execute();
+}
+
+/** On every channel, oldest first. */
+export function endpointsOf(db: Db, who: Recipient): Promise<Endpoint[]> {
+  return ofRecipient(db, who).selectAll().orderBy("id").execute();
 }
 
 /** Newest first. */
@@ -95,19 +107,24 @@ export function deleteEndpoint(db: Db, { id, channel }: Endpoint): Promise<void>
       delete from deliveries where ctid = any(array(
         select ctid from deliveries
         where endpoint_id = ${id}
-          and (state in ('waiting', 'failed') or (state = 'ready' and channel = ${channel}))
+          and (state in ('waiting', 'held', 'failed') or (state = 'ready' and channel = ${channel}))
         for update skip locked
       ))`.execute(tx);
     await tx.deleteFrom("attempts").where("endpointId", "=", id).execute();
   });
 }
 
-function ownedBy(db: Db, owner: Owner): SelectQueryBuilder<Tables, "endpoints", object> {
+type Selection = SelectQueryBuilder<Tables, "endpoints", object>;
+
+function ofRecipient(db: Db, { product, recipient }: Recipient): Selection {
   return db
     .selectFrom("endpoints")
-    .where("recipient", "=", owner.recipient)
-    .where("product", "=", owner.product)
-    .where("channel", "=", owner.channel);
+    .where("recipient", "=", recipient)
+    .where("product", "=", product);
+}
+
+function ownedBy(db: Db, owner: Owner): Selection {
+  return ofRecipient(db, owner).where("channel", "=", owner.channel);
 }
 
 function update(

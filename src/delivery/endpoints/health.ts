@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { sql } from "kysely";
-import { HOUR, later } from "../../platform/clock.ts";
+import { DAY, HOUR, later } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet } from "../../platform/database/row-set.ts";
 import { publish, type NewEvent } from "../events.ts";
+import { fallBack } from "../journal/fallback.ts";
 import { requestedWait } from "../journal/next-step.ts";
 import { settle, type Result } from "../journal/settle.ts";
 import type { Endpoint } from "./endpoints.ts";
@@ -18,6 +19,7 @@ export interface EndpointNotice {
 }
 
 const BETWEEN_FAILURE_NOTICES = HOUR;
+const FAILING_BEFORE_PAUSE = 5 * DAY;
 
 /** Settles results, and in the same commit records what they say about their endpoints. */
 export async function recordResults(db: Db, results: Result[], now: Date): Promise<void> {
@@ -29,7 +31,11 @@ export async function recordResults(db: Db, results: Result[], now: Date): Promi
     const notices = new Map<string, NewEvent[]>();
     for (const result of results) {
       const endpoint = endpoints.get(result.claim.endpointId);
-      if (!endpoint) continue;
+      if (!endpoint) {
+        // A digest is gathered by endpoint, so nothing would ever come for this one.
+        if (result.step.state === "held") result.step = { state: "failed", reason: "skipped" };
+        continue;
+      }
       // Resumed since the claim: the resume has already looked for held deliveries, and missed this.
       if (result.step.reason === "paused" && endpoint.pausedBy === null) result.step.dueAt = now;
       for (const notice of applyResult(endpoint, result, now)) {
@@ -37,6 +43,7 @@ export async function recordResults(db: Db, results: Result[], now: Date): Promi
       }
     }
     await settle(tx, results, now);
+    await fallBack(tx, affected, now);
     await saveHealth(tx, [...endpoints.values()]);
     for (const [product, events] of notices) await publish(tx, product, events, now);
   });
@@ -66,8 +73,11 @@ function applyResult(endpoint: Endpoint, { attempt }: Result, now: Date): NewEve
   const types: string[] = [];
   endpoint.failingSince ??= now;
   if (verdict.kind === "slow-down") endpoint.notBefore = later(now, requestedWait(verdict));
-  if (verdict.kind === "gone" && endpoint.pausedBy === null) {
-    endpoint.pausedBy = "gone";
+  // Mail and SMS fail through a provider that all share, and nobody could resume them.
+  const hopeless =
+    endpoint.channel === "webhook" && later(endpoint.failingSince, FAILING_BEFORE_PAUSE) <= now;
+  if ((verdict.kind === "gone" || hopeless) && endpoint.pausedBy === null) {
+    endpoint.pausedBy = verdict.kind === "gone" ? "gone" : "failing";
     types.push(ENDPOINT_PAUSED);
   }
   const { failureNoticedAt } = endpoint;

@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import type { Db } from "../../platform/database/database.ts";
 import type { Sealed } from "../../platform/secrets/vault.ts";
 import type { SealedMessage } from "../courier.ts";
+import { isWanted } from "../preferences/wanted.ts";
 import type { ChannelName, PauseReason } from "../schema.ts";
 
 /** A leased delivery, with its event and with its endpoint as it is now. */
@@ -11,7 +12,7 @@ export interface Claim extends Omit<SealedMessage, "address"> {
   /** The lease's token: every change of the row raises it. */
   version: number;
   attempts: number;
-  /** Null when the endpoint has been deleted. */
+  /** Null when the endpoint has been deleted, or its owner no longer wants this event there. */
   address: Sealed | null;
   failing: boolean;
   pausedBy: PauseReason | null;
@@ -58,8 +59,9 @@ export async function claimReady(db: Db, request: ClaimRequest): Promise<Claim[]
         count(*) filter (where endpoint.failing) over (rows unbounded preceding) as nth_failing
       from turns
       left join lateral (
-        select address, secret, format, paused_by, not_before, failing_since is not null as failing
-        from endpoints where id = turns.endpoint_id limit 1
+        select address, secret, format, paused_by, not_before, channels, channels_by_type,
+          failing_since is not null as failing
+        from endpoints left join preferences using (recipient, product) where id = turns.endpoint_id limit 1
       ) endpoint on true
       cross join lateral (
         select ctid, version, leased_until from deliveries
@@ -88,7 +90,8 @@ export async function claimReady(db: Db, request: ClaimRequest): Promise<Claim[]
     from locked where deliveries.ctid = locked.place
     returning event_seq as "eventSeq", endpoint_id as "endpointId", deliveries.version, attempts,
       product, recipient, id as "eventId", type as "eventType", payload,
-      address, secret, format, failing is true as failing, paused_by as "pausedBy", not_before as "notBefore",
+      case when ${isWanted("type", "channel")} then address end as address,
+      secret, format, failing is true as failing, paused_by as "pausedBy", not_before as "notBefore",
       case when paused_by is not null then queued_at end as "queuedAt"
   `.execute(db.withoutPlugins());
   return rows;

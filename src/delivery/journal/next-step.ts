@@ -5,9 +5,10 @@ import type { Claim } from "./claim.ts";
 
 /** What becomes of a claimed delivery. */
 export type Step =
-  | { state: "delivered"; reason?: undefined }
+  | { state: "delivered"; reason?: undefined; dueAt?: undefined }
   | { state: "waiting"; reason: WaitReason; dueAt: Date }
-  | { state: "failed"; reason: FailureReason };
+  | { state: "held"; reason?: undefined; dueAt: Date }
+  | { state: "failed"; reason: FailureReason; dueAt?: undefined };
 
 const KEPT_WHILE_PAUSED = 7 * DAY;
 const LONGEST_REQUESTED_WAIT = HOUR;
@@ -16,6 +17,7 @@ const JITTER = 0.1;
 
 /** The step for a delivery that must not be attempted now. It costs no attempt. */
 export function stepInsteadOfAttempt(claim: Claim, now: Date): Step | undefined {
+  if (claim.address === null) return { state: "failed", reason: "skipped" };
   if (claim.pausedBy !== null && claim.queuedAt !== null) {
     const expiry = later(claim.queuedAt, KEPT_WHILE_PAUSED);
     return expiry <= now

@@ -22,7 +22,7 @@ export async function settle(db: Db, results: readonly Result[], now: Date): Pro
     version: ["integer", ({ claim }) => claim.version],
     state: ["text", ({ step }) => step.state],
     reason: ["text", ({ step }) => step.reason],
-    due_at: ["timestamptz", ({ step }) => (step.state === "waiting" ? step.dueAt : null)],
+    due_at: ["timestamptz", ({ step }) => step.dueAt],
     // As a number: formatting and parsing a timestamp for each row shows in the profile.
     attempted_ms: ["bigint", ({ attempt }) => attempt?.attemptedAt.getTime()],
     duration_ms: ["integer", ({ attempt }) => attempt?.durationMs],
@@ -35,7 +35,7 @@ export async function settle(db: Db, results: readonly Result[], now: Date): Pro
         state = result.state,
         reason = result.reason,
         due_at = coalesce(result.due_at, deliveries.due_at),
-        settled_at = case when result.state <> 'waiting' then ${now}::timestamptz end,
+        settled_at = case when result.due_at is null then ${now}::timestamptz end,
         leased_until = null,
         version = result.version + 1,
         attempts = attempts + (result.attempted_ms is not null)::integer,

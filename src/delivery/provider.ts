@@ -1,0 +1,58 @@
+import { later } from "../platform/clock.ts";
+import type { Db } from "../platform/database/database.ts";
+import type { Outcome } from "./channel.ts";
+import { requestedWait, type Step } from "./journal/next-step.ts";
+import type { ChannelName } from "./schema.ts";
+
+/** What a channel's provider has said of all messages, as opposed to one. */
+export class ProviderState {
+  readonly #channel: ChannelName;
+  #throttledUntil = new Date(0);
+  #blockedUntil = new Date(0);
+  /** Null once a message has gone through. Undefined is unknown, as at the start. */
+  #problem: string | null | undefined;
+  #savedProblem: string | null | undefined;
+
+  constructor(channel: ChannelName) {
+    this.#channel = channel;
+  }
+
+  /** Takes note of an outcome. If the message was not to blame, answers the step that spares it. */
+  hear({ verdict, response }: Outcome, now: Date): Step | undefined {
+    if (verdict.kind === "delivered") this.#problem = null;
+    if (verdict.kind === "throttled") {
+      this.#throttledUntil = later(now, requestedWait(verdict));
+      return { state: "waiting", reason: "rate_limited", dueAt: this.#throttledUntil };
+    }
+    if (verdict.kind !== "blocked") return undefined;
+    this.#problem = response;
+    this.#blockedUntil = later(now, requestedWait(verdict));
+    return { state: "waiting", reason: "provider", dueAt: this.#blockedUntil };
+  }
+
+  /** While it is, nothing should be claimed. */
+  isThrottled(now: Date): boolean {
+    return this.#throttledUntil > now;
+  }
+
+  /** A blocked channel still claims, and sets each message aside, so that its fallbacks run. */
+  stepWhileBlocked(now: Date): Step | undefined {
+    const dueAt = this.#blockedUntil;
+    return dueAt > now ? { state: "waiting", reason: "provider", dueAt } : undefined;
+  }
+
+  /** In the database, so that every process can show it. */
+  async saveProblem(db: Db, now: Date): Promise<void> {
+    const channel = this.#channel;
+    const problem = this.#problem;
+    if (problem === undefined || problem === this.#savedProblem) return;
+    await (problem === null
+      ? db.deleteFrom("channelProblems").where("channel", "=", channel).execute()
+      : db
+          .insertInto("channelProblems")
+          .values({ channel, problem, since: now })
+          .onConflict((conflict) => conflict.column("channel").doUpdateSet({ problem }))
+          .execute());
+    this.#savedProblem = problem;
+  }
+}
