@@ -45,6 +45,7 @@ export type SettingName = keyof typeof settingsSchema.shape;
 /** The names that the services we replace gave to the same settings. */
 export const aliases: Partial<Record<SettingName, string[]>> = {
   BUILD_COMMIT: ["GIT_COMMIT"],
+  EMAIL_FROM: ["RESEND_FROM_EMAIL"],
   ENCRYPTION_KEY: ["WEBHOOK_ENCRYPTION_KEY", "NOTIFICATIONS_RECIPIENT_KEY"],
   ENCRYPTION_KEY_PREVIOUS: ["NOTIFICATIONS_RECIPIENT_KEY_PREVIOUS"],
 };

@@ -37,6 +37,9 @@ export function readSettings(environment: Environment): Settings {
     if (name in given) problems.push(`${spelling[name] ?? name} ${message}`);
   }
   problems.push(...missingFrom(values));
+  if (given.RESEND_API_KEY && given.SMTP_URL) {
+    problems.push("RESEND_API_KEY and SMTP_URL are two routes for mail: set only one");
+  }
 
   if (!parsed.success || problems.length > 0) {
     throw new OperatorError(["These settings need fixing:", ...new Set(problems)].join("\n  - "));
@@ -58,6 +61,7 @@ function defaultsFrom(given: Environment): Environment {
 function missingFrom(values: Environment): string[] {
   const network = values.STELLAR_NETWORK?.toLowerCase();
   const sharedProduction = values.NODE_ENV?.toLowerCase() === "production" && values.DATABASE_URL;
+  const twilio = values.TWILIO_ACCOUNT_SID ?? values.TWILIO_AUTH_TOKEN ?? values.TWILIO_FROM_NUMBER;
   const requirements: [SettingName, unknown, string][] = [
     ["SOROBAN_RPC_URL", network === "mainnet", "on Mainnet"],
     [
@@ -68,6 +72,10 @@ function missingFrom(values: Environment): string[] {
     // Generated keys would differ between processes, and vanish with a container.
     ["JWT_SECRET", sharedProduction, "in production with DATABASE_URL"],
     ["ENCRYPTION_KEY", sharedProduction, "in production with DATABASE_URL"],
+    ["EMAIL_FROM", values.RESEND_API_KEY ?? values.SMTP_URL, "with RESEND_API_KEY or SMTP_URL"],
+    ["TWILIO_ACCOUNT_SID", twilio, "with the other Twilio settings"],
+    ["TWILIO_AUTH_TOKEN", twilio, "with the other Twilio settings"],
+    ["TWILIO_FROM_NUMBER", twilio, "with the other Twilio settings"],
   ];
   return requirements
     .filter(([name, applies]) => applies && values[name] === undefined)

@@ -1,0 +1,69 @@
+import { Resend } from "resend";
+import { z } from "zod";
+import { HOUR, SECOND } from "../../../platform/clock.ts";
+import {
+  BAD_RECIPIENT,
+  DELIVERED,
+  PERMANENT,
+  refusal,
+  RETRY,
+  unanswered,
+  waitIn,
+  type Sorted,
+} from "../provider.ts";
+import { RateWindow } from "./rate-window.ts";
+import { withoutAddresses, type Transport } from "./transport.ts";
+
+/** The SDK passes on whatever JSON came, and a gateway's has none of these. */
+const resendError = z.object({
+  statusCode: z.int().min(100).max(599).nullable().catch(null),
+  name: z.string().catch("error"),
+  message: z.string().catch("no reason given"),
+});
+const accepted = z.object({ id: z.string().max(100) });
+
+export function resendTransport(apiKey: string, baseUrl: string, timeoutMs: number): Transport {
+  const resend = new Resend(apiKey, { baseUrl });
+  // With RESEND_DEBUG set the SDK prints errors, which quote addresses. It has no option for this.
+  Object.assign(resend, { debug: false });
+  const window = new RateWindow();
+
+  return {
+    async send(mail, idempotencyKey) {
+      const signal = AbortSignal.timeout(timeoutMs);
+      const afterMs = await window.takeTurn(timeoutMs / 3);
+      if (afterMs > 0) {
+        return refusal({ kind: "throttled", afterMs }, null, "Held back by Resend's rate limit.");
+      }
+
+      const { data, error, headers } = await resend.emails.send(mail, { idempotencyKey, signal });
+      window.observe(headers ?? {});
+      const id = accepted.safeParse(data).data?.id;
+      if (id) return { verdict: DELIVERED, statusCode: 200, response: `Resend accepted ${id}.` };
+      if (signal.aborted) return unanswered("Resend", timeoutMs);
+
+      const problem = resendError.parse({ ...error });
+      const report = `Resend: ${problem.name}: ${withoutAddresses(problem.message, mail.to)}`;
+      return refusal(sort(problem, waitIn(headers?.["retry-after"])), problem.statusCode, report);
+    },
+    close: () => undefined,
+  };
+}
+
+/** Resend's names for errors change, so the status decides wherever it can. */
+function sort(error: z.infer<typeof resendError>, wait: number | undefined): Sorted {
+  const { statusCode, name, message } = error;
+  if (statusCode === 429) {
+    return { kind: "throttled", afterMs: wait ?? (name.includes("quota") ? HOUR : SECOND) };
+  }
+  if (statusCode === null || statusCode >= 500) return { kind: "retry", afterMs: wait };
+  if (statusCode === 408 || name === "concurrent_idempotent_requests") return RETRY;
+  // A malformed key can come back as a 400.
+  if (statusCode === 401 || name.endsWith("_api_key") || /API key/i.test(message)) {
+    return { fix: "Set RESEND_API_KEY to an active key that may send." };
+  }
+  if (statusCode === 403) {
+    return { fix: "Verify the domain of EMAIL_FROM at Resend, and check RESEND_API_KEY." };
+  }
+  return message.includes("`to`") ? BAD_RECIPIENT : PERMANENT;
+}
