@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { unixSeconds, type Clock } from "../platform/clock.ts";
+import type { Settings } from "../platform/config/settings.ts";
 import type { Db } from "../platform/database/database.ts";
 import { ApiError } from "../platform/http/api-error.ts";
 import { storableText, timestamp } from "../platform/http/fields.ts";
+import type { Limit } from "../platform/http/limit.ts";
 import { mount, type Server } from "../platform/http/server.ts";
 import { accountAddress } from "../platform/stellar-address.ts";
 import { challengeMessage } from "./challenge-message.ts";
@@ -16,7 +18,7 @@ interface SignInParts {
   db: Db;
   clock: Clock;
   sessions: Sessions;
-  appBaseUrl: string;
+  settings: Settings;
   profiles: Profiles;
 }
 
@@ -66,17 +68,28 @@ const meSchema = {
 
 export function signInRoutes(
   server: Server,
-  { db, clock, sessions, appBaseUrl, profiles }: SignInParts,
+  { db, clock, sessions, settings, profiles }: SignInParts,
 ): void {
-  const { host } = new URL(appBaseUrl);
+  const { host } = new URL(settings.APP_BASE_URL);
+  const limited = (bucket: string, perMinute: number): { limit: Limit } => ({
+    limit: { bucket, perMinute, code: "AUTH_RATE_LIMITED" },
+  });
+  const challengeOptions = {
+    schema: challengeSchema,
+    config: limited("challenge", settings.AUTH_CHALLENGE_RATE_LIMIT),
+  };
+  const verifyOptions = {
+    schema: verifySchema,
+    config: limited("verify", settings.AUTH_VERIFY_RATE_LIMIT),
+  };
 
-  server.post("/auth/challenge", { schema: challengeSchema }, async ({ body }) => {
+  server.post("/auth/challenge", challengeOptions, async ({ body }) => {
     const wallet = accountOf(body.walletAddress);
     const challenge = await issueChallenge(db, { wallet, host, now: clock() });
     return { message: challengeMessage(host, challenge), nonce: challenge.nonce };
   });
 
-  server.post("/auth/verify", { schema: verifySchema }, async ({ body }) => {
+  server.post("/auth/verify", verifyOptions, async ({ body }) => {
     const wallet = accountOf(body.walletAddress);
     const { accountId, slug, isNewUser } = await signIn(
       { db, profiles },

@@ -1,6 +1,10 @@
+import { collectDefaultMetrics } from "prom-client";
 import { signInRoutes } from "../accounts/routes.ts";
 import { healthRoutes } from "../platform/http/health-routes.ts";
 import { metricsRoute } from "../platform/http/metrics-route.ts";
+import { serveReference } from "../platform/http/openapi/reference.ts";
+import { exemptFromLimits } from "../platform/http/rate-limits.ts";
+import { measureRequests } from "../platform/http/request-metrics.ts";
 import { createServer, mount, type Server } from "../platform/http/server.ts";
 import { creatorProfiles } from "../tips/creators/profiles.ts";
 import { operatorRoutes } from "./admin-routes.ts";
@@ -9,20 +13,35 @@ import type { Engine } from "./engine.ts";
 import { messagingHealthRoutes, messagingRoutes } from "./messaging.ts";
 import type { Product } from "./product.ts";
 
+/** The schemes that a route's `security` may name. */
+const bearerTokens = {
+  session: "The `jwt` from `POST /api/v1/auth/verify`.",
+  admin: "The operator's `ADMIN_TOKEN`.",
+  metrics: "`METRICS_TOKEN`. If it is unset, direct callers on a private network need none.",
+};
+
 export async function buildServer(
   engine: Engine,
   products: Product[],
   role: Role,
 ): Promise<Server> {
-  const { settings } = engine;
-  const server = await createServer(settings, engine.log);
-  if (settings.METRICS_ENABLED) metricsRoute(server, engine.metrics, settings.METRICS_TOKEN);
-  mount(server, "/api/v1", (api) => healthRoutes(api, engine));
-  for (const product of products) product.healthRoutes(server);
-  messagingHealthRoutes(server, engine);
+  const { settings, metrics } = engine;
+  const server = await createServer(engine);
+  if (role !== "worker") await serveReference(server, bearerTokens);
+  if (settings.METRICS_ENABLED) {
+    collectDefaultMetrics({ register: metrics });
+    measureRequests(server, metrics);
+    metricsRoute(server, metrics, settings.METRICS_TOKEN);
+  }
+  mount(server, "", (health) => {
+    exemptFromLimits(health);
+    mount(health, "/api/v1", (api) => healthRoutes(api, engine));
+    for (const product of products) product.healthRoutes(health);
+    messagingHealthRoutes(health, engine);
+  });
   if (role === "worker") return server;
 
-  const signIn = { ...engine, appBaseUrl: settings.APP_BASE_URL, profiles: creatorProfiles };
+  const signIn = { ...engine, profiles: creatorProfiles };
   mount(server, "/api/v1", (api) => signInRoutes(api, signIn));
   await operatorRoutes(server, engine);
   messagingRoutes(server, engine);

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { signInRoutes } from "../../src/accounts/routes.ts";
 import { Sessions } from "../../src/accounts/sessions.ts";
 import { DAY, later } from "../../src/platform/clock.ts";
+import { everyLimitAt } from "../../src/platform/config/groups/limits.ts";
 import { readSettings } from "../../src/platform/config/settings.ts";
 import { openDatabase } from "../../src/platform/database/database.ts";
 import { createServer, mount } from "../../src/platform/http/server.ts";
@@ -39,10 +40,11 @@ export async function startSignIn() {
   const servers = [];
   async function startServer() {
     const sessions = new Sessions({ db, clock, secret: SECRET, lifetimeMs: DAY });
-    const server = await createServer(readSettings({}), memoryLog().log);
+    const settings = readSettings({ ...everyLimitAt(1000), APP_BASE_URL: `https://${HOST}/app` });
+    const server = await createServer({ settings, clock, log: memoryLog().log });
     servers.push(server);
     mount(server, "/api/v1", (api) => {
-      signInRoutes(api, { db, clock, sessions, profiles, appBaseUrl: `https://${HOST}/app` });
+      signInRoutes(api, { db, clock, sessions, profiles, settings });
       api.get("/open", async (request) => ({ wallet: (await sessions.of(request))?.wallet }));
       mount(api, "/private", (scope) => {
         sessions.require(scope);

@@ -62,3 +62,9 @@ it("serves metrics without a token only to direct callers nearby", async () => {
   expect(await status({ remoteAddress: "192.0.78.1" })).toBe(403);
   expect(await status({ headers: { "x-forwarded-for": "192.0.78.1" } })).toBe(403);
 });
+
+it("gives the envelope even to a request too large to reach a route", async () => {
+  const origin = await app.server.listen({ host: "127.0.0.1", port: 0 });
+  const answer = await fetch(`${origin}/api/v1/creators/${"a".repeat(20_000)}`);
+  expect([answer.status, (await answer.json()).error.code]).toEqual([431, "CLIENT_ERROR"]);
+});

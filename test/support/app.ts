@@ -9,6 +9,7 @@ import { movableClock } from "./clock.ts";
 import { freshStorage } from "./database.ts";
 import { drain } from "./drain.ts";
 import { memoryLog } from "./log.ts";
+import { assertAnswersDocumented } from "./openapi.ts";
 
 const never = new AbortController().signal;
 
@@ -36,7 +37,8 @@ export async function startWorld(splitterOptions = {}) {
 
 /**
  * The whole product on a world of its own, with `overrides` as settings. No background loop runs
- * until `start()`: `index()` and `deliver()` do their work step by step. The caller closes it.
+ * until `start()`: `index()` and `deliver()` do their work step by step. The caller closes it,
+ * which also checks every answer that it gave against the OpenAPI document.
  */
 export async function startApp(overrides = {}, splitterOptions = {}) {
   const world = await startWorld(splitterOptions);
@@ -89,6 +91,7 @@ export async function startApp(overrides = {}, splitterOptions = {}) {
       for (const follower of jobs("follower")) await follower.finish?.();
       await app.close();
       await rpc.close();
+      assertAnswersDocumented(app.server);
     },
   };
 }

@@ -4,10 +4,13 @@ import { ApiError } from "./api-error.ts";
 
 export const errorSchema = z.object({
   error: z.object({
-    code: z.string(),
-    message: z.string(),
-    formErrors: z.array(z.string()).optional(),
-    fieldErrors: z.record(z.string(), z.array(z.string())).optional(),
+    code: z.string().describe("For programs, such as `SLUG_TAKEN`."),
+    message: z.string().describe("For people. Its wording may change."),
+    formErrors: z.array(z.string()).optional().describe("What is wrong with the input as a whole."),
+    fieldErrors: z
+      .record(z.string(), z.array(z.string()))
+      .optional()
+      .describe("What is wrong with each field."),
   }),
 });
 
@@ -21,6 +24,10 @@ const defaultCodes: Record<number, string> = {
   409: "CONFLICT",
   429: "TOO_MANY_REQUESTS",
 };
+
+export function defaultCode(status: number): string {
+  return defaultCodes[status] ?? "CLIENT_ERROR";
+}
 
 const MOST_ISSUES_REPORTED = 20;
 
@@ -42,7 +49,7 @@ function describeError(error: FastifyError): Problem {
 
   const status = error.statusCode ?? 500;
   if (status >= 400 && status < 500) {
-    return { status, code: defaultCodes[status] ?? "CLIENT_ERROR", message: error.message };
+    return { status, code: defaultCode(status), message: error.message };
   }
   return { status: 500, code: "INTERNAL_SERVER_ERROR", message: "An unexpected error occurred." };
 }

@@ -19,7 +19,10 @@ const check = z.object({
 
 const readiness = z.object({
   status: z.enum(["ok", "degraded"]),
-  checks: z.object({ database: check }),
+  checks: z.object({
+    database: check,
+    redis: check.optional().describe("Only with `REDIS_URL`. It does not affect `status`."),
+  }),
   ts: timestamp,
 });
 
@@ -39,11 +42,15 @@ export function healthRoutes(
     "/health/ready",
     { schema: { summary: "Can it serve?", tags, response: { 200: readiness, 503: readiness } } },
     async (_request, reply) => {
-      const database = await probe(() => sql`select 1`.execute(db));
+      const { redis: client } = server;
+      const [database, redis] = await Promise.all([
+        probe(() => sql`select 1`.execute(db)),
+        client && probe(() => client.ping()),
+      ]);
       const ready = database.status === "up";
       return reply
         .status(ready ? 200 : 503)
-        .send({ status: ready ? "ok" : "degraded", checks: { database }, ts: clock() });
+        .send({ status: ready ? "ok" : "degraded", checks: { database, redis }, ts: clock() });
     },
   );
 

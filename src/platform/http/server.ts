@@ -1,3 +1,4 @@
+import { maxHeaderSize } from "node:http";
 import cors from "@fastify/cors";
 import helmet from "@fastify/helmet";
 import Fastify, {
@@ -13,10 +14,23 @@ import {
   validatorCompiler,
   type ZodTypeProvider,
 } from "fastify-type-provider-zod";
-import { SECOND } from "../clock.ts";
+import type { Redis } from "ioredis";
+import { SECOND, type Clock } from "../clock.ts";
 import type { Settings } from "../config/settings.ts";
 import { ApiError } from "./api-error.ts";
+import { Counters } from "./counters.ts";
 import { replyWithError } from "./error-reply.ts";
+import { enforceLimits, RATE_LIMIT_HEADERS } from "./rate-limits.ts";
+import { connectRedis } from "./redis.ts";
+import { refuseUnreadableRequest } from "./unreadable-request.ts";
+
+declare module "fastify" {
+  interface FastifyInstance {
+    /** What rate limits count with. For budgets that `config: { limit }` cannot express. */
+    counters: Counters;
+    redis: Redis | undefined;
+  }
+}
 
 /** Fastify, with zod schemas that validate, type and document each route. */
 export type Server = FastifyInstance<
@@ -30,7 +44,15 @@ export type Server = FastifyInstance<
 const LARGEST_BODY_BYTES = 64 * 1024;
 const SHUTDOWN_GRACE = 20 * SECOND;
 
-export async function createServer(settings: Settings, log: FastifyBaseLogger): Promise<Server> {
+export async function createServer({
+  settings,
+  clock,
+  log,
+}: {
+  settings: Settings;
+  clock: Clock;
+  log: FastifyBaseLogger;
+}): Promise<Server> {
   const server = Fastify({
     loggerInstance: log,
     // Request lines would put tokens from query strings in the log.
@@ -39,7 +61,10 @@ export async function createServer(settings: Settings, log: FastifyBaseLogger): 
     bodyLimit: LARGEST_BODY_BYTES,
     requestTimeout: settings.REQUEST_TIMEOUT_MS,
     connectionTimeout: settings.CONNECTION_TIMEOUT_MS,
+    // A long parameter is left to its route's schema, whose refusal names it.
+    routerOptions: { maxParamLength: maxHeaderSize },
     frameworkErrors: replyWithError,
+    clientErrorHandler: refuseUnreadableRequest,
   }).withTypeProvider<ZodTypeProvider>();
 
   server.setValidatorCompiler(validatorCompiler);
@@ -63,8 +88,15 @@ export async function createServer(settings: Settings, log: FastifyBaseLogger): 
       settings.CORS_ALLOWED_ORIGINS.map((url) => new URL(url).origin),
     credentials: true,
     methods: ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"],
-    exposedHeaders: ["Content-Disposition"],
+    exposedHeaders: ["Content-Disposition", ...RATE_LIMIT_HEADERS],
   });
+
+  const redis = settings.REDIS_URL ? await connectRedis(settings.REDIS_URL, log) : undefined;
+  server.addHook("onClose", () => redis?.disconnect());
+  server.decorate("redis", redis);
+  server.decorate("counters", new Counters(clock, redis));
+  // After CORS, so that a browser can read a 429 and a preflight costs nothing.
+  await enforceLimits(server, { settings, clock });
   return server;
 }
 

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { duration, integer } from "../values.ts";
 
 export const limits = {
@@ -22,6 +23,10 @@ export const limits = {
   EMAIL_VERIFICATION_RATE_LIMIT: integer(1)
     .prefault("5")
     .describe("Changes of email address or phone number per creator and minute."),
+  REDIS_URL: z
+    .url({ protocol: /^rediss?$/, error: "must be a redis:// or rediss:// URL" })
+    .optional()
+    .describe("Shares rate limits between processes. Without it, each counts by itself."),
 };
 
 /** The settings that give each of these budgets one size. */
