@@ -3,12 +3,12 @@ import { startLoop, type Job, type Loop } from "../platform/loop.ts";
 import { messageOf, OperatorError } from "../platform/operator-error.ts";
 import { createEngine, type Engine, type Surroundings } from "./engine.ts";
 import { deliveryJobs } from "./messaging.ts";
-import type { Product } from "./product.ts";
 import { buildServer } from "./server.ts";
 import { openStorage, type Storage } from "./storage.ts";
 import { tipsProduct } from "./tips.ts";
+import { serveWebSocket } from "./websocket.ts";
 
-/** `api` runs no background work; `worker` serves only health and metrics. */
+/** `api` serves requests and sockets alone; `worker` serves only health and metrics. */
 export type Role = "all" | "api" | "worker";
 
 export interface App {
@@ -35,7 +35,15 @@ async function assemble(engine: Engine, storage: Storage, role: Role): Promise<A
   const { settings, log } = engine;
   const products = [await tipsProduct(engine)].filter((product) => product !== undefined);
   const server = await buildServer(engine, products, role);
-  const jobs = role === "api" ? [] : backgroundJobs(engine, storage, products);
+  const readers = [
+    ...(role === "api" ? [] : [deliveryJobs(engine)]),
+    ...(role === "worker" ? [] : [serveWebSocket(server, engine, products)]),
+  ];
+  const jobs = [
+    storage.listen(() => readers.forEach(({ wake }) => wake())),
+    ...readers.flatMap((reader) => reader.jobs),
+    ...(role === "api" ? [] : products.flatMap((product) => product.jobs)),
+  ];
   let loops: Loop[] = [];
 
   return {
@@ -56,13 +64,4 @@ async function assemble(engine: Engine, storage: Storage, role: Role): Promise<A
       await Promise.all([engine.close(), storage.close()]);
     },
   };
-}
-
-function backgroundJobs(engine: Engine, storage: Storage, products: Product[]): Job[] {
-  const delivery = deliveryJobs(engine);
-  return [
-    storage.listen(delivery.wake),
-    ...delivery.jobs,
-    ...products.flatMap((product) => product.jobs),
-  ];
 }

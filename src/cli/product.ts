@@ -1,3 +1,4 @@
+import type { Audience } from "../delivery/channels/websocket/audience.ts";
 import type { Server } from "../platform/http/server.ts";
 import type { Job } from "../platform/loop.ts";
 
@@ -7,4 +8,6 @@ export interface Product {
   healthRoutes(server: Server): void;
   routes(server: Server): void;
   jobs: Job[];
+  /** Who hears its events on `/ws`. */
+  audience?: Audience;
 }

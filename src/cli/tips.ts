@@ -7,6 +7,7 @@ import { tipsIndexer } from "../tips/indexing/indexer.ts";
 import { bookRoutes } from "../tips/books/routes.ts";
 import { PlaceholderPruner } from "../tips/creators/placeholder-pruner.ts";
 import { creatorRoutes } from "../tips/creators/routes.ts";
+import { tipsAudience } from "../tips/live.ts";
 import { notificationRoutes } from "../tips/notifications/routes.ts";
 import { pageRoutes } from "../tips/pages/routes.ts";
 import { webhookDeliveryRoutes } from "../tips/webhooks/delivery-routes.ts";
@@ -37,6 +38,7 @@ export async function tipsProduct(engine: Engine): Promise<Product | undefined> 
 
   return {
     jobs: [follower, new PlaceholderPruner(engine)],
+    audience: tipsAudience(db),
     healthRoutes(server) {
       mount(server, "/api/v1", (api) => indexerHealthRoutes(api, { ...engine, stream }));
     },
