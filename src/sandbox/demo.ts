@@ -6,7 +6,7 @@ import { SECOND } from "../platform/clock.ts";
 import { LocalChain } from "./chain/local-chain.ts";
 import { TipSplitter } from "./chain/tip-splitter.ts";
 import { enrolCreator } from "./creator.ts";
-import type { ReceivedWebhook } from "./inbox.ts";
+import type { Inbox } from "./inbox.ts";
 import type { Network, Stage } from "./stage.ts";
 import { quoted, shortAddress, verdict } from "./wording.ts";
 
@@ -45,7 +45,7 @@ export async function runDemo(stage: Stage, stopping: AbortSignal): Promise<void
   if (stopping.aborted) return;
 
   console.log(welcome(stage, token));
-  inbox.arrivals.on("webhook", showArrival);
+  showArrivals(inbox);
   const supporters = Array.from({ length: 8 }, () => Keypair.random().publicKey());
   sendTip(stage, pick(supporters));
   const tipping = setInterval(() => sendTip(stage, pick(supporters)), TIP_INTERVAL);
@@ -62,7 +62,7 @@ Ledgerbell is following a local chain. Nothing here is real, and nothing is kept
   Chain    ${rpcUrl}
   Creator  ${JAR_ID}, who gives 20% of each tip to a collaborator
 
-In another terminal, read the creator's books and the webhooks that arrived:
+In another terminal, read the creator's books, and the webhooks, mail and texts that arrived:
 
   TOKEN=${token}
   curl -H "Authorization: Bearer $TOKEN" ${api.url}/analytics/totals
@@ -81,8 +81,14 @@ function sendTip({ chain, splitter }: Network, from: string): void {
   show("tip", `${usdc} USDC from ${shortAddress(from)} to ${JAR_ID}: ${quoted(message)}`);
 }
 
-function showArrival(webhook: ReceivedWebhook): void {
-  show("webhook", `${quoted(webhook.body.event)} reached the inbox, ${verdict(webhook)}`);
+function showArrivals({ arrivals }: Inbox): void {
+  arrivals.on("webhook", (webhook) => {
+    show("webhook", `${quoted(webhook.body.event)} reached the inbox, ${verdict(webhook)}`);
+  });
+  arrivals.on("mail", ({ subject, to, url }) => {
+    show("mail", `${quoted(subject)} to ${quoted(to)}: ${url}`);
+  });
+  arrivals.on("text", ({ body, to }) => show("text", `${quoted(body)} to ${to}`));
 }
 
 function show(kind: string, text: string): void {

@@ -1,12 +1,14 @@
-import { createHmac, timingSafeEqual } from "node:crypto";
 import { EventEmitter } from "node:events";
 import Fastify from "fastify";
-import { Webhook } from "standardwebhooks";
 import { z } from "zod";
 import { localOnly } from "./local-only.ts";
+import { MockResend, type ReceivedMail } from "./providers/resend.ts";
+import { MockTwilio, type ReceivedText } from "./providers/twilio.ts";
+import { hasNovatipSignature, hasStandardSignature } from "./signatures.ts";
 
 const MOST_LISTED = 200;
-const TOLERANCE_SECONDS = 300;
+/** As in a mail client: styles apply, and nothing runs or loads. */
+const MAIL_CSP = "default-src 'none'; style-src 'unsafe-inline'";
 
 const webhookBody = z.looseObject({ event: z.string(), id: z.string().optional() });
 
@@ -20,21 +22,32 @@ export interface ReceivedWebhook {
   body: z.infer<typeof webhookBody>;
 }
 
+/** `url` shows the HTML part. */
+export type ListedMail = Omit<ReceivedMail, "html" | "idempotencyKey"> & { url: string };
+
 export interface Inbox {
   url: string;
-  arrivals: EventEmitter<{ webhook: [ReceivedWebhook] }>;
+  arrivals: EventEmitter<{ webhook: [ReceivedWebhook]; mail: [ListedMail]; text: [ReceivedText] }>;
   /** The signing secret of each `/webhooks/:name`. */
   secrets: Map<string, string>;
+  /** The settings that send the product's mail and texts here. */
+  providerSettings: Record<string, string>;
   close: () => Promise<void>;
 }
 
-type Headers = Record<string, string>;
-
-/** Receives webhooks as a user's server would: it shares no signing code with the product. */
+/**
+ * Receives webhooks as a user's server would, sharing no signing code with the product, and mail
+ * and texts as their providers would.
+ */
 export async function openInbox(): Promise<Inbox> {
   const arrivals: Inbox["arrivals"] = new EventEmitter();
   const secrets = new Map<string, string>();
   let webhooks: ReceivedWebhook[] = [];
+
+  const resend = await new MockResend().listen();
+  const twilio = await new MockTwilio().listen();
+  resend.arrivals.on("message", (mail) => arrivals.emit("mail", listed(mail, url)));
+  twilio.arrivals.on("message", (text) => arrivals.emit("text", text));
 
   const app = Fastify({ forceCloseConnections: true });
   app.addHook("onRequest", localOnly);
@@ -43,7 +56,16 @@ export async function openInbox(): Promise<Inbox> {
     done(null, text);
   });
 
-  app.get("/", () => ({ webhooks }));
+  app.get("/", () => ({
+    webhooks,
+    mails: newest(resend.received).map((mail) => listed(mail, url)),
+    texts: newest(twilio.received),
+  }));
+  app.get<{ Params: { id: string } }>("/mails/:id", (request, reply) => {
+    const mail = resend.received.find(({ id }) => id === request.params.id);
+    if (!mail) return reply.code(404).send("The inbox has no such mail.");
+    return reply.type("text/html").header("content-security-policy", MAIL_CSP).send(mail.html);
+  });
   app.post<{ Params: { to: string }; Body: string }>("/webhooks/:to", (request, reply) => {
     const { to } = request.params;
     const secret = secrets.get(to);
@@ -51,7 +73,7 @@ export async function openInbox(): Promise<Inbox> {
     const body = parseBody(request.body);
     if (!body) return reply.code(400).send('The body must be JSON with an "event".');
 
-    const headers = request.headers as Headers;
+    const headers = request.headers as Record<string, string>;
     const signatures = {
       standard: hasStandardSignature(secret, request.body, headers),
       novatip: hasNovatipSignature(secret, request.body, headers),
@@ -64,8 +86,21 @@ export async function openInbox(): Promise<Inbox> {
     return verified ? reply.send("Verified.") : reply.code(401).send("A signature is wrong.");
   });
 
-  const url = await app.listen({ host: "127.0.0.1", port: 0 });
-  return { url, arrivals, secrets, close: () => app.close() };
+  const url: string = await app.listen({ host: "127.0.0.1", port: 0 });
+  const providerSettings = { ...resend.settings, ...twilio.settings };
+  const close = async () => {
+    await Promise.all([app.close(), resend.close(), twilio.close()]);
+  };
+  return { url, arrivals, secrets, providerSettings, close };
+}
+
+function newest<Item>(oldestFirst: Item[]): Item[] {
+  return oldestFirst.slice(-MOST_LISTED).reverse();
+}
+
+function listed(mail: ReceivedMail, inboxUrl: string): ListedMail {
+  const { id, receivedAt, from, to, subject, text, headers } = mail;
+  return { id, url: `${inboxUrl}/mails/${id}`, receivedAt, from, to, subject, text, headers };
 }
 
 function parseBody(text: string): ReceivedWebhook["body"] | undefined {
@@ -74,21 +109,4 @@ function parseBody(text: string): ReceivedWebhook["body"] | undefined {
   } catch {
     return undefined;
   }
-}
-
-function hasStandardSignature(secret: string, body: string, headers: Headers): boolean {
-  try {
-    new Webhook(secret).verify(body, headers);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-function hasNovatipSignature(secret: string, body: string, headers: Headers): boolean {
-  const { "x-novatip-timestamp": timestamp = "", "x-novatip-signature": signature = "" } = headers;
-  const digest = createHmac("sha256", secret).update(`${timestamp}.${body}`).digest("hex");
-  const [given, expected] = [Buffer.from(signature), Buffer.from(`sha256=${digest}`)];
-  const fresh = Math.abs(Date.now() / 1000 - Number(timestamp)) <= TOLERANCE_SECONDS;
-  return fresh && given.length === expected.length && timingSafeEqual(given, expected);
 }

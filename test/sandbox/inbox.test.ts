@@ -1,7 +1,10 @@
 import { createHmac } from "node:crypto";
 import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished, test } from "vitest";
+import { createMailer } from "../../src/delivery/channels/email/mailer.ts";
+import { createTexter } from "../../src/delivery/channels/sms/texter.ts";
 import { generateSecret } from "../../src/delivery/channels/webhook/signature.ts";
+import { readSettings } from "../../src/platform/config/settings.ts";
 import { openInbox } from "../../src/sandbox/inbox.ts";
 
 const secret = generateSecret();
@@ -40,4 +43,24 @@ test.each([
   expect(await (await fetch(inbox.url)).json()).toMatchObject({
     webhooks: [{ id: "msg_1", to: "alice", signatures, verified: status === 200 }],
   });
+});
+
+test("lists mail and texts, newest first, and shows a mail as a page", async () => {
+  const inbox = await openInbox();
+  onTestFinished(inbox.close);
+  const settings = readSettings(inbox.providerSettings);
+  const [mailer, texter] = [await createMailer(settings), await createTexter(settings)];
+  for (const subject of ["First", "Second"]) {
+    const notice = { subject, paragraphs: [] };
+    await mailer.send({ to: "ada@example.com", notice, key: subject });
+    await texter.send({ to: "+14155550100", notice });
+  }
+
+  const { mails, texts } = await (await fetch(inbox.url)).json();
+  expect(mails).toMatchObject([{ subject: "Second", to: "ada@example.com" }, { subject: "First" }]);
+  expect(texts).toMatchObject([{ body: "Second", to: "+14155550100" }, { body: "First" }]);
+  const page = await fetch(mails[1].url);
+  expect(page.headers.get("content-type")).toContain("text/html");
+  expect(await page.text()).toContain("<title>First</title>");
+  expect((await fetch(`${inbox.url}/mails/unknown`)).status).toBe(404);
 });
