@@ -86,7 +86,7 @@ export async function openInbox(): Promise<Inbox> {
     return verified ? reply.send("Verified.") : reply.code(401).send("A signature is wrong.");
   });
 
-  const url: string = await app.listen({ host: "127.0.0.1", port: 0 });
+  const url = await app.listen({ host: "127.0.0.1", port: 0 });
   const providerSettings = { ...resend.settings, ...twilio.settings };
   const close = async () => {
     await Promise.all([app.close(), resend.close(), twilio.close()]);

@@ -44,7 +44,7 @@ export async function createMailer(settings: Settings): Promise<Mailer | undefin
         return refusal(RETRY, null, withoutAddresses(messageOf(error), to));
       }
     },
-    close: () => Promise.resolve(transport.close()),
+    close: () => transport.close(),
   };
 }
 

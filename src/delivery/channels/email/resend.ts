@@ -46,7 +46,7 @@ export function resendTransport(apiKey: string, baseUrl: string, timeoutMs: numb
       const report = `Resend: ${problem.name}: ${withoutAddresses(problem.message, mail.to)}`;
       return refusal(sort(problem, waitIn(headers?.["retry-after"])), problem.statusCode, report);
     },
-    close: () => undefined,
+    close: () => Promise.resolve(),
   };
 }
 

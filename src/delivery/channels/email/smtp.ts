@@ -38,7 +38,10 @@ export function smtpTransport(url: string, maxConnections: number, timeoutMs: nu
         return refusal(sort(error), error.responseCode ?? null, report);
       }
     },
-    close: () => pool.close(),
+    close() {
+      pool.close();
+      return Promise.resolve();
+    },
   };
 }
 

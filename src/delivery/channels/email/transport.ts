@@ -11,7 +11,7 @@ export interface Mail extends Email {
 export interface Transport {
   /** Mails with the same `key` are one mail, sent again. */
   send(mail: Mail, key: string): Promise<Outcome>;
-  close(): void;
+  close(): Promise<void>;
 }
 
 /** Providers quote addresses in their errors, and some mail servers only the part before the @. */

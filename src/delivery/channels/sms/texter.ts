@@ -29,6 +29,9 @@ export async function createTexter(settings: Settings): Promise<Texter | undefin
       if (to === undefined) return refusal(BAD_RECIPIENT, null, "This is not a phone number.");
       return messages.send(to, renderSms(notice));
     },
-    close: () => Promise.resolve(messages.close()),
+    close() {
+      messages.close();
+      return Promise.resolve();
+    },
   };
 }
