@@ -3,7 +3,7 @@ import type { Migration } from "../platform/database/migrate.ts";
 declare module "../platform/database/database.ts" {
   interface Tables {
     /** Deleting a row ends its sessions: an id is never used again, even for the same wallet. */
-    accounts: { id: string; wallet: string; createdAt: Date };
+    accounts: { id: string; wallet: string; createdAt: Date; signedInAt: Date | null };
     challenges: { nonce: string; wallet: string; issuedAt: Date; expiresAt: Date };
   }
 }
@@ -12,9 +12,10 @@ export const accountsMigration: Migration = {
   name: "accounts",
   statements: `
     create table accounts (
-      id text primary key,
+      id text collate "C" primary key,
       wallet text not null unique,
-      created_at timestamptz not null
+      created_at timestamptz not null,
+      signed_in_at timestamptz
     );
 
     create table challenges (

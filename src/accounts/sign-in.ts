@@ -61,13 +61,9 @@ async function findOrInsertAccount(
   const newId = randomUUID();
   const { id } = await tx
     .insertInto("accounts")
-    .values({ id: newId, wallet, createdAt: now })
-    // The idle update returns an existing row and locks it against deletion until we commit.
-    .onConflict((conflict) =>
-      conflict
-        .column("wallet")
-        .doUpdateSet((row) => ({ createdAt: row.ref("accounts.createdAt") })),
-    )
+    .values({ id: newId, wallet, createdAt: now, signedInAt: now })
+    // The update also locks an existing row against deletion until we commit.
+    .onConflict((conflict) => conflict.column("wallet").doUpdateSet({ signedInAt: now }))
     .returning("id")
     .executeTakeFirstOrThrow();
   return { id, isNew: id === newId };

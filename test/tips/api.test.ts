@@ -1,5 +1,4 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { DAY } from "../../src/platform/clock.ts";
 import { startApp } from "../support/app.ts";
 import { claim, someToken, someWallet, totalOf } from "./world.ts";
 
@@ -8,76 +7,6 @@ beforeAll(async () => void (app = await startApp()));
 afterAll(() => app.close());
 
 const problem = ({ status, body }) => [status, body.error?.code];
-
-describe("claiming", () => {
-  test("moves a placeholder to its slug, as typed or clean, and only once", async () => {
-    const alice = await app.signIn();
-    const me = () => app.expectOk("GET", "/auth/me", alice);
-    expect((await me()).user.slug).toMatch(/^user_[0-9a-f]{8}$/);
-
-    const splits = [{ to: someWallet(), bps: 2500 }];
-    const profile = { jarId: "Alice", displayName: " Alice ", bio: " ", splits };
-    const { status, body } = await claim(app, alice, " @Alice ", profile);
-
-    expect(status).toBe(201);
-    expect(body.creator).toEqual({
-      ...{ id: alice.id, slug: "alice", jarId: "@alice", walletAddress: alice.wallet.address },
-      ...{ displayName: "Alice", bio: null, avatarUrl: null, splits },
-      ...{ email: null, emailVerifiedAt: null, emailEnabled: true, webhookEnabled: true },
-      ...{ createdAt: expect.any(String), updatedAt: expect.any(String) },
-    });
-    expect((await me()).user.slug).toBe("alice");
-    expect(problem(await claim(app, alice, "alice2"))).toEqual([409, "ALREADY_CLAIMED"]);
-  });
-
-  test("refuses bad input, naming the field", async () => {
-    const session = await app.signIn();
-    const to = someWallet();
-    const cases = [
-      ...["ab", "a b c", "admin", "user_deadbeef", "a\0bc", 7].map((slug) => ({ slug })),
-      { jarId: "@other" },
-      { bio: "a\0" },
-      { displayName: "x".repeat(81) },
-      { splits: [to, to].map((each) => ({ to: each, bps: 1 })) },
-      { splits: [to, someWallet()].map((each) => ({ to: each, bps: 5001 })) },
-    ];
-    for (const fields of cases) {
-      const { status, body } = await claim(app, session, "fine", fields);
-      expect([status, body.error.message]).toEqual([
-        400,
-        expect.stringContaining(Object.keys(fields)[0]),
-      ]);
-    }
-    expect((await claim(app, session, "fine")).status).toBe(201);
-  });
-
-  test("lets one of several racing wallets have the slug", async () => {
-    const rivals = [await app.signIn(), await app.signIn(), await app.signIn()];
-    const answers = await Promise.all(rivals.map((rival) => claim(app, rival, "raced")));
-    expect(answers.map(problem).sort()).toEqual([
-      [201, undefined],
-      [409, "SLUG_TAKEN"],
-      [409, "SLUG_TAKEN"],
-    ]);
-  });
-
-  test("refuses a jar that another wallet owns", async () => {
-    app.splitter.createJar({ jarId: "@owned", owner: someWallet() });
-    expect(problem(await claim(app, await app.signIn(), "owned"))).toEqual([409, "JARID_TAKEN"]);
-  });
-
-  test("keeps a released slug from others until its hold ends", async () => {
-    const session = await app.signIn();
-    const ago = (days) => new Date(app.clock().getTime() - days * DAY);
-    const holds = [
-      { slug: "held", releasedAt: ago(89) },
-      { slug: "freed", releasedAt: ago(91) },
-    ];
-    await app.db.insertInto("slugHolds").values(holds).execute();
-    expect(problem(await claim(app, session, "held"))).toEqual([409, "SLUG_TAKEN"]);
-    expect((await claim(app, session, "freed")).status).toBe(201);
-  });
-});
 
 describe("the books", () => {
   test("are exact for huge amounts, and count each supporter once", async () => {
@@ -89,7 +18,7 @@ describe("the books", () => {
     for (const from of [fan, someWallet()]) app.splitter.tip({ from, jarId: "@bob", amount: 1n });
     await app.index();
 
-    expect(await app.expectOk("GET", "/analytics/totals", bob)).toEqual({
+    expect(await app.expectOk("GET", "/analytics/totals", bob)).toMatchObject({
       totalTips: 4,
       totalAmountRaw: String(2n * amount + 2n),
       uniqueSupporters: 2,

@@ -1,4 +1,4 @@
-import type { Selectable } from "kysely";
+import type { Selectable, Updateable } from "kysely";
 import type { Profiles } from "../../accounts/profiles.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
@@ -29,8 +29,23 @@ export const creatorProfiles: Profiles = {
 
 export async function ownCreator(db: Db, { accountId }: { accountId: string }): Promise<Creator> {
   const creator = await findCreator(db, accountId);
-  if (!creator) throw new ApiError(401, "UNAUTHORIZED", "This account is gone. Sign in again.");
+  if (!creator) throw accountGone();
   return creator;
+}
+
+/** Leaves the columns that `changes` has no value for. */
+export function updateCreator(
+  db: Db,
+  { accountId }: { accountId: string },
+  changes: Updateable<CreatorTable>,
+  now: Date,
+): Promise<Creator> {
+  return db
+    .updateTable("creators")
+    .set({ ...changes, updatedAt: now })
+    .where("id", "=", accountId)
+    .returningAll()
+    .executeTakeFirstOrThrow(accountGone);
 }
 
 export async function publicCreator(db: Db, slug: string): Promise<Creator> {
@@ -45,4 +60,8 @@ export async function publicCreator(db: Db, slug: string): Promise<Creator> {
 
 function findCreator(db: Db, id: string): Promise<Creator | undefined> {
   return db.selectFrom("creators").selectAll().where("id", "=", id).executeTakeFirst();
+}
+
+function accountGone(): ApiError {
+  return new ApiError(401, "UNAUTHORIZED", "This account is gone. Sign in again.");
 }

@@ -1,43 +1,53 @@
 import { z } from "zod";
 import type { Sessions } from "../../accounts/sessions.ts";
-import type { Server } from "../../platform/http/server.ts";
-import type { Vault } from "../../platform/secrets/vault.ts";
-import { claimSlug, type ClaimContext } from "./claim.ts";
-import {
-  creatorShape,
-  jarIdField,
-  profileText,
-  showCreator,
-  slugField,
-  splitsField,
-} from "./shapes.ts";
+import { mount, type Server } from "../../platform/http/server.ts";
+import { slugIsAvailable } from "./availability.ts";
+import { ownProfileRoutes, type OwnProfileContext } from "./own-routes.ts";
+import { publicCreator } from "./profiles.ts";
+import { handle, publicCreatorShape, showPublicCreator, slugParams } from "./shapes.ts";
 
 const tags = ["Creators"];
 
 export function creatorRoutes(
   server: Server,
-  context: ClaimContext & { vault: Vault; sessions: Sessions },
+  context: OwnProfileContext & { sessions: Sessions },
 ): void {
-  context.sessions.require(server);
-  server.post(
-    "/creators/claim",
+  const { db, sessions } = context;
+
+  server.get(
+    "/creators/:slug",
     {
       schema: {
-        summary: "Claim a slug and the jar of the same name, once",
+        summary: "Read a creator's public profile",
         tags,
-        body: z.object({
-          slug: slugField,
-          jarId: jarIdField.optional(),
-          displayName: profileText(80),
-          bio: profileText(300),
-          splits: splitsField.default([]),
-        }),
-        response: { 201: z.object({ creator: creatorShape }) },
+        params: slugParams,
+        response: { 200: z.object({ creator: publicCreatorShape }) },
       },
     },
-    async ({ session, body }, reply) => {
-      const creator = await claimSlug(context, session, body);
-      return reply.status(201).send({ creator: showCreator(creator, context.vault) });
+    async ({ params }) => ({
+      creator: await showPublicCreator(db, await publicCreator(db, params.slug)),
+    }),
+  );
+
+  server.get(
+    "/creators/check/:slug",
+    {
+      schema: {
+        summary: "Is this slug free?",
+        description: "With a session, the answer is for that wallet. A bad token counts as none.",
+        tags,
+        params: z.object({ slug: handle }),
+        response: { 200: z.object({ slug: z.string(), available: z.boolean() }) },
+      },
+    },
+    async (request) => {
+      const { slug } = request.params;
+      return { slug, available: await slugIsAvailable(context, slug, await sessions.of(request)) };
     },
   );
+
+  mount(server, "", (scope) => {
+    sessions.require(scope);
+    ownProfileRoutes(scope, context);
+  });
 }

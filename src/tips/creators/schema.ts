@@ -23,6 +23,7 @@ export interface CreatorTable {
   webhookEnabled: Generated<boolean>;
   /** Null for a placeholder. */
   claimedAt: Date | null;
+  renamedAt: Date | null;
   createdAt: Date;
   updatedAt: Date;
 }
@@ -53,10 +54,12 @@ export const creatorsMigration: Migration = {
       email_enabled boolean not null default true,
       webhook_enabled boolean not null default true,
       claimed_at timestamptz,
+      renamed_at timestamptz,
       created_at timestamptz not null,
       updated_at timestamptz not null
     );
     create index creators_by_jar on creators (jar_id);
+    create index creators_unclaimed on creators (book) where claimed_at is null;
 
     create table slug_holds (
       slug text collate "C" primary key,

@@ -1,14 +1,18 @@
 import { z } from "zod";
+import type { Db } from "../../platform/database/database.ts";
 import { storableText, timestamp } from "../../platform/http/fields.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
 import { accountAddress } from "../../platform/stellar-address.ts";
 import { WHOLE_BPS } from "../books/shares.ts";
+import { jarStanding, splitsShape, standingShape } from "../jars/standing.ts";
 import type { Creator } from "./profiles.ts";
 import { jarIdOf, WELL_FORMED } from "./slugs.ts";
 
 const MOST_SPLITS = 50;
+const LONGEST_URL = 2048;
 
-const handle = z
+/** A slug as people type it. */
+export const handle = z
   .string()
   .trim()
   .toLowerCase()
@@ -24,13 +28,23 @@ export const slugParams = z.object({
 export const jarIdField = handle.overwrite(jarIdOf);
 
 /** Blank clears the field. */
-export function profileText(most: number): z.ZodType<string | null | undefined> {
+function profileText(most: number): z.ZodType<string | null | undefined> {
   return storableText
     .trim()
     .max(most)
     .transform((text) => text || null)
     .nullish();
 }
+
+const httpsUrl = z
+  .url({ protocol: /^https$/, normalize: true, error: "must be an https URL" })
+  .max(LONGEST_URL);
+
+export const profileFields = {
+  displayName: profileText(80),
+  bio: profileText(300),
+  avatarUrl: profileText(LONGEST_URL).pipe(httpsUrl.nullish()),
+};
 
 export const splitsField = z
   .array(z.object({ to: accountAddress, bps: z.int().min(1).max(WHOLE_BPS) }))
@@ -44,24 +58,50 @@ export const splitsField = z
     `must add up to at most ${WHOLE_BPS} bps`,
   );
 
-export const creatorShape = z.object({
+export const publicCreatorShape = z.object({
   id: z.string(),
   slug: z.string(),
   displayName: z.string().nullable(),
   bio: z.string().nullable(),
   avatarUrl: z.string().nullable(),
   jarId: z.string(),
-  splits: z.array(z.object({ to: z.string(), bps: z.int() })),
+  jar: standingShape,
+  splits: splitsShape.describe("What the creator entered. Tips are divided by `jar.splits`."),
   createdAt: timestamp,
+});
+
+export const creatorShape = publicCreatorShape.extend({
   walletAddress: z.string(),
   email: z.string().nullable(),
   emailVerifiedAt: timestamp.nullable(),
   emailEnabled: z.boolean(),
   webhookEnabled: z.boolean(),
+  claimedAt: timestamp.nullable().describe("Null while the slug is a placeholder."),
   updatedAt: timestamp,
 });
 
-export function showCreator(creator: Creator, vault: Vault): z.infer<typeof creatorShape> {
+export async function showPublicCreator(
+  db: Db,
+  creator: Creator,
+): Promise<z.infer<typeof publicCreatorShape>> {
+  const { id, slug, displayName, bio, avatarUrl, jarId, splits, createdAt } = creator;
+  const jar = await jarStanding(db, creator);
+  return { id, slug, displayName, bio, avatarUrl, jarId, jar, splits, createdAt };
+}
+
+export async function showCreator(
+  { db, vault }: { db: Db; vault: Vault },
+  creator: Creator,
+): Promise<z.infer<typeof creatorShape>> {
   const email = creator.email && vault.open(creator.email);
-  return { ...creator, walletAddress: creator.wallet, email: email ?? null };
+  return {
+    ...(await showPublicCreator(db, creator)),
+    walletAddress: creator.wallet,
+    email: email ?? null,
+    emailVerifiedAt: creator.emailVerifiedAt,
+    emailEnabled: creator.emailEnabled,
+    webhookEnabled: creator.webhookEnabled,
+    claimedAt: creator.claimedAt,
+    updatedAt: creator.updatedAt,
+  };
 }

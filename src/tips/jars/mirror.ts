@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { ledgerOf } from "../../chain/chain-event.ts";
 import type { ChainJar } from "../../chain/contracts/tip-splitter.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet, rowSet, type Columns } from "../../platform/database/row-set.ts";
@@ -37,5 +38,7 @@ export async function saveJars(tx: Db, jars: Jar[]): Promise<void> {
 /** A jar that is older than the node's history has no event to put it in the mirror. */
 export async function noteReading(tx: Db, id: string, reading: ChainJar): Promise<void> {
   const jar = (await loadJars(tx, [id])).get(id) ?? unknownJar(id);
-  if (jar.owner === null) await saveJars(tx, [withReading(jar, reading)]);
+  // A deletion or rename may have been indexed since the chain was read.
+  const outdated = ledgerOf(jar.eventId) > reading.ledger;
+  if (jar.owner === null && !outdated) await saveJars(tx, [withReading(jar, reading)]);
 }

@@ -1,3 +1,126 @@
+import { z } from "zod";
+import type { Settings } from "../../platform/config/settings.ts";
+import type { Db } from "../../platform/database/database.ts";
+import { queryInteger, rawAmount, timestamp } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
+import { asPublic, listTips } from "../books/reads.ts";
+import { publicCreator } from "../creators/profiles.ts";
+import { publicCreatorShape, showPublicCreator, slugParams } from "../creators/shapes.ts";
+import { qrPng, qrSvg } from "./qr.ts";
 
-export function pageRoutes(server: Server, context: object): void {}
+interface PageContext {
+  db: Db;
+  settings: Pick<
+    Settings,
+    "APP_BASE_URL" | "API_BASE_URL" | "RESOLVE_RATE_LIMIT" | "QR_RATE_LIMIT"
+  >;
+}
+
+const tags = ["Pages"];
+
+const RECENT_TIPS = 20;
+
+const IMAGE_HEADERS = {
+  "cache-control": "public, max-age=3600",
+  // Other sites embed these images.
+  "cross-origin-resource-policy": "cross-origin",
+};
+
+const pageShape = z.object({
+  creator: publicCreatorShape,
+  tipUrl: z.string(),
+  qrSvgUrl: z.string(),
+  qrPngUrl: z.string(),
+  recentTips: z.array(
+    z.object({
+      id: z.string(),
+      fromAddress: z.string(),
+      amount: rawAmount,
+      message: z.string().describe("Empty if the creator has hidden it."),
+      ledgerAt: timestamp,
+    }),
+  ),
+});
+
+export function pageRoutes(server: Server, { db, settings }: PageContext): void {
+  const tipUrl = ({ slug }: { slug: string }): string => `${settings.APP_BASE_URL}/${slug}`;
+  const qrLimit = { bucket: "qr", perMinute: settings.QR_RATE_LIMIT, code: "QR_RATE_LIMITED" };
+
+  server.get(
+    "/resolve/:slug",
+    {
+      config: {
+        limit: {
+          bucket: "resolve",
+          perMinute: settings.RESOLVE_RATE_LIMIT,
+          code: "RESOLVE_RATE_LIMITED",
+        },
+      },
+      schema: {
+        summary: "Get all that a creator's tip page shows",
+        tags,
+        params: slugParams,
+        response: { 200: pageShape },
+      },
+    },
+    async ({ params }, reply) => {
+      const creator = await publicCreator(db, params.slug);
+      const tips = await listTips(db, creator.book, { limit: RECENT_TIPS });
+      const qrSvgUrl = `${settings.API_BASE_URL}${server.prefix}/qr/${creator.slug}`;
+      const page = {
+        creator: await showPublicCreator(db, creator),
+        tipUrl: tipUrl(creator),
+        qrSvgUrl,
+        qrPngUrl: `${qrSvgUrl}/png`,
+        recentTips: tips.map((tip) => ({ ...asPublic(tip), id: tip.eventId })),
+      };
+      return reply.header("cache-control", "public, max-age=60").send(page);
+    },
+  );
+
+  server.get(
+    "/qr/:slug",
+    {
+      config: { limit: qrLimit },
+      schema: {
+        summary: "Get the QR code of a tip page, as SVG",
+        tags,
+        params: slugParams,
+        response: { 200: { content: { "image/svg+xml": { schema: z.string() } } } },
+      },
+    },
+    async ({ params }, reply) => {
+      const svg = await qrSvg(tipUrl(await publicCreator(db, params.slug)));
+      return reply.headers(IMAGE_HEADERS).type("image/svg+xml").send(svg);
+    },
+  );
+
+  server.get(
+    "/qr/:slug/png",
+    {
+      config: { limit: qrLimit },
+      schema: {
+        summary: "Download the QR code of a tip page, as PNG",
+        tags,
+        params: slugParams,
+        querystring: z.object({ width: queryInteger(64, 2048, 512).describe("In pixels.") }),
+        response: {
+          200: {
+            content: {
+              "image/png": { schema: z.any().meta({ type: "string", format: "binary" }) },
+            },
+          },
+        },
+      },
+    },
+    async ({ params, query }, reply) => {
+      const creator = await publicCreator(db, params.slug);
+      const png = await qrPng(tipUrl(creator), query.width);
+      return reply
+        .headers(IMAGE_HEADERS)
+        .header("content-disposition", `attachment; filename="novatip-${creator.slug}.png"`)
+        .type("image/png")
+        .send(png);
+    },
+  );
+}

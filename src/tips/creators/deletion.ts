@@ -1,0 +1,20 @@
+import { eraseRecipient } from "../../delivery/erase.ts";
+import type { Db } from "../../platform/database/database.ts";
+import { lockBooks } from "../books/lock.ts";
+import { holdSlug } from "./availability.ts";
+import { ownCreator } from "./profiles.ts";
+
+/**
+ * Deletes the account, and with it the profile and every session. Its tips and their rollups stay
+ * in a book that nobody can open again, and a claim adopts only tips that are in no book.
+ */
+export function deleteCreator(db: Db, session: { accountId: string }, now: Date): Promise<void> {
+  return db.transaction().execute(async (tx) => {
+    // A page that has found this creator finishes first, so it leaves no event behind.
+    await lockBooks(tx);
+    const { id, slug, claimedAt } = await ownCreator(tx, session);
+    if (claimedAt) await holdSlug(tx, { slug, previousOwner: null, releasedAt: now });
+    await tx.deleteFrom("accounts").where("id", "=", id).execute();
+    await eraseRecipient(tx, { product: "tips", recipient: id });
+  });
+}
