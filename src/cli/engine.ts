@@ -1,16 +1,15 @@
 import { Registry } from "prom-client";
 import { Sessions } from "../accounts/sessions.ts";
 import { Rpc } from "../chain/rpc.ts";
-import type { Channel } from "../delivery/channel.ts";
-import { webhookChannel } from "../delivery/channels/webhook/channel.ts";
 import { Courier } from "../delivery/courier.ts";
+import { registerQueueMetrics } from "../delivery/queue-metrics.ts";
 import type { Clock } from "../platform/clock.ts";
 import type { Settings } from "../platform/config/settings.ts";
 import type { Db } from "../platform/database/database.ts";
 import type { Log } from "../platform/log.ts";
 import { loadKey } from "../platform/secrets/keys.ts";
 import type { Vault } from "../platform/secrets/vault.ts";
-import { novatipHeaders } from "../tips/webhooks/headers.ts";
+import { createMessaging, type Messaging } from "./messaging.ts";
 
 export interface Surroundings {
   settings: Settings;
@@ -19,14 +18,13 @@ export interface Surroundings {
 }
 
 /** What the products share. Each function below the wiring names only the parts that it uses. */
-export interface Engine extends Surroundings {
+export interface Engine extends Surroundings, Messaging {
   db: Db;
   vault: Vault;
   metrics: Registry;
   rpc: Rpc;
   sessions: Sessions;
   courier: Courier;
-  webhooks: Channel;
   close(): Promise<void>;
 }
 
@@ -40,7 +38,9 @@ export async function createEngine(
     urls: settings.SOROBAN_RPC_URL,
     timeoutMs: settings.INDEXER_RPC_TIMEOUT_MS,
   });
-  const webhooks = webhookChannel(settings, { tips: novatipHeaders });
+  const messaging = await createMessaging({ settings, clock, log, db, vault }, secret);
+  const { webhooks, email, sms } = messaging;
+  registerQueueMetrics(metrics, { db, clock });
   return {
     settings,
     clock,
@@ -51,9 +51,9 @@ export async function createEngine(
     rpc,
     sessions: new Sessions({ db, clock, secret, lifetimeMs: settings.JWT_EXPIRES_IN }),
     courier: new Courier({ vault, clock, log, metrics }),
-    webhooks,
+    ...messaging,
     async close() {
-      await Promise.all([webhooks.close(), rpc.close()]);
+      await Promise.all([webhooks.close(), email?.close(), sms?.close(), rpc.close()]);
     },
   };
 }

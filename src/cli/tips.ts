@@ -2,8 +2,12 @@ import { TipSplitterReader } from "../chain/contracts/tip-splitter.ts";
 import { checkContract, Follower } from "../chain/follower.ts";
 import { indexerHealthRoutes } from "../chain/health-routes.ts";
 import { registerChainMetrics } from "../chain/metrics.ts";
+import { confirmationRoutes } from "../delivery/contacts/link-routes.ts";
 import { mount } from "../platform/http/server.ts";
 import { tipsIndexer } from "../tips/indexing/indexer.ts";
+import { EMAIL_LINK } from "../tips/alerts/contacts.ts";
+import { phoneRoutes } from "../tips/alerts/phone-routes.ts";
+import { preferenceRoutes } from "../tips/alerts/preference-routes.ts";
 import { bookRoutes } from "../tips/books/routes.ts";
 import { PlaceholderPruner } from "../tips/creators/placeholder-pruner.ts";
 import { creatorRoutes } from "../tips/creators/routes.ts";
@@ -45,11 +49,14 @@ export async function tipsProduct(engine: Engine): Promise<Product | undefined> 
     routes(server) {
       const context = { ...engine, reader, token };
       mount(server, "/api/v1", (api) => creatorRoutes(api, context));
+      confirmationRoutes(server, engine, EMAIL_LINK);
       mount(server, "/api/v1", (api) => pageRoutes(api, context));
       mount(server, "/api/v1", (api) => bookRoutes(api, context));
       mount(server, "/api/v1", (api) => {
         engine.sessions.require(api);
         notificationRoutes(api, engine);
+        preferenceRoutes(api, engine);
+        phoneRoutes(api, engine);
         webhookRoutes(api, engine);
         webhookDeliveryRoutes(api, engine);
       });

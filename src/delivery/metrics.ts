@@ -5,7 +5,7 @@ import type { ChannelName } from "./schema.ts";
 
 export type ObserveAttempt = (channel: ChannelName, verdict: Verdict, durationMs: number) => void;
 
-/** The names are Novatip's, so that its dashboards and alerts keep working. */
+/** The webhook names are Novatip's, so that its dashboards and alerts keep working. */
 export function attemptMetrics(registry: Registry): ObserveAttempt {
   const registers = [registry];
   const attempts = new Counter({
@@ -25,10 +25,17 @@ export function attemptMetrics(registry: Registry): ObserveAttempt {
     help: "Webhook attempts whose address or secret could not be decrypted.",
     registers,
   });
+  const byChannel = new Counter({
+    name: "ledgerbell_messages_total",
+    help: "Email and SMS attempts, by what came of them.",
+    labelNames: ["channel", "verdict"],
+    registers,
+  });
   // A rate over a series that does not exist yet would miss the first failures.
   for (const outcome of ["success", "failure"]) attempts.inc({ outcome }, 0);
 
-  return (_channel, verdict, durationMs) => {
+  return (channel, verdict, durationMs) => {
+    if (channel !== "webhook") return byChannel.inc({ channel, verdict: verdict.kind });
     attempts.inc({ outcome: verdict.kind === "delivered" ? "success" : "failure" });
     duration.observe(durationMs / SECOND);
     if (verdict.kind === "failed" && verdict.reason === "unreadable") unreadable.inc();

@@ -38,7 +38,7 @@ export function deliveryRig() {
       return database.db;
     },
 
-    async endpoint(url: string, recipient = "alice") {
+    async endpoint(url: string, recipient = "alice", more = {}) {
       const secret = generateSecret();
       const endpoint = await createEndpoint(
         database.db,
@@ -49,6 +49,7 @@ export function deliveryRig() {
           address: vault.seal(url),
           secret: vault.seal(secret),
           eventTypes: ["thing.happened"],
+          ...more,
         },
         { most: Infinity, now: clock() },
       );
@@ -67,10 +68,10 @@ export function deliveryRig() {
     },
 
     /** A worker. `run` starts its loop, with no listener: only polling finds new work. */
-    worker(overrides = {}) {
+    worker(overrides = {}, otherChannel?) {
       const settings = readSettings({ WEBHOOK_ALLOW_PRIVATE_HOSTS: "true", ...overrides });
       const { log } = memoryLog();
-      const channel = webhookChannel(settings, {});
+      const channel = otherChannel ?? webhookChannel(settings, {});
       const courier = new Courier({ vault, clock, log, metrics: new Registry() });
       const retrySchedule = () => settings.DELIVERY_RETRY_SCHEDULE;
       const dispatcher = new Dispatcher({

@@ -83,6 +83,14 @@ export function replaceSecret(
   return update(db, id, { secret, updatedAt: now });
 }
 
+/** Answers how many of them were not confirmed before. */
+export async function confirmEndpoints(db: Db, ids: number[], now: Date): Promise<number> {
+  const { numAffectedRows } = await sql`
+    update endpoints set confirmed = true, updated_at = ${now}
+    where id = any(${ids}::integer[]) and not confirmed`.execute(db);
+  return Number(numAffectedRows);
+}
+
 /** Its deliveries go on being queued; the dispatcher sets each aside as it comes up. */
 export function pauseEndpoint(db: Db, id: number, now: Date): Promise<Endpoint | undefined> {
   return update(db, id, { pausedBy: "owner", updatedAt: now });

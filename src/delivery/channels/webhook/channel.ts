@@ -1,18 +1,14 @@
 import { SECOND, unixSeconds } from "../../../platform/clock.ts";
 import type { Settings } from "../../../platform/config/settings.ts";
-import type { Channel, Message, Outcome, Verdict } from "../../channel.ts";
+import type { Channel, Outcome, Verdict } from "../../channel.ts";
+import { renderDiscord } from "../../messages/discord.ts";
+import { noticeOf, type Voices } from "../../voice.ts";
 import { createWebhookClient, type PostResult } from "./http-client.ts";
 import { standardKey, standardSignature } from "./signature.ts";
 
-/** The headers that a product's receivers expect beside the standard ones, in lower case. */
-export type ProductHeaders = (message: Message, timestamp: number) => Record<string, string>;
-
 const LONGEST_LOCATION = 500;
 
-export function webhookChannel(
-  settings: Settings,
-  productHeaders: Record<string, ProductHeaders>,
-): Channel {
+export function webhookChannel(settings: Settings, voices: Voices): Channel {
   const client = createWebhookClient({
     allowPrivateHosts: settings.WEBHOOK_ALLOW_PRIVATE_HOSTS,
     timeoutMs: settings.WEBHOOK_TIMEOUT_MS,
@@ -24,9 +20,13 @@ export function webhookChannel(
     slotsPerEndpoint: settings.WEBHOOK_ENDPOINT_CONCURRENCY,
     timeoutMs: settings.WEBHOOK_TIMEOUT_MS,
     async send(message, now) {
+      if (message.format === "discord") {
+        const payload = renderDiscord(noticeOf(voices, message), { appName: settings.APP_NAME });
+        message = { ...message, payload };
+      }
       const { address, eventId, payload, secret } = message;
       const timestamp = unixSeconds(now);
-      const headers = productHeaders[message.product]?.(message, timestamp) ?? {};
+      const headers = voices[message.product]?.headers(message, timestamp) ?? {};
       headers["content-type"] = "application/json";
       headers["webhook-id"] = eventId;
       headers["webhook-timestamp"] = String(timestamp);

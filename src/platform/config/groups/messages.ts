@@ -10,4 +10,7 @@ export const messages = {
   SMS_RATE_LIMIT_WINDOW_MS: integer(1000)
     .prefault("3600000")
     .describe("The length of that window."),
+  SMS_CONFIRMATIONS_PER_DAY: integer(0, 10_000)
+    .prefault("200")
+    .describe("Confirmation codes sent in a UTC day, over all users. It bounds what abuse can cost."),
 };

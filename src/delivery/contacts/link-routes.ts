@@ -1,0 +1,108 @@
+import type { FastifyReply, FastifyRequest } from "fastify";
+import { z } from "zod";
+import type { Clock } from "../../platform/clock.ts";
+import type { Settings } from "../../platform/config/settings.ts";
+import type { Db } from "../../platform/database/database.ts";
+import { ApiError } from "../../platform/http/api-error.ts";
+import { errorSchema } from "../../platform/http/error-reply.ts";
+import { mount, type Server } from "../../platform/http/server.ts";
+import type { Notice } from "../messages/notice.ts";
+import { PAGE_CSP, renderPage } from "../messages/page.ts";
+import type { Confirmations, LinkKind } from "./confirmations.ts";
+import type { Signer } from "./signer.ts";
+import { stopEmail, UNSUBSCRIBE_PATH, whoseLink } from "./unsubscribing.ts";
+import { pages } from "./wording.ts";
+
+// Mail scanners open links, so a page only shows a button, and the button's POST acts.
+
+type ShowPage = (reply: FastifyReply, notice: Notice, button?: string) => FastifyReply;
+
+const tags = ["Email links"];
+const querystring = z.object({ token: z.string().trim().min(1).max(2048) });
+const html = { "text/html": { schema: z.string() } };
+
+export function confirmationRoutes(
+  server: Server,
+  { confirmations, settings }: { confirmations: Confirmations; settings: Settings },
+  link: LinkKind,
+): void {
+  const show = pageSender(settings);
+  const verified = z.object({ verified: z.literal(true) });
+  const response = {
+    200: { content: { ...html, "application/json": { schema: verified } } },
+    400: { content: { ...html, "application/json": { schema: errorSchema } } },
+  };
+  mount(server, "", (scope) => {
+    ignoreBodies(scope);
+    for (const method of ["GET", "POST"] as const) {
+      scope.route({
+        method,
+        url: link.path,
+        // Fastify would answer HEAD by running this handler.
+        exposeHeadRoute: false,
+        schema: { summary: "Confirm an email address", tags, querystring, response },
+        async handler(request, reply) {
+          const browser = acceptsHtml(request);
+          if (browser && method === "GET") return show(reply, pages.confirm, "Confirm");
+          const done = await confirmations.confirmByLink(request.query.token, link);
+          if (browser)
+            return show(reply.status(done ? 200 : 400), done ? pages.confirmed : pages.spent);
+          if (done) return reply.send({ verified: true });
+          throw new ApiError(400, "INVALID_EMAIL_VERIFICATION_TOKEN", pages.spent.subject);
+        },
+      });
+    }
+  });
+}
+
+export function unsubscribeRoutes(
+  server: Server,
+  parts: { db: Db; clock: Clock; signer: Signer; settings: Settings },
+): void {
+  const show = pageSender(parts.settings);
+  const summaries = {
+    GET: "Ask whether to stop email",
+    POST: "Stop email, in one click (RFC 8058)",
+  };
+  const response = {
+    200: { content: html },
+    400: { content: { ...html, "application/json": { schema: errorSchema } } },
+  };
+  mount(server, "", (scope) => {
+    ignoreBodies(scope);
+    for (const method of ["GET", "POST"] as const) {
+      scope.route({
+        method,
+        url: UNSUBSCRIBE_PATH,
+        schema: { summary: summaries[method], tags, querystring, response },
+        // A mailbox provider sends these for all of its users, from a few addresses.
+        config: { limit: { bucket: "unsubscribe", perMinute: 600, code: "TOO_MANY_REQUESTS" } },
+        async handler(request, reply) {
+          const who = whoseLink(parts.signer, request.query.token);
+          if (!who && acceptsHtml(request)) return show(reply.status(400), pages.broken);
+          if (!who) throw new ApiError(400, "INVALID_UNSUBSCRIBE_TOKEN", pages.broken.subject);
+          if (method === "GET") return show(reply, pages.unsubscribe, "Unsubscribe");
+          await stopEmail(parts, who);
+          return show(reply, pages.unsubscribed);
+        },
+      });
+    }
+  });
+}
+
+/** A one-click POST is URL-encoded or multipart, and says nothing that the URL does not. */
+function ignoreBodies(scope: Server): void {
+  scope.addContentTypeParser("*", { parseAs: "buffer" }, (_request, _body, done) => done(null));
+}
+
+function acceptsHtml(request: FastifyRequest): boolean {
+  return request.headers.accept?.includes("text/html") ?? false;
+}
+
+export function pageSender({ APP_NAME: appName }: Settings): ShowPage {
+  return (reply, notice, button) =>
+    reply
+      .type("text/html; charset=utf-8")
+      .headers({ "content-security-policy": PAGE_CSP, "cache-control": "no-store" })
+      .send(renderPage(notice, { appName, button }));
+}

@@ -1,0 +1,23 @@
+import type { Message } from "./channel.ts";
+import type { Notice, Wording } from "./messages/notice.ts";
+import type { Cap } from "./preferences/holds.ts";
+
+/** What a product supplies, so that channels which know no product can speak for it. */
+export interface Voice {
+  /** The headers that its receivers expect beside the standard ones, in lower case. */
+  headers: (message: Message, timestamp: number) => Record<string, string>;
+  /** For each type of event that can go to a person: by email, SMS or Discord. */
+  wordings: Record<string, Wording>;
+  emailCap?: Cap;
+  /** Cuts the retry schedule short. */
+  mostAttempts?: number;
+}
+
+/** By product. */
+export type Voices = Record<string, Voice>;
+
+export function noticeOf(voices: Voices, { product, eventType, payload }: Message): Notice {
+  const wording = voices[product]?.wordings[eventType];
+  if (!wording) throw new Error(`${product} has no wording for ${eventType}.`);
+  return wording(JSON.parse(payload) as never);
+}
