@@ -1,11 +1,13 @@
 import { chainMigration } from "../chain/schema.ts";
 import { accountsMigration } from "../accounts/schema.ts";
 import { preferencesMigration } from "../delivery/preferences/schema.ts";
+import { requeuesMigration } from "../delivery/admin/schema.ts";
 import { deliveryMigration } from "../delivery/schema.ts";
 import { installationMigration } from "../platform/database/installation.ts";
 import type { Migration } from "../platform/database/migrate.ts";
 import { booksMigration } from "../tips/books/schema.ts";
 import { creatorsMigration } from "../tips/creators/schema.ts";
+import { notificationsMigration } from "../tips/notifications/schema.ts";
 
 /** In the order in which they apply. A released migration never changes; add a new one. */
 export const migrations: Migration[] = [
@@ -16,4 +18,6 @@ export const migrations: Migration[] = [
   chainMigration,
   creatorsMigration,
   booksMigration,
+  requeuesMigration,
+  notificationsMigration,
 ];

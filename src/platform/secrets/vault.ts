@@ -10,8 +10,8 @@ const TAG_BYTES = 16;
 
 /** Encrypts values at rest, as `v1:` and the base64url of IV, tag and ciphertext. */
 export class Vault {
-  readonly #current: Buffer;
-  readonly #keys: Buffer[];
+  #current: Buffer;
+  #keys: Buffer[];
 
   constructor(key: string, previousKey?: string) {
     this.#current = deriveKey(key);
@@ -26,20 +26,36 @@ export class Vault {
     return (FORMAT + bytes.toString("base64url")) as Sealed;
   }
 
-  /** Undefined when neither key opens it. */
+  /** Undefined when no key opens it. */
   open(sealed: Sealed): string | undefined {
-    const bytes = Buffer.from(sealed.slice(FORMAT.length), "base64url");
     for (const key of this.#keys) {
-      try {
-        const iv = bytes.subarray(0, IV_BYTES);
-        const decipher = createDecipheriv(CIPHER, key, iv, { authTagLength: TAG_BYTES });
-        decipher.setAuthTag(bytes.subarray(IV_BYTES, IV_BYTES + TAG_BYTES));
-        const body = bytes.subarray(IV_BYTES + TAG_BYTES);
-        return Buffer.concat([decipher.update(body), decipher.final()]).toString();
-      } catch {
-        continue;
-      }
+      const text = decrypt(sealed, key);
+      if (text !== undefined) return text;
     }
+    return undefined;
+  }
+
+  /** Whether it opens with no previous key. */
+  isCurrent(sealed: Sealed): boolean {
+    return decrypt(sealed, this.#current) !== undefined;
+  }
+
+  /** Seals with `key` from now on, and goes on opening what the keys before it sealed. */
+  adopt(key: string): void {
+    this.#current = deriveKey(key);
+    this.#keys = [this.#current, ...this.#keys];
+  }
+}
+
+function decrypt(sealed: Sealed, key: Buffer): string | undefined {
+  const bytes = Buffer.from(sealed.slice(FORMAT.length), "base64url");
+  try {
+    const iv = bytes.subarray(0, IV_BYTES);
+    const decipher = createDecipheriv(CIPHER, key, iv, { authTagLength: TAG_BYTES });
+    decipher.setAuthTag(bytes.subarray(IV_BYTES, IV_BYTES + TAG_BYTES));
+    const body = bytes.subarray(IV_BYTES + TAG_BYTES);
+    return Buffer.concat([decipher.update(body), decipher.final()]).toString();
+  } catch {
     return undefined;
   }
 }

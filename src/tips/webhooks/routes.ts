@@ -16,6 +16,7 @@ import { ApiError } from "../../platform/http/api-error.ts";
 import { queryInteger, queryOffset } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
+import { chooseFormat, webhookFormat } from "./format.ts";
 import { found, ownWebhook, webhookOwner, webhookParams } from "./own-webhook.ts";
 import { eventTypes, showWebhook, webhookShape, webhookWithSecret } from "./shapes.ts";
 
@@ -54,17 +55,20 @@ export function webhookRoutes(
           url: webhookUrl(allowPrivateHosts),
           secret: webhookSecret.optional(),
           events: eventTypes.default(["tip.received"]),
+          format: webhookFormat.optional().describe("By default, `discord` for a Discord URL."),
         }),
         response: { 201: z.object({ webhook: webhookWithSecret }) },
       },
     },
-    async ({ session, body: { url, secret = generateSecret(), events } }, reply) => {
+    async ({ session, body }, reply) => {
+      const { url, secret = generateSecret(), events } = body;
+      const format = chooseFormat(url, body.format);
       assertPublic(url, allowPrivateHosts);
       const most = settings.MAX_WEBHOOKS_PER_CREATOR || Infinity;
       const destination = { address: vault.seal(url), secret: vault.seal(secret) };
       const endpoint = await createEndpoint(
         db,
-        { ...webhookOwner(session), ...destination, eventTypes: events },
+        { ...webhookOwner(session), ...destination, format, eventTypes: events },
         { most, now: clock() },
       );
       if (!endpoint) {

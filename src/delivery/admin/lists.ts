@@ -1,0 +1,80 @@
+import { sql, type RawBuilder } from "kysely";
+import type { z } from "zod";
+import type { Db } from "../../platform/database/database.ts";
+import { ApiError } from "../../platform/http/api-error.ts";
+import { narrowedBy, type Filters } from "../journal/requeue.ts";
+import { deliveryId } from "./delivery-id.ts";
+import type { deliveriesShape, requeuesShape } from "./shapes.ts";
+import { hasStatus, type Status } from "./status.ts";
+
+type Deliveries = z.infer<typeof deliveriesShape>;
+
+interface Page {
+  limit: number;
+  cursor?: string;
+}
+
+/** Pending ones oldest first, since those are the worry; settled ones newest first. */
+export async function listDeliveries(
+  db: Db,
+  { status, limit, cursor, ...filters }: Page & Filters & { status: Status },
+): Promise<Deliveries> {
+  const [time, direction, beyond] =
+    status === "pending"
+      ? [sql`queued_at`, sql`asc`, sql`>`]
+      : [sql`settled_at`, sql`desc`, sql`<`];
+  const order = sql`${time} ${direction}, event_seq ${direction}, endpoint_id ${direction}`;
+  const conditions: RawBuilder<unknown>[] = [hasStatus[status], ...narrowedBy(filters, time)];
+  if (cursor !== undefined) {
+    const [ms = 0, eventSeq, endpointId] = numbersIn(cursor, /^\d{1,13}-\d{1,15}-\d{1,9}$/);
+    const last = sql.join([new Date(ms), eventSeq, endpointId]);
+    conditions.push(sql`(${time}, event_seq, endpoint_id) ${beyond} (${last})`);
+  }
+
+  const { rows } = await sql<Deliveries["deliveries"][number]>`
+    select ${deliveryId} as id, ${status}::text as status,
+      case state when 'delivered' then state when 'failed' then reason collate "C" end as outcome_reason,
+      case state when 'held' then 'digest' when 'waiting' then reason end as wait_reason,
+      product, channel, events.id as event_id, type as event_type, recipient, attempts, last_error,
+      queued_at, settled_at, case when settled_at is null then due_at end as due_at
+    from (
+      select * from deliveries where ${sql.join(conditions, sql` and `)}
+      order by ${order} limit ${limit + 1}
+    ) deliveries
+    join events on seq = event_seq
+    order by ${order}`.execute(db);
+  const { page, nextCursor } = paged(rows, limit, (last) => {
+    return `${(last.settledAt ?? last.queuedAt).getTime()}-${last.id}`;
+  });
+  return { deliveries: page, nextCursor };
+}
+
+/** Newest first. */
+export async function listRequeues(
+  db: Db,
+  { limit, cursor }: Page,
+): Promise<z.infer<typeof requeuesShape>> {
+  let query = db.selectFrom("requeues").selectAll().orderBy("id", "desc");
+  if (cursor !== undefined) {
+    const [last = 0] = numbersIn(cursor, /^\d{1,15}$/);
+    query = query.where("id", "<", last);
+  }
+  const rows = await query.limit(limit + 1).execute();
+  const { page, nextCursor } = paged(rows, limit, (last) => String(last.id));
+  return { requeues: page, nextCursor };
+}
+
+/** `rows` holds one more than `limit` if there is another page. */
+function paged<Row>(
+  rows: Row[],
+  limit: number,
+  placeOf: (last: Row) => string,
+): { page: Row[]; nextCursor: string | null } {
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  return { page: rows.slice(0, limit), nextCursor: last === undefined ? null : placeOf(last) };
+}
+
+function numbersIn(cursor: string, form: RegExp): number[] {
+  if (form.test(cursor)) return cursor.split("-").map(Number);
+  throw new ApiError(400, "INVALID_CURSOR", "cursor must be the nextCursor of an earlier page.");
+}

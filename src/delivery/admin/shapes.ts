@@ -1,0 +1,81 @@
+import { z } from "zod";
+import { storableText, timestamp } from "../../platform/http/fields.ts";
+import { CHANNEL_NAMES, type FailureReason } from "../schema.ts";
+import { since } from "./since.ts";
+import { STATUSES } from "./status.ts";
+
+/** Keyed by itself, so that a reason that is missing here does not compile. */
+const failureReasons: { [Reason in FailureReason]: Reason } = {
+  max_attempts_exhausted: "max_attempts_exhausted",
+  permanent_error: "permanent_error",
+  invalid_recipient: "invalid_recipient",
+  unreadable: "unreadable",
+  expired: "expired",
+  no_adapter: "no_adapter",
+  skipped: "skipped",
+};
+
+const word = storableText.trim().toLowerCase();
+
+export const status = word.pipe(z.enum(STATUSES));
+
+export const filters = {
+  reason: word.pipe(z.enum(failureReasons)).optional(),
+  channel: word.pipe(z.enum(CHANNEL_NAMES)).optional(),
+  product: word.min(1).max(32).optional(),
+  since: since.optional().describe("The earliest time of settling; for pending ones, of queueing."),
+};
+
+export const operatorName = storableText
+  .trim()
+  .min(1)
+  .max(100)
+  .regex(/^\P{Cc}*$/u, "must be one line of text")
+  .describe("Who is asking, for the audit record.");
+
+export const summaryShape = z.object({
+  pending: z.number(),
+  delivered: z.number(),
+  failed: z.number(),
+  estimated: z.array(z.enum(STATUSES)).describe("The counts that were too large to take exactly."),
+  failedByReason: z.record(z.string(), z.number()).describe("Of the latest, if estimated."),
+  oldestPendingAgeMs: z.number().nullable(),
+  maxPendingAttempts: z.number(),
+});
+
+const deliveryShape = z.object({
+  id: z.string(),
+  status: z.enum(STATUSES),
+  outcomeReason: z.string().nullable().describe("`delivered`, or why it failed. Null if pending."),
+  waitReason: z.string().nullable().describe("What a pending delivery waits for, if anything."),
+  product: z.string(),
+  channel: z.enum(CHANNEL_NAMES),
+  eventId: z.string(),
+  eventType: z.string(),
+  recipient: z.string().describe("An account's id or a Stellar address, never contact details."),
+  attempts: z.number(),
+  lastError: z.string().nullable(),
+  queuedAt: timestamp,
+  dueAt: timestamp.nullable(),
+  settledAt: timestamp.nullable(),
+});
+
+export const deliveriesShape = z.object({
+  deliveries: z.array(deliveryShape),
+  nextCursor: z.string().nullable(),
+});
+
+export const requeuedShape = z.object({ requeued: z.number() });
+
+export const requeuesShape = z.object({
+  requeues: z.array(
+    z.object({
+      id: z.number(),
+      requeuedAt: timestamp,
+      role: z.enum(["operator", "owner"]),
+      name: z.string(),
+      deliveryIds: z.array(z.string()),
+    }),
+  ),
+  nextCursor: z.string().nullable(),
+});

@@ -1,0 +1,99 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { sql, type RawBuilder } from "kysely";
+import type { Clock } from "../../platform/clock.ts";
+import { notify, type Db, type Tables } from "../../platform/database/database.ts";
+import { deliveryId } from "../admin/delivery-id.ts";
+import { DELIVERIES_READY } from "../events.ts";
+import type { ChannelName, DeliveryState, FailureReason } from "../schema.ts";
+
+/** A delivery must match all that is given. */
+export interface Filters {
+  reason?: FailureReason;
+  channel?: ChannelName;
+  product?: string;
+  since?: Date;
+}
+
+export interface Selection extends Filters {
+  eventSeq?: number;
+  endpointId?: number;
+  /** By default, `failed` alone. A `ready` delivery may be in flight, so it cannot be chosen. */
+  states?: Extract<DeliveryState, "failed" | "delivered" | "waiting">[];
+}
+
+export type Actor = Pick<Tables["requeues"], "role" | "name">;
+
+const BATCH = 1000;
+
+/**
+ * Makes deliveries ready again, with a fresh budget of attempts and behind their endpoints' new
+ * events, and answers how many. Each batch commits with its audit record.
+ */
+export async function requeue(
+  { db, clock }: { db: Db; clock: Clock },
+  selection: Selection,
+  actor: Actor,
+): Promise<number> {
+  const started = clock();
+  let { since } = selection;
+  let total = 0;
+  for (;;) {
+    const chosen = matching({ ...selection, since }, started);
+    const batch = await requeueBatch(db, chosen, actor, clock());
+    total += batch.count;
+    if (batch.count > 0) await notify(db, DELIVERIES_READY);
+    if (batch.count < BATCH) return total;
+    since = batch.lastSettledAt;
+    // The embedded database never yields to the event loop.
+    await nextTurn();
+  }
+}
+
+/** The conditions on a row of `deliveries`, with `since` applied to its column `time`. */
+export function narrowedBy(filters: Filters, time: RawBuilder<unknown>): RawBuilder<unknown>[] {
+  const { reason, channel, product, since } = filters;
+  return [
+    reason && sql`reason = ${reason}`,
+    channel && sql`channel = ${channel}`,
+    product === undefined
+      ? undefined
+      : sql`(select product from events where seq = event_seq) = ${product}`,
+    since && sql`${time} >= ${since}`,
+  ].filter((condition) => condition !== undefined);
+}
+
+function matching(selection: Selection, started: Date): RawBuilder<unknown> {
+  const { eventSeq, endpointId, states = ["failed"] } = selection;
+  const conditions = [
+    sql`state in (${sql.join(states)})`,
+    // In bulk, what fails again while we are at work is left alone, or the work might never end.
+    eventSeq === undefined ? sql`settled_at <= ${started}` : sql`event_seq = ${eventSeq}`,
+    ...narrowedBy(selection, sql`settled_at`),
+  ];
+  if (endpointId !== undefined) conditions.push(sql`endpoint_id = ${endpointId}`);
+  return sql`${sql.join(conditions, sql` and `)}`;
+}
+
+async function requeueBatch(
+  db: Db,
+  condition: RawBuilder<unknown>,
+  { role, name }: Actor,
+  now: Date,
+): Promise<{ count: number; lastSettledAt?: Date }> {
+  const { rows } = await sql<{ count: number; lastSettledAt: Date }>`
+    with chosen as (
+      select ctid as place, settled_at from deliveries where ${condition}
+      order by settled_at limit ${BATCH}
+      for update skip locked
+    ), requeued as (
+      update deliveries set state = 'ready', reason = null, attempts = 0, backlog = true,
+        queued_at = ${now}, due_at = ${now}, settled_at = null, version = version + 1
+      where ctid = any(array(select place from chosen))
+      returning ${deliveryId} as id
+    )
+    insert into requeues (requeued_at, role, name, delivery_ids)
+    select ${now}, ${role}, ${name}, array_agg(id) from requeued having count(*) > 0
+    returning cardinality(delivery_ids) as count,
+      (select max(settled_at) from chosen) as last_settled_at`.execute(db);
+  return rows[0] ?? { count: 0 };
+}
