@@ -4,6 +4,7 @@ import type { Log } from "../platform/log.ts";
 import type { Job } from "../platform/loop.ts";
 import type { ChainEvent } from "./chain-event.ts";
 import { type EventPage, EventSource } from "./event-source.ts";
+import type { Restart } from "./rewind.ts";
 import type { Rpc } from "./rpc.ts";
 import { progressReport, publicReason } from "./status.ts";
 import { LEASE, type Report, Stream } from "./stream.ts";
@@ -93,6 +94,12 @@ export class Follower<Event, Page> implements Job {
       if (!signal.aborted) await this.#renew(turn, report).catch(() => undefined);
       throw error;
     }
+  }
+
+  /** Makes this the follower of the stream, from an earlier place. Call it before the first run. */
+  async rewind(tx: Db, restart: Restart): Promise<void> {
+    await this.#stream.open(tx);
+    await this.#stream.rewind(tx, restart);
   }
 
   async finish(): Promise<void> {

@@ -4,6 +4,7 @@ import { type Clock, later, SECOND } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
 import { OperatorError } from "../platform/operator-error.ts";
 import type { Gap } from "./event-source.ts";
+import { forgetGapsFrom, type Restart } from "./rewind.ts";
 import type { StreamTable } from "./schema.ts";
 
 export const LEASE = 15 * SECOND;
@@ -24,6 +25,21 @@ export async function checkContract(db: Db, name: string, contractId: string): P
     throw new OperatorError(
       `This database follows the contract ${stored.contractId} for ${name}, but the settings name ` +
         `${contractId}. Fix the setting, or switch with \`ledgerbell reindex --new-contract\`.`,
+    );
+  }
+}
+
+/** Drops the stream with its cursor, gaps and undecoded events. It must have no follower. */
+export async function dropStream(tx: Db, name: string, now: Date): Promise<void> {
+  const dropped = await tx
+    .deleteFrom("chainStreams")
+    .where("name", "=", name)
+    .returning(["contractId", "leasedUntil"])
+    .executeTakeFirst();
+  if (dropped?.leasedUntil && dropped.leasedUntil > now) {
+    throw new OperatorError(
+      `A server is still following ${dropped.contractId}. Stop every server, then run this again. ` +
+        `One that was killed counts as running for ${LEASE / SECOND} seconds.`,
     );
   }
 }
@@ -86,6 +102,18 @@ export class Stream {
       .where(sql<boolean>`cursor is not distinct from ${from}`)
       .executeTakeFirstOrThrow();
     return numUpdatedRows > 0n;
+  }
+
+  /**
+   * Takes the lease from whoever has it, and moves the cursor back, never ahead. The page that the
+   * other follower has under way then fails `moveCursor`.
+   */
+  async rewind(tx: Db, { ledger, cursor }: Restart): Promise<void> {
+    await this.#update(tx)
+      .set({ leaseHolder: this.#holder, leasedUntil: later(this.#clock(), LEASE) })
+      .set({ cursor: sql`least(cursor collate "C", ${cursor})` })
+      .execute();
+    await forgetGapsFrom(tx, this.#name, ledger);
   }
 
   async recordGap(tx: Db, gap: Gap): Promise<void> {

@@ -1,16 +1,18 @@
 import fc from "fast-check";
 import { sql } from "kysely";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { HOUR } from "../../src/platform/clock.ts";
+import { DAY, HOUR, later } from "../../src/platform/clock.ts";
 import { divide } from "../../src/sandbox/chain/splitter/shares.ts";
 import { startApp } from "../support/app.ts";
+import { testWallet } from "../support/wallet.ts";
 import { claim, pagedIndexer, someToken, someWallet } from "./world.ts";
 
 let app;
 beforeAll(async () => void (app = await startApp({ JWT_EXPIRES_IN: "10y" })));
 afterAll(() => app.close());
 
-const payees = [someWallet(), someWallet(), someWallet()];
+const collaborators = [testWallet(), testWallet(), testWallet()];
+const payees = collaborators.map(({ address }) => address);
 const supporters = [someWallet(), someWallet(), someWallet(), payees[0]];
 const otherToken = someToken();
 
@@ -42,7 +44,7 @@ function splitsOf(pick: number) {
 
 let histories = 0;
 
-/** Plays a history, and answers each tip's true owner and payouts by transaction hash. */
+/** Plays a history, and answers its people, and each tip's true owner and payouts by its hash. */
 async function play({ generation, seeded, steps }) {
   const latest = generation === "latest";
   const fee = { bps: latest ? 100 : 0, payee: app.splitter.admin };
@@ -92,7 +94,7 @@ async function play({ generation, seeded, steps }) {
     app.chain.closeLedger();
   }
   await catchUp(2);
-  return truth;
+  return { people, truth };
 }
 
 function sharesOf({ payees, paid, held }) {
@@ -115,16 +117,18 @@ function sumBy(rows, keyOf, valuesOf) {
   return [...groups].map(([key, sums]) => [key, ...sums].join(" ")).sort();
 }
 
+const bases = ["breakdown", "splits", "transfers", "estimate", "unknown"];
+const allShares = (tips) => tips.flatMap((tip) => sharesOf(tip).map((it) => ({ ...tip, ...it })));
+const tally = ({ amount }) => [1, amount];
+const payout = ({ paid, held }) => [paid, held];
+const dayOf = (time) => time.toISOString().slice(0, 10);
+
 function recompute(tips) {
   const booked = tips.filter(({ book }) => book !== null);
   const main = booked.filter(({ otherToken }) => otherToken === null);
   const other = booked.filter(({ otherToken }) => otherToken !== null);
-  const shares = (some) => some.flatMap((tip) => sharesOf(tip).map((it) => ({ ...tip, ...it })));
-  const tally = ({ amount }) => [1, amount];
-  const payout = ({ paid, held }) => [paid, held];
   const isFirstFromSupporter = (tip) =>
     tip === main.find(({ book, supporter }) => book === tip.book && supporter === tip.supporter);
-  const bases = ["breakdown", "splits", "transfers", "estimate", "unknown"];
   const byBasis = (tip) => bases.map((basis) => tip.basis === basis);
 
   return {
@@ -136,7 +140,7 @@ function recompute(tips) {
       ),
     "book, day::text, tip_count, amount from book_days": sumBy(
       main,
-      (tip) => [tip.book, tip.ledgerAt.toISOString().slice(0, 10)],
+      (tip) => [tip.book, dayOf(tip.ledgerAt)],
       tally,
     ),
     "book, supporter, tip_count, amount from book_supporters": sumBy(
@@ -150,28 +154,112 @@ function recompute(tips) {
       tally,
     ),
     "book, payee, paid, held from book_collaborators": sumBy(
-      shares(main),
+      allShares(main),
       (share) => [share.book, share.to],
       payout,
     ),
     "payee, jar_id, other_token, paid, held from earnings": sumBy(
-      shares(tips.filter(({ basis }) => basis !== "estimate")),
+      allShares(tips.filter(({ basis }) => basis !== "estimate")),
       (share) => [share.to, share.jarId, share.otherToken],
       payout,
     ),
   };
 }
 
+const sum = (rows, valueOf) => String(rows.reduce((total, row) => total + valueOf(row), 0n));
+const amountOf = (tips) => sum(tips, ({ amount }) => amount);
+const lines = (rows, ...keys) => rows.map((row) => keys.map((key) => row[key]).join(" ")).sort();
+const read = (path, session) => app.expectOk("GET", `/analytics/${path}`, session);
+
+/** `tips` are the creator's, newest first. */
+async function expectBooks(session, tips) {
+  const main = tips.filter(({ otherToken }) => otherToken === null);
+  const other = tips.filter(({ otherToken }) => otherToken !== null);
+
+  const { otherTokens, ...totals } = await read("totals", session);
+  expect(totals).toEqual({
+    totalTips: main.length,
+    totalAmountRaw: amountOf(main),
+    uniqueSupporters: new Set(main.map(({ supporter }) => supporter)).size,
+  });
+  expect(lines(otherTokens, "token", "tipCount", "totalAmountRaw")).toEqual(
+    sumBy(other, (tip) => [tip.otherToken], tally),
+  );
+
+  const { series } = await read("timeseries?days=7", session);
+  const today = new Date(series.at(-1).date);
+  expect(series).toEqual(
+    [6, 5, 4, 3, 2, 1, 0].map((ago) => {
+      const date = dayOf(later(today, -ago * DAY));
+      const ofDay = main.filter(({ ledgerAt }) => dayOf(ledgerAt) === date);
+      return { date, tipCount: ofDay.length, amountRaw: amountOf(ofDay) };
+    }),
+  );
+
+  const { supporters: top } = await read("top-supporters", session);
+  expect(lines(top, "fromAddress", "tipCount", "totalAmountRaw")).toEqual(
+    sumBy(main, (tip) => [tip.supporter], tally),
+  );
+  const ranked = top.map(({ totalAmountRaw }) => BigInt(totalAmountRaw));
+  expect(ranked).toEqual(ranked.toSorted((a, b) => Number(b - a)));
+
+  const report = await read("collaborators", session);
+  const shares = allShares(main);
+  const paid = report.collaborators.filter((row) => row.totalEarnedRaw + row.heldRaw !== "00");
+  expect(lines(paid, "to", "totalEarnedRaw", "heldRaw")).toEqual(
+    sumBy(shares, (share) => [share.to], payout),
+  );
+  const count = (source) => [source, main.filter(({ basis }) => basis === source).length];
+  expect(report).toMatchObject({
+    tipCount: main.length,
+    totalAmountRaw: amountOf(main),
+    unallocatedRaw: String(BigInt(amountOf(main)) - BigInt(sum(shares, (share) => share.paid))),
+    feesRaw: sum(main, ({ fee }) => fee),
+    heldRaw: sum(shares, ({ held }) => held),
+    basis: { sources: Object.fromEntries(bases.map(count)) },
+  });
+
+  const ids = main.map(({ eventId }) => eventId);
+  expect((await read("recent?limit=100", session)).tips.map(({ id }) => id)).toEqual(ids);
+  expect((await read("export", session)).match(/^\d+-\d+/gm) ?? []).toEqual(ids);
+}
+
+async function expectEarnings(session, tips) {
+  const shares = allShares(tips).filter(
+    ({ to, basis }) => to === session.wallet.address && basis !== "estimate",
+  );
+  const tokenOf = (share) => share.otherToken ?? app.splitter.token;
+  const { jars, otherTokens, ...main } = await read("earnings", session);
+  expect(lines(jars, "jarId", "token", "totalEarnedRaw", "heldRaw")).toEqual(
+    sumBy(shares, (share) => [share.jarId, tokenOf(share)], payout),
+  );
+  const byToken = [{ ...main, token: app.splitter.token }, ...otherTokens];
+  const nothing = { otherToken: null, paid: 0n, held: 0n };
+  expect(lines(byToken, "token", "totalEarnedRaw", "heldRaw")).toEqual(
+    sumBy([nothing, ...shares], (share) => [tokenOf(share)], payout),
+  );
+}
+
 test("over random histories, tips agree with the chain and every rollup with the tips", async () => {
   const all = (table) => app.db.selectFrom(table).selectAll().execute();
+  const earners = await Promise.all(collaborators.map((wallet) => app.signIn(wallet)));
   const property = fc.asyncProperty(history, async (played) => {
-    const truth = await play(played);
+    const { people, truth } = await play(played);
     const [tips, creators, events] = await Promise.all(["tips", "creators", "events"].map(all));
 
     for (const [query, expected] of Object.entries(recompute(tips))) {
       const { rows } = await sql.raw(`select ${query}`).execute(app.db);
       expect(rows.map((row) => Object.values(row).join(" ")).sort(), query).toEqual(expected);
     }
+    const newestFirst = tips.toSorted((a, b) => (a.eventId < b.eventId ? 1 : -1));
+    for (const person of people) {
+      const { book } = creators.find(({ id }) => id === person.id);
+      await expectBooks(
+        person,
+        newestFirst.filter((tip) => tip.book === book),
+      );
+    }
+    for (const earner of earners) await expectEarnings(earner, tips);
     expect(new Set(events.map(({ id }) => id)).size).toBe(events.length);
 
     const ours = tips.filter(({ txHash }) => truth.has(txHash));

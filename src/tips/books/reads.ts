@@ -1,11 +1,6 @@
 import { sql } from "kysely";
 import type { Db } from "../../platform/database/database.ts";
-
-export interface Totals {
-  totalTips: number;
-  totalAmountRaw: bigint;
-  uniqueSupporters: number;
-}
+import { cursorAfter, eventIdOf } from "./cursor.ts";
 
 export interface ListedTip {
   eventId: string;
@@ -16,15 +11,6 @@ export interface ListedTip {
   message: string;
   ledgerAt: Date;
   messageHidden: boolean;
-}
-
-export async function readTotals(db: Db, book: number): Promise<Totals> {
-  const totals = await db
-    .selectFrom("bookTotals")
-    .select(["tipCount as totalTips", "amount as totalAmountRaw", "supporters as uniqueSupporters"])
-    .where("book", "=", book)
-    .executeTakeFirst();
-  return totals ?? { totalTips: 0, totalAmountRaw: 0n, uniqueSupporters: 0 };
 }
 
 /** A book's tips in the main token, newest first. `before` is an event id. */
@@ -48,4 +34,21 @@ export function listTips(
       ? tips.where("book", "<=", book)
       : tips.where(sql<boolean>`(book, event_id) < (${book}, ${before})`);
   return upToCursor.limit(limit).offset(offset).execute();
+}
+
+/** A cursor takes the place of the offset. */
+export async function pageOfTips(
+  db: Db,
+  book: number,
+  { limit, offset, cursor }: { limit: number; offset?: number; cursor?: string },
+): Promise<{ tips: ListedTip[]; nextCursor: string | null }> {
+  const start = cursor === undefined ? { offset } : { before: eventIdOf(cursor) };
+  const found = await listTips(db, book, { ...start, limit: limit + 1 });
+  const last = found.length > limit ? found[limit - 1] : undefined;
+  return { tips: found.slice(0, limit), nextCursor: last ? cursorAfter(last.eventId) : null };
+}
+
+/** Only the creator sees a message that they have hidden. */
+export function asPublic(tip: ListedTip): ListedTip {
+  return tip.messageHidden ? { ...tip, message: "" } : tip;
 }

@@ -15,6 +15,9 @@ export interface NewTip {
   otherToken: string | undefined;
   creator: { book: number } | undefined;
   division: Division;
+  /** Set where callers cannot go by the event id. */
+  publicId?: string | null;
+  messageHidden?: boolean;
 }
 
 /** The event ids that are stored already. At the head of the chain, one probe shows that none is. */
@@ -43,6 +46,7 @@ export async function recordTips<Tip extends NewTip>(tx: Db, page: Tip[]): Promi
 
   const incoming = rowSet<NewTip>("incoming", tips, {
     event_id: ["text", ({ event }) => event.id],
+    imported_id: ["text", ({ publicId }) => publicId],
     ledger: ["integer", ({ event }) => event.ledger],
     ledger_at: ["timestamptz", ({ ledgerAt }) => ledgerAt],
     tx_hash: ["text", ({ event }) => event.txHash],
@@ -55,11 +59,12 @@ export async function recordTips<Tip extends NewTip>(tx: Db, page: Tip[]): Promi
     amount: ["numeric", ({ event }) => String(event.amount)],
     fee: ["numeric", ({ event }) => String(event.fee)],
     message: ["text", ({ event }) => event.message],
+    message_hidden: ["boolean", ({ messageHidden = false }) => messageHidden],
     ...divisionColumns(),
   });
   const plain = sql`
-    event_id, ledger, ledger_at, tx_hash, jar_id, jar_owner, book, unclaimed_jar, supporter,
-    other_token, amount, fee, message`;
+    event_id, imported_id, ledger, ledger_at, tx_hash, jar_id, jar_owner, book, unclaimed_jar,
+    supporter, other_token, amount, fee, message, message_hidden`;
   await sql`
     with entries as (
       insert into tips (${plain}, basis, payees, paid, held)

@@ -1,64 +1,25 @@
-import { z } from "zod";
 import type { Sessions } from "../../accounts/sessions.ts";
+import type { Clock } from "../../platform/clock.ts";
+import type { Settings } from "../../platform/config/settings.ts";
 import type { Db } from "../../platform/database/database.ts";
-import { queryInteger, queryOffset, rawAmount, timestamp } from "../../platform/http/fields.ts";
-import type { Server } from "../../platform/http/server.ts";
-import { ownCreator } from "../creators/profiles.ts";
-import { cursorAfter, eventIdOf } from "./cursor.ts";
-import { listTips, readTotals } from "./reads.ts";
+import { mount, type Server } from "../../platform/http/server.ts";
+import { historyRoutes, publicFeedRoute } from "./history-routes.ts";
+import { summaryRoutes } from "./summary-routes.ts";
 
-const tags = ["Analytics"];
+interface BookContext {
+  db: Db;
+  clock: Clock;
+  sessions: Sessions;
+  settings: Settings;
+  /** The token that totals count. */
+  token: string;
+}
 
-const tipShape = z.object({
-  id: z.string(),
-  txHash: z.string(),
-  fromAddress: z.string(),
-  amount: rawAmount,
-  message: z.string(),
-  ledgerAt: timestamp,
-  messageHidden: z.boolean(),
-});
-
-export function bookRoutes(server: Server, { db, sessions }: { db: Db; sessions: Sessions }): void {
-  sessions.require(server);
-  server.get(
-    "/analytics/totals",
-    {
-      schema: {
-        summary: "Count your tips, their sum and your supporters",
-        tags,
-        response: {
-          200: z.object({
-            totalTips: z.int(),
-            totalAmountRaw: rawAmount,
-            uniqueSupporters: z.int(),
-          }),
-        },
-      },
-    },
-    async ({ session }) => readTotals(db, (await ownCreator(db, session)).book),
-  );
-
-  server.get(
-    "/analytics/recent",
-    {
-      schema: {
-        summary: "List your tips, newest first",
-        tags,
-        querystring: z.object({
-          limit: queryInteger(1, 100, 20),
-          offset: queryOffset.describe("Ignored with a cursor."),
-          cursor: z.string().trim().min(1).optional(),
-        }),
-        response: { 200: z.object({ tips: z.array(tipShape), nextCursor: z.string().nullable() }) },
-      },
-    },
-    async ({ session, query: { limit, offset, cursor } }) => {
-      const start = cursor === undefined ? { offset } : { before: eventIdOf(cursor) };
-      const { book } = await ownCreator(db, session);
-      const found = await listTips(db, book, { ...start, limit: limit + 1 });
-      const last = found.length > limit ? found[limit - 1] : undefined;
-      return { tips: found.slice(0, limit), nextCursor: last ? cursorAfter(last.eventId) : null };
-    },
-  );
+export function bookRoutes(server: Server, context: BookContext): void {
+  publicFeedRoute(server, context);
+  mount(server, "/analytics", (analytics) => {
+    context.sessions.require(analytics);
+    summaryRoutes(analytics, context);
+    historyRoutes(analytics, context);
+  });
 }

@@ -5,7 +5,7 @@ import type { Basis } from "./shares.ts";
 interface TipTable {
   /** Identifies and orders the tip. An imported one has a made-up id within its ledger. */
   eventId: string;
-  /** The id that an imported tip had, and that callers still see. */
+  /** The id that callers see instead: an imported tip's old one, or one from `matchPastTips`. */
   importedId: string | null;
   ledger: number;
   ledgerAt: Date;
@@ -48,6 +48,8 @@ interface Payout {
 declare module "../../platform/database/database.ts" {
   interface Tables {
     tips: TipTable;
+    /** The tips of contracts that were followed before. No rollup counts them. */
+    pastTips: TipTable & { contractId: string; retiredAt: Date };
     /** `byBreakdown` and its like count the tips of each basis. */
     bookTotals: Tally &
       Record<`by${Capitalize<Basis>}`, number> & { fees: bigint; supporters: number };
@@ -89,6 +91,9 @@ export const booksMigration: Migration = {
       where book is not null and other_token is null;
     create index tips_unclaimed on tips (unclaimed_jar) where unclaimed_jar is not null;
     create unique index tips_imported on tips (imported_id) where imported_id is not null;
+
+    create table past_tips (contract_id text not null, retired_at timestamptz not null, like tips);
+    create index past_tips_by_event on past_tips (event_id);
 
     -- Rollup pages keep room for the next version of each row, so that an update writes no index.
     create table book_totals (

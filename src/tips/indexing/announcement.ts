@@ -3,10 +3,12 @@ import { formatAmount } from "../../platform/amount.ts";
 import type { NewTip } from "../books/record.ts";
 
 /** Those of every Stellar asset. */
-const DECIMALS = 7;
+export const DECIMALS = 7;
 
 /** Receivers verify a signature over these exact bytes, and some rely on the order of the keys. */
-export function announcement({ event, ledgerAt, otherToken }: NewTip, recipient: string): NewEvent {
+export function announcement(tip: NewTip, recipient: string): NewEvent {
+  const { event, ledgerAt, otherToken } = tip;
+  const id = tip.publicId ?? event.id;
   const type = otherToken === undefined ? "tip.received" : "tip.received_other_token";
   const payload = JSON.stringify({
     event: type,
@@ -19,7 +21,7 @@ export function announcement({ event, ledgerAt, otherToken }: NewTip, recipient:
     timestamp: ledgerAt,
     txHash: event.txHash,
     token: otherToken,
-    id: event.id,
+    id,
   });
-  return { id: event.id, type, recipient, payload };
+  return { id, type, recipient, payload };
 }

@@ -36,7 +36,7 @@ export class ChainReads {
     if (own !== this.#token) {
       throw new OperatorError(
         `The contract takes tips in ${own}, but USDC_CONTRACT_ID is ${this.#token}. ` +
-          "Indexing waits until they agree.",
+          "Nothing is indexed until they agree.",
       );
     }
     this.#tokenChecked = true;

@@ -2,6 +2,7 @@ import { publish } from "../../delivery/events.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { adoptTips, correctOwners, redivideTips, renameUnclaimed } from "../books/amend.ts";
 import { lockBooks } from "../books/lock.ts";
+import { matchPastTips } from "../books/past.ts";
 import { recordTips } from "../books/record.ts";
 import { estimate } from "../books/shares.ts";
 import { claimantOf, loadClaimants, renameClaimed } from "../creators/claimants.ts";
@@ -17,16 +18,20 @@ export async function storePage(tx: Db, page: Page, now: Date): Promise<number> 
 
   const jarIds = page.tips.map(({ currentJarId }) => currentJarId);
   const claimants = await loadClaimants(tx, jarIds);
+  const past = await matchPastTips(tx, page.tips);
   const stored = await recordTips(
     tx,
     page.tips.map(({ event, ledgerAt, jarOwner, currentJarId, otherToken, division }) => {
       const creator = claimantOf(claimants, currentJarId, jarOwner);
       division ??= estimate(event.amount, creator);
-      return { event, ledgerAt, jarOwner, currentJarId, otherToken, creator, division };
+      const match = past.get(event.id);
+      return { event, ledgerAt, jarOwner, currentJarId, otherToken, creator, division, ...match };
     }),
   );
 
-  const events = stored.flatMap((tip) => (tip.creator ? announcement(tip, tip.creator.id) : []));
+  const events = stored.flatMap((tip) =>
+    tip.creator && !tip.wasAnnounced ? announcement(tip, tip.creator.id) : [],
+  );
   await publish(tx, "tips", events, now);
   return stored.length;
 }

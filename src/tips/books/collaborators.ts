@@ -1,0 +1,90 @@
+import type { z } from "zod";
+import type { Split } from "../../chain/contracts/tip-splitter.ts";
+import { formatAmount } from "../../platform/amount.ts";
+import type { Db } from "../../platform/database/database.ts";
+import type { Creator } from "../creators/profiles.ts";
+import type { collaboratorsShape } from "./shapes.ts";
+import { WHOLE_BPS, type Basis } from "./shares.ts";
+
+type Report = z.infer<typeof collaboratorsShape>;
+
+const notes: Record<Report["basis"]["mode"], string> = {
+  "as-paid": "These are the amounts that the chain paid. Changing the splits does not alter them.",
+  estimated: "The chain did not know the jar, so these are estimates from the profile's splits.",
+  mixed:
+    "Some tips are estimated from the profile's splits, or could not be traced and are " +
+    "unallocated. `sources` counts them.",
+};
+
+/** Today's recipients in their order, then those whom only earlier tips paid. */
+export async function readCollaborators(db: Db, creator: Creator): Promise<Report> {
+  // One statement, so that the rows and the total are of the same moment.
+  const rows = await db
+    .selectFrom("bookTotals")
+    .leftJoin("bookCollaborators", "bookCollaborators.book", "bookTotals.book")
+    .selectAll("bookTotals")
+    .select(["payee", "paid", "held"])
+    .where("bookTotals.book", "=", creator.book)
+    .orderBy("paid", "desc")
+    .orderBy("payee")
+    .execute();
+  const splits = await splitsInForce(db, creator);
+  const impliedOwnerSplit = splits.length === 0;
+
+  const today = impliedOwnerSplit ? [{ to: creator.wallet, bps: WHOLE_BPS }] : splits;
+  const bpsOf = new Map(today.map(({ to, bps }) => [to, bps]));
+  const payouts = new Map(rows.flatMap((row) => (row.payee === null ? [] : [[row.payee, row]])));
+  const collaborators = [...new Set([...bpsOf.keys(), ...payouts.keys()])].map((to) => {
+    const bps = bpsOf.get(to) ?? 0;
+    const paid = payouts.get(to)?.paid ?? 0n;
+    return {
+      to,
+      bps,
+      sharePercent: formatAmount(BigInt(bps), 2),
+      totalEarnedRaw: paid,
+      heldRaw: payouts.get(to)?.held ?? 0n,
+      address: to,
+      totalAmountRaw: paid,
+    };
+  });
+
+  const [totals] = rows;
+  const { tipCount = 0, amount = 0n, fees = 0n } = totals ?? {};
+  const sources: Record<Basis, number> = {
+    breakdown: totals?.byBreakdown ?? 0,
+    splits: totals?.bySplits ?? 0,
+    transfers: totals?.byTransfers ?? 0,
+    estimate: totals?.byEstimate ?? 0,
+    unknown: totals?.byUnknown ?? 0,
+  };
+  const mode = modeOf(sources, tipCount);
+  const splitsUpdatedAt = creator.updatedAt;
+  return {
+    tipCount,
+    totalAmountRaw: amount,
+    unallocatedRaw: collaborators.reduce((left, row) => left - row.totalEarnedRaw, amount),
+    feesRaw: fees,
+    heldRaw: collaborators.reduce((sum, row) => sum + row.heldRaw, 0n),
+    collaborators,
+    basis: { mode, sources, splitsUpdatedAt, impliedOwnerSplit, note: notes[mode] },
+  };
+}
+
+/** The chain's, for a jar that is the creator's there; otherwise the profile's. */
+async function splitsInForce(db: Db, { jarId, wallet, splits }: Creator): Promise<Split[]> {
+  const jar = await db
+    .selectFrom("jars")
+    .select("splits")
+    .where("id", "=", jarId)
+    .where("owner", "=", wallet)
+    .executeTakeFirst();
+  return jar?.splits ?? splits;
+}
+
+function modeOf(
+  { estimate, unknown }: Record<Basis, number>,
+  tipCount: number,
+): keyof typeof notes {
+  if (estimate + unknown === 0) return "as-paid";
+  return estimate === tipCount ? "estimated" : "mixed";
+}
