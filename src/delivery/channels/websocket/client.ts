@@ -65,8 +65,11 @@ export class Client {
   }
 
   #fail(error: unknown): void {
-    if (error instanceof Refusal) return this.line.send(errorFrame(error));
-    this.#context.log.error({ err: error, route: "/ws" }, "failed");
-    this.line.close("failure");
+    if (error instanceof Refusal) {
+      this.line.send(errorFrame(error));
+    } else {
+      this.#context.log.error({ err: error, route: "/ws" }, "failed");
+      this.line.close("failure");
+    }
   }
 }

@@ -32,6 +32,7 @@ export async function readHeadings(db: Db, after: number, limit: number): Promis
 
 // The next two queries match a recipient as a range and sort by it, an order that only
 // `events_by_recipient` has. With `=`, the planner may walk the primary key through everyone's.
+// Their limits hide in subqueries: given the number, it may read and sort all of the recipient's.
 
 export async function readEvents(
   db: Db,
@@ -43,7 +44,7 @@ export async function readEvents(
       select * from events
       where (recipient, seq) > (followed.recipient, ${after}) and recipient <= followed.recipient
         and seq <= ${through} and product = followed.product
-      order by recipient, seq limit ${limit}
+      order by recipient, seq limit (select ${limit}::integer)
     ) found
     order by seq limit ${limit}`.execute(db);
   return pageOf(rows, limit, through);
@@ -60,7 +61,7 @@ export async function findEvent(
       select seq, created_at from (
         select seq, created_at, product, id from events
         where recipient >= followed.recipient and recipient <= followed.recipient
-        order by recipient desc, seq desc limit ${depth}
+        order by recipient desc, seq desc limit (select ${depth}::integer)
       ) newest
       where id = ${id} and product = followed.product limit 1
     ) found

@@ -33,7 +33,7 @@ export async function subscribe(
   assertRoom(asked, settings);
 
   const { topics, since, newest } = await inTurn(async () => {
-    const newestBefore = await newestSeq(db);
+    const newest = await newestSeq(db);
     const found = await findTopics(audiences, names);
     const unknown = asked.find((name) => !found.some((topic) => topic.name === name));
     if (unknown !== undefined) throw new Refusal("NOT_FOUND", `Nobody here is "${unknown}".`);
@@ -41,11 +41,11 @@ export async function subscribe(
     const topics = found.filter((topic) => !subscriptions.has(topic));
     const all = [...subscriptions.topics, ...topics];
     assertRoom(namesOf(all), settings);
-    if (!after) return { topics, since: newestBefore, newest: newestBefore };
+    if (!after) return { topics, since: newest, newest };
     if (topics.length < found.length) {
       throw new Refusal("ALREADY_SUBSCRIBED", "Unsubscribe before you resume with `after`.");
     }
-    return { topics, since: await seqOf(context, all, after), newest: newestBefore };
+    return { topics, since: await seqOf(context, all, after), newest };
   });
 
   if (topics.length === 0) return undefined;

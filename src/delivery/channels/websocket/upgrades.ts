@@ -16,7 +16,8 @@ export function routeUpgrades(http: HttpServer, server: Server): void {
   http.on("upgrade", (request: IncomingMessage, socket: Socket, head: Buffer) => {
     socket.unshift(head);
     if (request.headers.upgrade?.toLowerCase() !== "websocket") {
-      return serveWithoutUpgrade(http, request, socket);
+      serveWithoutUpgrade(http, request, socket);
+      return;
     }
     upgrading.add(request);
     // Node has let go of the socket, and no longer handles its errors or its end.
@@ -28,7 +29,8 @@ export function routeUpgrades(http: HttpServer, server: Server): void {
       response.assignSocket(socket);
     } catch {
       // The handshake was pipelined behind a request that is still being answered.
-      return void socket.destroy();
+      socket.destroy();
+      return;
     }
     server.routing(request, response);
   });
