@@ -3,6 +3,7 @@ import { access } from "./groups/access.ts";
 import { chain } from "./groups/chain.ts";
 import { creators } from "./groups/creators.ts";
 import { delivery } from "./groups/delivery.ts";
+import { invoices } from "./groups/invoices.ts";
 import { limits } from "./groups/limits.ts";
 import { messages } from "./groups/messages.ts";
 import { providers } from "./groups/providers.ts";
@@ -19,6 +20,7 @@ export const settingGroups = {
   "Rate limits": limits,
   Chain: chain,
   Creators: creators,
+  Invoices: invoices,
   Delivery: delivery,
   "Email and SMS providers": providers,
   "Email and SMS limits": messages,
@@ -33,6 +35,7 @@ export const settingsSchema = z.object({
   ...limits,
   ...chain,
   ...creators,
+  ...invoices,
   ...delivery,
   ...providers,
   ...messages,
