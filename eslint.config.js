@@ -11,8 +11,9 @@ const mayImport = {
   chain: ["platform"],
   delivery: ["platform"],
   tips: engine,
+  invoices: engine,
   sandbox: engine,
-  cli: [...engine, "tips", "sandbox"],
+  cli: [...engine, "tips", "invoices", "sandbox"],
 };
 
 const importDirection = Object.entries(mayImport).map(([part, allowed]) => ({

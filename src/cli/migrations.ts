@@ -3,6 +3,7 @@ import { accountsMigration } from "../accounts/schema.ts";
 import { preferencesMigration } from "../delivery/preferences/schema.ts";
 import { requeuesMigration } from "../delivery/admin/schema.ts";
 import { deliveryMigration } from "../delivery/schema.ts";
+import { invoicesMigration } from "../invoices/schema.ts";
 import { installationMigration } from "../platform/database/installation.ts";
 import type { Migration } from "../platform/database/migrate.ts";
 import { booksMigration } from "../tips/books/schema.ts";
@@ -20,4 +21,5 @@ export const migrations: Migration[] = [
   booksMigration,
   requeuesMigration,
   notificationsMigration,
+  invoicesMigration,
 ];

@@ -1,0 +1,85 @@
+import {
+  decodeInvoiceEvent,
+  type InvoiceEvent,
+  type InvoiceReader,
+} from "../../chain/contracts/invoice.ts";
+import type { Indexer } from "../../chain/follower.ts";
+import { type NewEvent, publish } from "../../delivery/events.ts";
+import type { Clock } from "../../platform/clock.ts";
+import type { Db } from "../../platform/database/database.ts";
+import type { Log } from "../../platform/log.ts";
+import { announce } from "../notices/announce.ts";
+import { type Advance, advance } from "../state/advance.ts";
+import type { StoredInvoice } from "../state/invoice.ts";
+import { loadInvoices, saveInvoices } from "../state/store.ts";
+import { ChainReads } from "./chain-reads.ts";
+import { STREAM } from "./progress.ts";
+
+interface InvoicesIndexerOptions {
+  db: Db;
+  clock: Clock;
+  log: Log;
+  contractId: string;
+  reader: InvoiceReader;
+}
+
+interface Page {
+  invoices: StoredInvoice[];
+  announcements: NewEvent[];
+}
+
+export function invoicesIndexer(options: InvoicesIndexerOptions): Indexer<InvoiceEvent, Page> {
+  const { db, clock, log, contractId } = options;
+  const chain = new ChainReads(options);
+
+  async function advanceAll(events: InvoiceEvent[], signal: AbortSignal): Promise<Advance[]> {
+    const histories = byInvoice(events);
+    const stored = await loadInvoices(db, [...histories.keys()]);
+    const advances = new Map<number, Advance>();
+    for (const [id, history] of histories) advances.set(id, advance(stored.get(id), history));
+
+    const toRead = [...histories].filter(([id]) => advances.get(id)?.needsRead);
+    const ids = toRead.map(([id]) => id);
+    const today = await chain.invoices(ids, events.at(-1)?.ledger ?? 0, signal);
+    for (const [id, history] of toRead) {
+      if (today.has(id)) advances.set(id, advance(stored.get(id), history, today.get(id)));
+      else
+        log.warn({ invoiceId: id }, "the contract has events of an invoice that it does not know");
+    }
+    return [...advances.values()];
+  }
+
+  return {
+    name: STREAM,
+    contractId,
+    decode: decodeInvoiceEvent,
+    async prepare(events, signal) {
+      const advances = await advanceAll(events, signal);
+      const invoices = advances.flatMap(({ invoice }) => invoice ?? []);
+      const happenings = advances
+        .flatMap((each) => each.happenings)
+        .sort((a, b) => (a.eventId < b.eventId ? -1 : 1));
+      const states = [...invoices, ...happenings.map(({ invoice }) => invoice)];
+      const tokens = await chain.tokensOf(states, signal);
+      chain.forget();
+      const announcements = happenings.flatMap((happening) =>
+        announce(happening, tokens.get(happening.invoice.token)),
+      );
+      return { invoices, announcements };
+    },
+    async store(tx, { invoices, announcements }) {
+      await saveInvoices(tx, invoices);
+      await publish(tx, "invoices", announcements, clock());
+    },
+  };
+}
+
+function byInvoice(events: InvoiceEvent[]): Map<number, InvoiceEvent[]> {
+  const histories = new Map<number, InvoiceEvent[]>();
+  for (const event of events) {
+    const history = histories.get(event.invoiceId);
+    if (history) history.push(event);
+    else histories.set(event.invoiceId, [event]);
+  }
+  return histories;
+}

@@ -1,0 +1,13 @@
+import type { StreamStatus } from "../../chain/status.ts";
+import { MINUTE } from "../../platform/clock.ts";
+
+export const STREAM = "invoices";
+
+/** About a minute. A busy follower may never be exactly at the head. */
+const CLOSE_ENOUGH_LEDGERS = 12;
+
+/** Whether the follower, in whichever process, has just been at the head of the chain. */
+export function isCaughtUp(status: StreamStatus | undefined, now: Date): boolean {
+  if (!status?.polledAt || now.getTime() - status.polledAt.getTime() > MINUTE) return false;
+  return (status.headLedger ?? 0) - (status.cursorLedger ?? 0) <= CLOSE_ENOUGH_LEDGERS;
+}
