@@ -57,7 +57,7 @@ export class Confirmations {
       const message = `This server is not set up to send ${contact.channel}.`;
       throw new ApiError(503, `${prefix}_DELIVERY_UNAVAILABLE`, message);
     }
-    await spend(db, sendingQuotas(signer, contact, settings.SMS_CONFIRMATIONS_PER_DAY), {
+    await spend(db, sendingQuotas(signer, contact, settings), {
       now: clock(),
       code: `${prefix}_VERIFICATION_RATE_LIMITED`,
       what: "confirmation messages",

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { DAY, HOUR } from "../../platform/clock.ts";
+import { DAY, HOUR, MINUTE } from "../../platform/clock.ts";
+import type { Settings } from "../../platform/config/settings.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
 import { drawQuotas, windowEnd, type Quota } from "../quotas.ts";
@@ -7,14 +8,16 @@ import type { Contact } from "./confirmations.ts";
 import type { Signer } from "./signer.ts";
 
 /** Wallets cost nothing, so most limits count by destination, or over everyone. */
-export function sendingQuotas(signer: Signer, contact: Contact, mostTextsADay: number): Quota[] {
+export function sendingQuotas(signer: Signer, contact: Contact, settings: Settings): Quota[] {
   const destination = destinationKey(signer, contact);
+  const asker = `${contact.product}:${contact.recipient}`;
   const quotas = [
     { key: `confirm-hour:${destination}`, most: 3, windowMs: HOUR },
     { key: `confirm-day:${destination}`, most: 6, windowMs: DAY },
-    { key: `confirm-by:${contact.product}:${contact.recipient}`, most: 20, windowMs: DAY },
+    { key: `ask-minute:${asker}`, most: settings.EMAIL_VERIFICATION_RATE_LIMIT, windowMs: MINUTE },
+    { key: `ask-day:${asker}`, most: 20, windowMs: DAY },
   ];
-  const bill = { key: "confirm-texts", most: mostTextsADay, windowMs: DAY };
+  const bill = { key: "confirm-texts", most: settings.SMS_CONFIRMATIONS_PER_DAY, windowMs: DAY };
   return contact.channel === "sms" ? [...quotas, bill] : quotas;
 }
 

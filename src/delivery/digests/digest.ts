@@ -9,8 +9,8 @@ export interface Digest<Payload = unknown> {
   /** The sum of `amountRaw`, over the payloads that have one. */
   totalRaw: string;
   /** When the first and the last of the events were stored. */
-  from: string;
-  to: string;
+  first: string;
+  last: string;
   /** Newest first, and no more than a message has room for. */
   latest: Payload[];
 }
@@ -47,6 +47,6 @@ export async function gatherDigests(
   return rows.map(({ endpointId, dueAt, count, totalRaw, first, last, latest }) => ({
     endpointId,
     dueAt,
-    digest: { count, totalRaw, from: first.toISOString(), to: last.toISOString(), latest },
+    digest: { count, totalRaw, first: first.toISOString(), last: last.toISOString(), latest },
   }));
 }

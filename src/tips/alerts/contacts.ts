@@ -1,15 +1,19 @@
+import { z } from "zod";
 import type { Confirmations, Contact, LinkKind } from "../../delivery/contacts/confirmations.ts";
 import {
   createEndpoint,
   deleteEndpoint,
   endpointsOf,
   lockRecipient,
+  type Endpoint,
   type Recipient,
 } from "../../delivery/endpoints/endpoints.ts";
 import { ENDPOINT_PAUSED } from "../../delivery/endpoints/health.ts";
 import { EVERYTHING, readPreferences } from "../../delivery/preferences/preferences.ts";
+import type { ChannelName } from "../../delivery/schema.ts";
 import type { Clock } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
+import { timestamp } from "../../platform/http/fields.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
 
 export const EMAIL_LINK: LinkKind = {
@@ -26,15 +30,15 @@ export interface ContactContext {
 }
 
 /** The part of a creator's own profile that says how they are reached. */
-export interface Reach {
-  email: string | null;
-  emailVerifiedAt: Date | null;
-  emailEnabled: boolean;
-  phone: string | null;
-  phoneVerifiedAt: Date | null;
-  smsEnabled: boolean;
-  webhookEnabled: boolean;
-}
+export const reachShape = z.object({
+  email: z.string().nullable(),
+  emailVerifiedAt: timestamp.nullable(),
+  emailEnabled: z.boolean(),
+  phone: z.string().nullable(),
+  phoneVerifiedAt: timestamp.nullable(),
+  smsEnabled: z.boolean(),
+  webhookEnabled: z.boolean(),
+});
 
 export function asRecipient(creatorId: string): Recipient {
   return { product: "tips", recipient: creatorId };
@@ -43,7 +47,7 @@ export function asRecipient(creatorId: string): Recipient {
 export async function readReach(
   { db, vault }: { db: Db; vault: Vault },
   creatorId: string,
-): Promise<Reach> {
+): Promise<z.output<typeof reachShape>> {
   const who = asRecipient(creatorId);
   const endpoints = await endpointsOf(db, who);
   const { channels } = (await readPreferences(db, who)) ?? EVERYTHING;
@@ -52,43 +56,58 @@ export async function readReach(
   );
   return {
     email: (email && vault.open(email.address)) ?? null,
-    emailVerifiedAt: email?.confirmed ? email.updatedAt : null,
+    emailVerifiedAt: confirmedAt(email),
     emailEnabled: channels.includes("email"),
     phone: (phone && vault.open(phone.address)) ?? null,
-    phoneVerifiedAt: phone?.confirmed ? phone.updatedAt : null,
+    phoneVerifiedAt: confirmedAt(phone),
     smsEnabled: channels.includes("sms"),
     webhookEnabled: channels.includes("webhook"),
   };
 }
 
+/** Confirming is the last change that an address or a number ever gets. */
+export function confirmedAt(contact: Endpoint | undefined): Date | null {
+  return contact?.confirmed ? contact.updatedAt : null;
+}
+
 /**
- * Sets or clears a creator's one address on a channel. The confirmation goes first, so that a
- * failure to send it leaves the old address in place.
+ * Sets or clears a creator's one address on each channel that is given. Confirmations go first, so
+ * that a failure to send one changes nothing.
  */
-export async function setContact(
-  context: ContactContext,
+export async function setContacts(
+  { db, clock, vault, confirmations }: ContactContext,
   creatorId: string,
-  channel: Contact["channel"],
-  address: string | null,
+  wanted: Record<Contact["channel"], string | null | undefined>,
 ): Promise<void> {
-  const { db, clock, vault, confirmations } = context;
-  const owner = { ...asRecipient(creatorId), channel };
-  const current = (await endpointsOf(db, owner)).find((each) => each.channel === channel);
-  const unchanged = current !== undefined && vault.open(current.address) === address;
-  if (unchanged && current.confirmed) return;
-  if (address !== null) await confirmations.ask({ ...owner, address }, EMAIL_LINK);
-  if (unchanged) return;
+  const who = asRecipient(creatorId);
+  const endpoints = await endpointsOf(db, who);
+  const changes = new Map<ChannelName, string | null>();
+  for (const channel of ["email", "sms"] as const) {
+    const address = wanted[channel];
+    if (address === undefined) continue;
+    const same = endpoints.find(
+      (each) => each.channel === channel && vault.open(each.address) === address,
+    );
+    if (!same) changes.set(channel, address);
+    if (address !== null && !same?.confirmed) {
+      await confirmations.ask({ ...who, channel, address }, EMAIL_LINK);
+    }
+  }
+  if (changes.size === 0) return;
 
   await db.transaction().execute(async (tx) => {
-    for (const endpoint of await lockRecipient(tx, owner)) {
-      if (endpoint.channel === channel) await deleteEndpoint(tx, endpoint);
+    for (const endpoint of await lockRecipient(tx, who)) {
+      if (changes.has(endpoint.channel)) await deleteEndpoint(tx, endpoint);
     }
-    if (address === null) return;
-    const eventTypes = ["tip.received", ENDPOINT_PAUSED];
-    await createEndpoint(
-      tx,
-      { ...owner, address: vault.seal(address), secret: null, eventTypes, confirmed: false },
-      { most: 1, now: clock() },
-    );
+    for (const [channel, address] of changes) {
+      if (address === null) continue;
+      const endpoint = { ...who, channel, address: vault.seal(address), secret: null };
+      const eventTypes = ["tip.received", ENDPOINT_PAUSED];
+      await createEndpoint(
+        tx,
+        { ...endpoint, eventTypes, confirmed: false },
+        { most: 1, now: clock() },
+      );
+    }
   });
 }

@@ -39,10 +39,10 @@ export function tipsVoice(settings: Settings): Voice {
     };
   }
 
-  function digestNotice({ count, totalRaw, from, to, latest }: Digest<Tip>): Notice {
+  function digestNotice({ count, totalRaw, first, last, latest }: Digest<Tip>): Notice {
     const tips = count === 1 ? "1 tip" : `${count.toLocaleString("en-US")} tips`;
     const total = `$${formatAmount(BigInt(totalRaw), DECIMALS)} USDC`;
-    const period = `${readableTime(new Date(from))} and ${readableTime(new Date(to))}`;
+    const period = `${readableTime(new Date(first))} and ${readableTime(new Date(last))}`;
     return {
       subject: `💸 You received ${tips} on ${app}!`,
       paragraphs: [

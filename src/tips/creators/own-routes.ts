@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { emailAddress } from "../../delivery/channels/email/fields.ts";
+import { phoneNumber } from "../../delivery/channels/sms/fields.ts";
 import { storableText } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
-import type { Vault } from "../../platform/secrets/vault.ts";
+import { setContacts, type ContactContext } from "../alerts/contacts.ts";
 import { claimSlug, type ClaimContext } from "./claim.ts";
 import { deleteCreator } from "./deletion.ts";
 import { setMessageHidden } from "./moderation.ts";
@@ -16,7 +18,7 @@ import {
   splitsField,
 } from "./shapes.ts";
 
-export type OwnProfileContext = ClaimContext & RenameContext & { vault: Vault };
+export type OwnProfileContext = ClaimContext & RenameContext & ContactContext;
 
 const tags = ["Creators"];
 
@@ -59,13 +61,22 @@ export function ownProfileRoutes(server: Server, context: OwnProfileContext): vo
     {
       schema: {
         summary: "Edit your profile",
-        description: "A field that is left out stays as it is. Null or blank clears it.",
+        description:
+          "A field that is left out stays as it is, and null clears it. " +
+          "A new email address gets a confirmation link, and a new phone number a code.",
         tags,
-        body: z.object(profileFields),
+        body: z.object({
+          ...profileFields,
+          email: emailAddress.nullish(),
+          phone: phoneNumber.nullish(),
+        }),
         response: { 200: oneCreator },
       },
     },
-    async ({ session, body }) => answer(await updateCreator(db, session, body, clock())),
+    async ({ session, body: { email, phone, ...profile } }) => {
+      await setContacts(context, session.accountId, { email, sms: phone });
+      return answer(await updateCreator(db, session, profile, clock()));
+    },
   );
 
   server.patch(

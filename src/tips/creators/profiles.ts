@@ -1,7 +1,9 @@
 import type { Selectable, Updateable } from "kysely";
 import type { Profiles } from "../../accounts/profiles.ts";
+import { endpointsOf } from "../../delivery/endpoints/endpoints.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
+import { asRecipient, confirmedAt } from "../alerts/contacts.ts";
 import type { CreatorTable } from "./schema.ts";
 import { jarIdOf, placeholderSlug } from "./slugs.ts";
 
@@ -23,7 +25,9 @@ export const creatorProfiles: Profiles = {
 
   async describe(db, accountId) {
     const creator = await findCreator(db, accountId);
-    return creator && { slug: creator.slug, emailVerifiedAt: creator.emailVerifiedAt };
+    const endpoints = await endpointsOf(db, asRecipient(accountId));
+    const email = endpoints.find(({ channel }) => channel === "email");
+    return creator && { slug: creator.slug, emailVerifiedAt: confirmedAt(email) };
   },
 };
 

@@ -1,7 +1,6 @@
 import type { Generated, JSONColumnType } from "kysely";
 import type { Split } from "../../chain/contracts/tip-splitter.ts";
 import type { Migration } from "../../platform/database/migrate.ts";
-import type { Sealed } from "../../platform/secrets/vault.ts";
 import type { Jar } from "../jars/jar.ts";
 
 export interface CreatorTable {
@@ -17,10 +16,6 @@ export interface CreatorTable {
   bio: string | null;
   avatarUrl: string | null;
   splits: JSONColumnType<Split[], string | undefined>;
-  email: Sealed | null;
-  emailVerifiedAt: Date | null;
-  emailEnabled: Generated<boolean>;
-  webhookEnabled: Generated<boolean>;
   /** Null for a placeholder. */
   claimedAt: Date | null;
   renamedAt: Date | null;
@@ -49,10 +44,6 @@ export const creatorsMigration: Migration = {
       bio text,
       avatar_url text,
       splits jsonb not null default '[]',
-      email text,
-      email_verified_at timestamptz,
-      email_enabled boolean not null default true,
-      webhook_enabled boolean not null default true,
       claimed_at timestamptz,
       renamed_at timestamptz,
       created_at timestamptz not null,

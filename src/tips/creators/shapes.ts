@@ -3,6 +3,7 @@ import type { Db } from "../../platform/database/database.ts";
 import { storableText, timestamp } from "../../platform/http/fields.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
 import { accountAddress } from "../../platform/stellar-address.ts";
+import { reachShape, readReach } from "../alerts/contacts.ts";
 import { WHOLE_BPS } from "../books/shares.ts";
 import { jarStanding, splitsShape, standingShape } from "../jars/standing.ts";
 import type { Creator } from "./profiles.ts";
@@ -72,10 +73,7 @@ export const publicCreatorShape = z.object({
 
 export const creatorShape = publicCreatorShape.extend({
   walletAddress: z.string(),
-  email: z.string().nullable(),
-  emailVerifiedAt: timestamp.nullable(),
-  emailEnabled: z.boolean(),
-  webhookEnabled: z.boolean(),
+  ...reachShape.shape,
   claimedAt: timestamp.nullable().describe("Null while the slug is a placeholder."),
   updatedAt: timestamp,
 });
@@ -93,14 +91,10 @@ export async function showCreator(
   { db, vault }: { db: Db; vault: Vault },
   creator: Creator,
 ): Promise<z.infer<typeof creatorShape>> {
-  const email = creator.email && vault.open(creator.email);
   return {
     ...(await showPublicCreator(db, creator)),
     walletAddress: creator.wallet,
-    email: email ?? null,
-    emailVerifiedAt: creator.emailVerifiedAt,
-    emailEnabled: creator.emailEnabled,
-    webhookEnabled: creator.webhookEnabled,
+    ...(await readReach({ db, vault }, creator.id)),
     claimedAt: creator.claimedAt,
     updatedAt: creator.updatedAt,
   };
