@@ -1,0 +1,76 @@
+import { createHash } from "node:crypto";
+import { sql } from "kysely";
+import { eventId } from "../../src/chain/chain-event.ts";
+import { openStorage } from "../../src/cli/storage.ts";
+import { DAY } from "../../src/platform/clock.ts";
+import { readSettings, type Environment } from "../../src/platform/config/settings.ts";
+import { divideBySplits } from "../../src/tips/books/shares.ts";
+import type { Page } from "../../src/tips/indexing/prepare-page.ts";
+import { storePage } from "../../src/tips/indexing/store-page.ts";
+import { walletOf } from "./creators.ts";
+
+const PAGE = 5000;
+const TIPS_PER_SUPPORTER = 5;
+const SPAN = 730 * DAY;
+
+export interface History {
+  slug: string;
+  tips: number;
+}
+
+/**
+ * Stores and announces the tips as the indexer would. Every history spans the last two years, so
+ * a small one lies scattered among the rows of a large one.
+ */
+export async function addHistories(environment: Environment, histories: History[]): Promise<void> {
+  const storage = await openStorage(readSettings(environment));
+  const { db } = storage;
+  await db.deleteFrom("endpoints").execute();
+
+  const now = new Date();
+  const steps = Math.max(...histories.map(({ tips }) => tips));
+  const tippers = histories.map((history, at) => tipper(history, { at, steps, now }));
+  const noChanges = { jars: [], renames: [], ownerCorrections: [], redivisions: [] };
+  for (let first = 0; first < steps; first += PAGE) {
+    const page = Array.from({ length: Math.min(PAGE, steps - first) }, (_, n) => first + n);
+    const tips = page.flatMap((step) => tippers.flatMap((tipsAt) => tipsAt(step)));
+    await db.transaction().execute((tx) => storePage(tx, { ...noChanges, tips }, now));
+  }
+  await sql`vacuum analyze`.execute(db);
+  await sql`checkpoint`.execute(db);
+  await storage.close();
+}
+
+function tipper(
+  { slug, tips }: History,
+  { at, steps, now }: { at: number; steps: number; now: Date },
+): (step: number) => Page["tips"] {
+  const [jarId, jarOwner] = [`@${slug}`, walletOf(slug)];
+  const splits = [
+    { to: jarOwner, bps: 7000 },
+    { to: walletOf(`collaborator-of-${slug}`), bps: 3000 },
+  ];
+  const supporters = Math.ceil(tips / TIPS_PER_SUPPORTER);
+  let made = 0;
+
+  return (step) => {
+    if (made * steps > step * tips) return [];
+    const n = made++;
+    const id = eventId(step + 1, at + 1, 0, 0);
+    const event = {
+      kind: "tip" as const,
+      id,
+      ledger: step + 1,
+      closedAt: new Date(now.getTime() - SPAN * (1 - step / steps)),
+      txHash: createHash("sha256").update(id).digest("hex"),
+      jarId,
+      from: walletOf(`supporter-${n % supporters}`),
+      amount: BigInt(1_000_000 + ((n * 7919) % 500_000_000)),
+      fee: 0n,
+      message: `Thank you for episode ${n}!`,
+    };
+    const ledgerAt = event.closedAt.toISOString();
+    const division = divideBySplits(event, splits);
+    return [{ event, ledgerAt, jarOwner, currentJarId: jarId, otherToken: undefined, division }];
+  };
+}
