@@ -4,6 +4,7 @@ import { OperatorError } from "../platform/operator-error.ts";
 import { version } from "../platform/version.ts";
 import type { Role } from "./app.ts";
 import { readEnvironment } from "./environment.ts";
+import type { Output } from "./output.ts";
 
 // Each command loads its own code, so that one does not wait for the libraries of the others.
 const program = new Command("ledgerbell")
@@ -41,6 +42,65 @@ program
   .action(async (options: { from?: string; newContract?: boolean }) => {
     await (await import("./reindex.ts")).reindex(readEnvironment(), options);
   });
+
+const deliveries = program.command("deliveries").description("inspect the journal, and send again");
+
+deliveries
+  .command("summary")
+  .description("count deliveries by status; exits with 3 if any has failed")
+  .option("--json", "print JSON")
+  .action(async (options: Output) => {
+    process.exitCode = await (await import("./deliveries.ts")).summary(readEnvironment(), options);
+  });
+
+withFilters(deliveries.command("list"))
+  .description("list the deliveries of one status")
+  .requiredOption("--status <status>", "pending, delivered or failed")
+  .option("--limit <count>", "how many, up to 1000 (default: 50)")
+  .option("--cursor <cursor>", "go on from an earlier page")
+  .option("--json", "print JSON")
+  .action(async (options: Output) => {
+    await (await import("./deliveries.ts")).list(readEnvironment(), options);
+  });
+
+withFilters(deliveries.command("requeue [id]"))
+  .description("send a failed delivery again, or all that match; exits with 2 if there is none")
+  .option("--all", "every failed delivery")
+  .requiredOption("--operator <name>", "your name, for the audit record")
+  .option("--json", "print JSON")
+  .action(async (id: string | undefined, options: Output & { operator: string }) => {
+    const { requeue } = await import("./deliveries.ts");
+    process.exitCode = await requeue(readEnvironment(), id, options);
+  });
+
+deliveries
+  .command("audit")
+  .description("list who sent which deliveries again")
+  .option("--limit <count>", "how many records, up to 100 (default: 20)")
+  .option("--cursor <cursor>", "go on from an earlier page")
+  .option("--json", "print JSON")
+  .action(async (options: Output) => {
+    await (await import("./deliveries.ts")).audit(readEnvironment(), options);
+  });
+
+program
+  .command("keys")
+  .description("manage the encryption key")
+  .command("rotate")
+  .description("re-encrypt all under ENCRYPTION_KEY; exits with 3 if a value is unreadable")
+  .option("--stopped", "with DATABASE_URL: declare that no server or worker is running")
+  .option("--json", "print JSON")
+  .action(async (options: Output & { stopped?: boolean }) => {
+    process.exitCode = await (await import("./keys.ts")).rotate(readEnvironment(), options);
+  });
+
+function withFilters(command: Command): Command {
+  return command
+    .option("--reason <reason>", "only those that failed for this reason")
+    .option("--channel <channel>", "only webhook, email or sms")
+    .option("--product <product>", "only this product's, such as tips")
+    .option("--since <time>", "only from this date or time on, such as 2027-01-31T09:30:00Z");
+}
 
 try {
   await program.parseAsync();

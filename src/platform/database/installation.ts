@@ -1,5 +1,6 @@
+import { sql } from "kysely";
 import { OperatorError } from "../operator-error.ts";
-import type { Vault } from "../secrets/vault.ts";
+import type { Sealed, Vault } from "../secrets/vault.ts";
 import type { Db } from "./database.ts";
 import type { Migration } from "./migrate.ts";
 
@@ -9,18 +10,29 @@ export const installationMigration: Migration = {
     create table installation (
       only_row boolean primary key default true check (only_row),
       network_passphrase text not null,
-      key_check text not null
+      key_check text not null,
+      serving_key_check text
     )`,
 };
 
+export interface Keyed {
+  db: Db;
+  vault: Vault;
+}
+
+/** Shows which key a vault seals with, to those who have that key and to nobody else. */
+export function keyCheckOf(vault: Vault): Sealed {
+  return vault.seal("ledgerbell");
+}
+
 /** Ties a database to the key and network of its first start, and refuses any other. */
 export async function checkInstallation(
-  { db, vault }: { db: Db; vault: Vault },
+  { db, vault }: Keyed,
   networkPassphrase: string,
 ): Promise<void> {
   await db
     .insertInto("installation")
-    .values({ networkPassphrase, keyCheck: vault.seal("ledgerbell") })
+    .values({ networkPassphrase, keyCheck: keyCheckOf(vault) })
     .onConflict((conflict) => conflict.doNothing())
     .execute();
   const stored = await db.selectFrom("installation").selectAll().executeTakeFirstOrThrow();
@@ -37,4 +49,24 @@ export async function checkInstallation(
         `name "${networkPassphrase}". Fix STELLAR_NETWORK, or use another database.`,
     );
   }
+}
+
+/** From now on, a start needs the current key and no other. */
+export async function tieToCurrentKey({ db, vault }: Keyed): Promise<void> {
+  await db
+    .updateTable("installation")
+    .set({ keyCheck: keyCheckOf(vault) })
+    .execute();
+}
+
+/** Records the key of a server that is starting, for `isServedWithCurrentKey`. */
+export async function recordServingKey({ db, vault }: Keyed): Promise<void> {
+  await sql`update installation set serving_key_check = ${keyCheckOf(vault)}`.execute(db);
+}
+
+/** Whether the server that started last could read what this vault seals. */
+export async function isServedWithCurrentKey({ db, vault }: Keyed): Promise<boolean> {
+  const { rows } = await sql<{ check: Sealed }>`
+    select coalesce(serving_key_check, key_check) as check from installation`.execute(db);
+  return rows.every(({ check }) => vault.isCurrent(check));
 }

@@ -1,7 +1,7 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { link, mkdir, readFile, rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Settings } from "../config/settings.ts";
 
 type KeyName = "JWT_SECRET" | "ENCRYPTION_KEY" | "ADMIN_TOKEN";
@@ -14,17 +14,30 @@ export async function loadKey(
   const given = settings[name];
   if (given !== undefined) return given;
 
-  const folder = join(settings.DATA_DIR, "secrets");
-  const file = join(folder, name);
+  const file = keyFile(settings, name);
   if (!existsSync(file)) {
-    await mkdir(folder, { recursive: true, mode: 0o700 });
     // A link appears whole or not at all, so processes that start together agree on one key.
-    const draft = join(folder, randomUUID());
-    await writeFile(draft, `${randomBytes(32).toString("hex")}\n`, { mode: 0o600, flush: true });
+    const draft = await draftKey(file);
     await link(draft, file).catch((error: unknown) => {
       if ((error as NodeJS.ErrnoException).code !== "EEXIST") throw error;
     });
     await rm(draft);
   }
+  return readKey(file);
+}
+
+export function keyFile(settings: Pick<Settings, "DATA_DIR">, name: string): string {
+  return join(settings.DATA_DIR, "secrets", name);
+}
+
+export async function readKey(file: string): Promise<string> {
   return (await readFile(file, "utf8")).trim();
+}
+
+/** Writes a new key beside `file`, and answers where. */
+export async function draftKey(file: string): Promise<string> {
+  await mkdir(dirname(file), { recursive: true, mode: 0o700 });
+  const draft = join(dirname(file), randomUUID());
+  await writeFile(draft, `${randomBytes(32).toString("hex")}\n`, { mode: 0o600, flush: true });
+  return draft;
 }
