@@ -58,13 +58,16 @@ async function onStage(
     const inbox = await openInbox();
     closers.push(inbox.close);
 
-    const wiring = { dataDir, rpcUrl: rpc.url, passphrase, contractId, token };
+    const providers = inbox.providerSettings;
+    const wiring = { dataDir, rpcUrl: rpc.url, passphrase, contractId, token, providers };
     const settings = sandboxSettings(environment, wiring);
     const app = await createApp({ settings, clock: systemClock, log: createLog(settings) });
     closers.push(() => app.close());
     app.server.addHook("onRequest", localOnly);
 
-    const api = new Api(`${await start(app)}/api/v1`);
+    // Links in mail need the port, which is not known before the start when PORT is 0.
+    settings.API_BASE_URL = await start(app);
+    const api = new Api(`${settings.API_BASE_URL}/api/v1`);
     await play({ ...network, api, inbox, rpcUrl: rpc.url });
   } finally {
     for (const close of closers.reverse()) await close();

@@ -21,6 +21,10 @@ export class Api {
     return this.#call(path, { method: "POST", body: JSON.stringify(body) }, answer);
   }
 
+  patch<Answer>(path: string, body: object, answer: z.ZodType<Answer>): Promise<Answer> {
+    return this.#call(path, { method: "PATCH", body: JSON.stringify(body) }, answer);
+  }
+
   async #call<Answer>(path: string, init: RequestInit, answer: z.ZodType<Answer>): Promise<Answer> {
     const headers = {
       "content-type": "application/json",

@@ -1,8 +1,10 @@
+import { once } from "node:events";
 import type { Keypair } from "@stellar/stellar-sdk";
 import { z } from "zod";
 import { Api } from "./api.ts";
 import type { Split } from "./chain/splitter/shares.ts";
-import type { Inbox } from "./inbox.ts";
+import type { Inbox, ListedMail } from "./inbox.ts";
+import type { ReceivedText } from "./providers/twilio.ts";
 
 export interface Profile {
   slug: string;
@@ -25,6 +27,23 @@ export async function enrolCreator(
   );
   inbox.secrets.set(profile.slug, webhook.secret);
   return creator;
+}
+
+/** Gives a creator an address and a number, and confirms each by what reaches the inbox. */
+export async function addContacts(
+  creator: Api,
+  { arrivals }: Inbox,
+  contacts: { email: string; phone: string },
+): Promise<void> {
+  const [[mail], [text]] = await Promise.all([
+    once(arrivals, "mail") as Promise<[ListedMail]>,
+    once(arrivals, "text") as Promise<[ReceivedText]>,
+    creator.patch("/creators/me", contacts, z.unknown()),
+  ]);
+  const [query = ""] = /\?token=\S+/.exec(mail.text) ?? [];
+  const [code] = /\d{6}/.exec(text.body) ?? [];
+  await creator.get(`/creators/email/verify${query}`, z.unknown());
+  await creator.post("/creators/phone/verify", { code }, z.unknown());
 }
 
 async function signIn(api: Api, wallet: Keypair): Promise<Api> {

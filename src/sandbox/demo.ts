@@ -5,13 +5,14 @@ import { formatAmount } from "../platform/amount.ts";
 import { SECOND } from "../platform/clock.ts";
 import { LocalChain } from "./chain/local-chain.ts";
 import { TipSplitter } from "./chain/tip-splitter.ts";
-import { enrolCreator } from "./creator.ts";
+import { addContacts, enrolCreator } from "./creator.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Network, Stage } from "./stage.ts";
 import { quoted, shortAddress, verdict } from "./wording.ts";
 
 const SLUG = "demo";
 const JAR_ID = `@${SLUG}`;
+const CONTACTS = { email: "demo@example.com", phone: "+14155550100" };
 /** About as often as Stellar closes a ledger. */
 const TIP_INTERVAL = 5 * SECOND;
 const DECIMALS = 7;
@@ -41,10 +42,11 @@ export async function runDemo(stage: Stage, stopping: AbortSignal): Promise<void
   splitter.createJar({ jarId: JAR_ID, owner: wallet.publicKey(), splits });
   chain.closeLedger();
   const profile = { slug: SLUG, displayName: "Demo Creator", splits };
-  const { token = "" } = await enrolCreator(stage, wallet, profile);
+  const creator = await enrolCreator(stage, wallet, profile);
+  await addContacts(creator, inbox, CONTACTS);
   if (stopping.aborted) return;
 
-  console.log(welcome(stage, token));
+  console.log(welcome(stage, creator.token ?? ""));
   showArrivals(inbox);
   const supporters = Array.from({ length: 8 }, () => Keypair.random().publicKey());
   sendTip(stage, pick(supporters));

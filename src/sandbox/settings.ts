@@ -14,6 +14,9 @@ const FROM_ENVIRONMENT: SettingName[] = [
   "WEBHOOK_DELIVERY_CONCURRENCY",
   "WEBHOOK_ENDPOINT_CONCURRENCY",
   "WEBHOOK_MAX_BODY_SIZE",
+  "APP_NAME",
+  "EMAIL_MAX_PER_CREATOR_PER_HOUR",
+  "SMS_RATE_LIMIT_MAX",
 ];
 
 export interface Wiring {
@@ -22,6 +25,7 @@ export interface Wiring {
   passphrase: string;
   contractId: string;
   token: string;
+  providers: Environment;
 }
 
 export function sandboxSettings(environment: Environment, wiring: Wiring): Settings {
@@ -39,5 +43,6 @@ export function sandboxSettings(environment: Environment, wiring: Wiring): Setti
     TIP_SPLITTER_CONTRACT_ID: wiring.contractId,
     USDC_CONTRACT_ID: wiring.token,
     WEBHOOK_ALLOW_PRIVATE_HOSTS: "true",
+    ...wiring.providers,
   });
 }

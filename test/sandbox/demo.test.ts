@@ -7,7 +7,8 @@ import { ledgerbell } from "./command.ts";
 
 test("tips a demo creator, answers only local callers, and leaves nothing behind", async () => {
   const realNode = await startReceiver();
-  const run = await ledgerbell(["sandbox"], { PORT: "0", SOROBAN_RPC_URL: realNode.url });
+  const real = { SOROBAN_RPC_URL: realNode.url, RESEND_BASE_URL: realNode.url };
+  const run = await ledgerbell(["sandbox"], { PORT: "0", ...real });
   await expect.poll(() => run.output.stdout, { timeout: 50_000 }).toContain("signatures verified");
   const printed = (pattern) => pattern.exec(run.output.stdout)[1];
   const [api, inbox, chain] = [/API +(\S+)/, /Inbox +(\S+)/, /Chain +(\S+)/].map(printed);
@@ -20,6 +21,14 @@ test("tips a demo creator, answers only local callers, and leaves nothing behind
     body: { event: "tip.received", jarId: "@demo", amountRaw: tips.at(-1).amount },
   });
   expect(run.output.stdout).toContain(`${webhooks.at(-1).body.amount} USDC from`);
+
+  await expect.poll(() => run.output.stdout).toMatch(/ mail +'.*You received/);
+  await expect.poll(() => run.output.stdout).toMatch(/ text +'.*you received/);
+  const { mails, texts } = await (await fetch(inbox)).json();
+  expect(mails.at(-1).subject).toContain("Confirm");
+  expect(texts[0]).toMatchObject({ to: "+14155550100" });
+  const unsubscribe = mails[0].headers["List-Unsubscribe"].slice(1, -1);
+  expect(await (await fetch(unsubscribe)).text()).toContain("<button>Unsubscribe</button>");
 
   const status = async (url, headers) => (await request(url, { headers })).statusCode;
   for (const url of [`${api}/health`, inbox, chain]) {
@@ -59,6 +68,9 @@ test("takes tuning from the environment, and nothing that is real", () => {
     WEBHOOK_ENCRYPTION_KEY: "0".repeat(64),
     STELLAR_NETWORK: "mainnet",
     SOROBAN_RPC_URL: "https://rpc.example",
+    RESEND_API_KEY: "re_real",
+    SMTP_URL: "smtps://mail.example",
+    TWILIO_AUTH_TOKEN: "real",
     LOG_LEVEL: " ",
   };
   expect(sandboxSettings({ ...real, WEBHOOK_TIMEOUT_MS: "250" }, wiring)).toEqual({
