@@ -2,7 +2,9 @@ export type Fault =
   | { httpStatus: number; retryAfter?: number | string }
   | { rpcError: { code: number; message: string } }
   | "hang"
-  | "reset";
+  | "reset"
+  /** The node does what was asked, and the connection breaks before it answers. */
+  | "lostAnswer";
 
 /** The ways in which one RPC server is told to misbehave. */
 export class Faults {
@@ -10,6 +12,10 @@ export class Faults {
   lagLedgers = 0;
   /** Some providers answer a cursor from before their history with an empty success. */
   emptyPageForExpiredCursor = false;
+  /** This many of the next transactions are answered `TRY_AGAIN_LATER`. */
+  busySends = 0;
+  /** This many of the next transactions are answered `PENDING`, and never reach a ledger. */
+  droppedSends = 0;
   #queue: { fault: Fault; remaining: number; method: string | undefined }[] = [];
 
   /** Fails the next calls, of one method or of any. `times: Infinity` lasts until `clear`. */
@@ -21,6 +27,8 @@ export class Faults {
   clear(): void {
     this.#queue = [];
     this.lagLedgers = 0;
+    this.busySends = 0;
+    this.droppedSends = 0;
     this.emptyPageForExpiredCursor = false;
   }
 

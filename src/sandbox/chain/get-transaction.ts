@@ -1,4 +1,4 @@
-import { Account, BASE_FEE, StrKey, TransactionBuilder, xdr } from "@stellar/stellar-sdk";
+import { StrKey, xdr } from "@stellar/stellar-sdk";
 import { z } from "zod";
 import { unixSeconds } from "../../platform/clock.ts";
 import { positionOf } from "./event-id.ts";
@@ -6,6 +6,7 @@ import type { RpcEvent } from "./history.ts";
 import type { LedgerRange } from "./ledger-range.ts";
 import type { LocalChain } from "./local-chain.ts";
 import { parseParams } from "./rpc-error.ts";
+import { blankReceipt } from "./transactions/receipts.ts";
 
 const transactionRequest = z.object({ hash: z.hex().length(64).toLowerCase() });
 
@@ -16,6 +17,8 @@ export function getTransaction(chain: LocalChain, range: LedgerRange, params: un
     return { status: "NOT_FOUND", txHash: hash, ...range };
   }
   const operations = transaction.successful ? eventsByOperation(transaction.events) : [];
+  const { envelope, result, returnValue } =
+    transaction.receipt?.() ?? blankReceipt(chain.passphrase, transaction.successful);
   return {
     status: transaction.successful ? "SUCCESS" : "FAILED",
     txHash: hash,
@@ -24,9 +27,9 @@ export function getTransaction(chain: LocalChain, range: LedgerRange, params: un
     createdAt: String(unixSeconds(chain.history.closeTime(transaction.ledger))),
     applicationOrder: transaction.applicationOrder,
     feeBump: false,
-    envelopeXdr: emptyEnvelope(chain.passphrase).toXdr("base64"),
-    resultXdr: transactionResult(transaction.successful).toXdr("base64"),
-    resultMetaXdr: transactionMeta(operations).toXdr("base64"),
+    envelopeXdr: envelope.toXdr("base64"),
+    resultXdr: result.toXdr("base64"),
+    resultMetaXdr: transactionMeta(operations, returnValue).toXdr("base64"),
     events: {
       transactionEventsXdr: [],
       contractEventsXdr: operations.map((events) => events.map((event) => event.toXdr("base64"))),
@@ -59,26 +62,10 @@ function contractEvent({ type, contractId, topic = [], value }: RpcEvent): xdr.C
   });
 }
 
-/** The chain knows a transaction by its events alone, but clients insist on an envelope. */
-function emptyEnvelope(networkPassphrase: string): xdr.TransactionEnvelope {
-  const nobody = new Account(StrKey.encodeEd25519PublicKey(new Uint8Array(32)), "0");
-  return new TransactionBuilder(nobody, { fee: BASE_FEE, networkPassphrase })
-    .setTimeout(0)
-    .build()
-    .toEnvelope();
-}
-
-function transactionResult(successful: boolean): xdr.TransactionResult {
-  return new xdr.TransactionResult({
-    feeCharged: 0n,
-    result: successful
-      ? xdr.TransactionResultResult.txSuccess([])
-      : xdr.TransactionResultResult.txFailed([]),
-    ext: xdr.TransactionResultExt.v0(),
-  });
-}
-
-function transactionMeta(operations: xdr.ContractEvent[][]): xdr.TransactionMeta {
+function transactionMeta(
+  operations: xdr.ContractEvent[][],
+  returnValue?: xdr.ScVal,
+): xdr.TransactionMeta {
   const ext = xdr.ExtensionPoint.v0();
   return xdr.TransactionMeta.v4(
     new xdr.TransactionMetaV4({
@@ -86,7 +73,9 @@ function transactionMeta(operations: xdr.ContractEvent[][]): xdr.TransactionMeta
       txChangesBefore: [],
       operations: operations.map((events) => new xdr.OperationMetaV2({ ext, changes: [], events })),
       txChangesAfter: [],
-      sorobanMeta: null,
+      sorobanMeta: returnValue
+        ? new xdr.SorobanTransactionMetaV2({ ext: xdr.SorobanTransactionMetaExt.v0(), returnValue })
+        : null,
       events: [],
       diagnosticEvents: [],
     }),

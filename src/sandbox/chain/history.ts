@@ -1,3 +1,5 @@
+import type { xdr } from "@stellar/stellar-sdk";
+import { later } from "../../platform/clock.ts";
 import { endOfLedger, positionOf } from "./event-id.ts";
 
 /** An event as `getEvents` serves it. */
@@ -15,28 +17,37 @@ export interface RpcEvent {
   value: string;
 }
 
+/** What `getTransaction` shows of a transaction besides its events. */
+export interface Receipt {
+  envelope: xdr.TransactionEnvelope;
+  result: xdr.TransactionResult;
+  returnValue?: xdr.ScVal;
+}
+
 export interface ClosedTransaction {
   hash: string;
   ledger: number;
   applicationOrder: number;
   successful: boolean;
   events: RpcEvent[];
+  /** Built when it is asked for. A transaction known only by its events has none. */
+  receipt?: () => Receipt;
 }
 
 /** What the closed ledgers hold. A run of quiet ledgers costs one entry, however long it is. */
 export class History {
   readonly #events: RpcEvent[] = [];
   readonly #transactions = new Map<string, ClosedTransaction>();
-  readonly #closes: { ledger: number; at: Date }[] = [];
+  readonly #closes: { ledger: number; at: Date; spacing: number }[] = [];
 
   get lastEventId(): string {
     return this.#events.at(-1)?.id ?? "";
   }
 
-  /** Ledgers since the previous close share this time. */
-  addClose(ledger: number, at: Date): void {
+  /** Ledgers since the previous close lead up to this time, `spacing` milliseconds apart. */
+  addClose(ledger: number, at: Date, spacing = 0): void {
     if (this.#closes.at(-1)?.ledger === ledger) this.#closes.pop();
-    this.#closes.push({ ledger, at });
+    this.#closes.push({ ledger, at, spacing });
   }
 
   addTransaction(transaction: ClosedTransaction): void {
@@ -70,7 +81,7 @@ export class History {
   closeTime(ledger: number): Date {
     const close = this.#closes[this.#indexOfClose(ledger)];
     if (!close) throw new RangeError(`Ledger ${ledger} has not closed.`);
-    return close.at;
+    return later(close.at, (ledger - close.ledger) * close.spacing);
   }
 
   transaction(hash: string): ClosedTransaction | undefined {

@@ -1,11 +1,22 @@
 import { randomBytes } from "node:crypto";
-import { type Clock, systemClock } from "../../platform/clock.ts";
-import type { Contract, EmittedEvent } from "./contract.ts";
+import type { xdr } from "@stellar/stellar-sdk";
+import { SECOND } from "../../platform/clock.ts";
+import type { Contract, EmittedEvent, Invocation } from "./contract.ts";
 import { eventId } from "./event-id.ts";
 import { History, type RpcEvent } from "./history.ts";
+import { type MovableClock, movableClock } from "./movable-clock.ts";
+import { Storage } from "./storage.ts";
+import { Accounts } from "./transactions/accounts.ts";
+import type { OpenTransaction } from "./transactions/apply.ts";
+import { execute } from "./transactions/execute.ts";
+import { TransactionQueue } from "./transactions/queue.ts";
+import { unsignedReceipt } from "./transactions/receipts.ts";
+
+export const LEDGER_INTERVAL = 5 * SECOND;
+const LAST_LEDGER = 2 ** 31 - 1;
 
 export interface LocalChainOptions {
-  clock?: Clock;
+  clock?: MovableClock;
   passphrase?: string;
   /** The chain begins with this ledger, closed and empty. */
   firstLedger?: number;
@@ -18,21 +29,27 @@ export class LocalChain {
   readonly passphrase: string;
   readonly retention: number;
   readonly history = new History();
-  readonly #clock: Clock;
+  readonly clock: MovableClock;
+  readonly storage = new Storage();
+  readonly accounts = new Accounts(this);
+  readonly queue = new TransactionQueue(this);
+  /** Whether a transaction that a node accepts gets a ledger at once. */
+  closeOnSend = false;
   readonly #contracts = new Map<string, Contract>();
-  #open: { hash: string; successful: boolean; events: EmittedEvent[] }[] = [];
+  #open: OpenTransaction[] = [];
   #latestLedger: number;
   #oldestLedger: number;
+  #keepsAllUntilLedger = 0;
 
   constructor({
-    clock = systemClock,
+    clock = movableClock(),
     passphrase = "Standalone Network ; February 2017",
     firstLedger = 1000,
     retention = 120_960,
   }: LocalChainOptions = {}) {
     this.passphrase = passphrase;
     this.retention = retention;
-    this.#clock = clock;
+    this.clock = clock;
     this.#latestLedger = firstLedger;
     this.#oldestLedger = firstLedger;
     this.history.addClose(firstLedger, clock());
@@ -40,6 +57,11 @@ export class LocalChain {
 
   get latestLedger(): number {
     return this.#latestLedger;
+  }
+
+  /** The ledger in which a call made now would run. */
+  get openLedger(): number {
+    return this.#latestLedger + 1;
   }
 
   get oldestLedger(): number {
@@ -55,6 +77,10 @@ export class LocalChain {
     return this.#contracts.get(contractId);
   }
 
+  get contracts(): Contract[] {
+    return [...this.#contracts.values()];
+  }
+
   /** Puts one transaction in the open ledger and returns its hash. */
   submit(events: EmittedEvent[], { successful = true }: { successful?: boolean } = {}): string {
     const hash = randomBytes(32).toString("hex");
@@ -62,16 +88,27 @@ export class LocalChain {
     return hash;
   }
 
-  closeLedger(at: Date = this.#clock()): void {
-    const ledger = this.#latestLedger + 1;
+  /** Runs a call in the open ledger with no signature and no fee. A refusal is thrown. */
+  invoke(source: string, invocation: Invocation): { hash: string; value: xdr.ScVal } {
+    const { value, events } = execute(this, invocation);
+    const hash = randomBytes(32).toString("hex");
+    const receipt = () => unsignedReceipt(this.passphrase, { source, invocation, value });
+    this.#open.push({ hash, successful: true, events, receipt });
+    return { hash, value };
+  }
+
+  closeLedger(at: Date = this.clock()): void {
+    const ledger = this.openLedger;
+    this.#open.push(...this.queue.applyAll(at));
     const ledgerClosedAt = at.toISOString().replace(/\.\d+Z$/, "Z");
-    for (const [index, { hash, successful, events }] of this.#open.entries()) {
+    for (const [index, { hash, successful, events, receipt }] of this.#open.entries()) {
       const transaction = index + 1;
       this.history.addTransaction({
         hash,
         ledger,
         applicationOrder: transaction,
         successful,
+        receipt,
         events: events.map(({ contractId, topic, value }, event) => ({
           type: "contract",
           ledger,
@@ -95,7 +132,22 @@ export class LocalChain {
   skipLedgers(count: number): void {
     if (!Number.isInteger(count) || count < 0)
       throw new RangeError(`Cannot skip ${count} ledgers.`);
-    if (count > 0) this.#advanceTo(this.#latestLedger + count, this.#clock());
+    if (count > 0) this.#advanceTo(this.#latestLedger + count, this.clock());
+  }
+
+  /**
+   * Closes the open ledger, then moves the clock and the ledgers forward together. Nobody can read
+   * during the jump, so nothing is forgotten until a whole retention window after it.
+   */
+  passTime(milliseconds: number): void {
+    if (!(milliseconds >= 0)) throw new RangeError(`Cannot pass ${milliseconds} ms.`);
+    const ledger = this.#latestLedger + Math.max(1, Math.round(milliseconds / LEDGER_INTERVAL));
+    if (ledger > LAST_LEDGER) throw new RangeError(`Cannot pass ledger ${LAST_LEDGER}.`);
+    if (this.#open.length > 0 || !this.queue.isEmpty) this.closeLedger();
+    this.clock.advance(milliseconds);
+    const quietLedgers = Math.max(1, ledger - this.#latestLedger);
+    this.#keepsAllUntilLedger = ledger + this.retention;
+    this.#advanceTo(this.#latestLedger + quietLedgers, this.clock(), milliseconds / quietLedgers);
   }
 
   /** Drops history, as a node does when ledgers leave its retention window. */
@@ -126,9 +178,9 @@ export class LocalChain {
     }
   }
 
-  #advanceTo(ledger: number, at: Date): void {
+  #advanceTo(ledger: number, at: Date, spacing?: number): void {
     this.#latestLedger = ledger;
-    this.history.addClose(ledger, at);
-    this.forgetBefore(ledger - this.retention + 1);
+    this.history.addClose(ledger, at, spacing);
+    if (ledger >= this.#keepsAllUntilLedger) this.forgetBefore(ledger - this.retention + 1);
   }
 }

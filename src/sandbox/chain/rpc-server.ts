@@ -46,6 +46,7 @@ export async function serveRpc(
 
     calls[name] = (calls[name] ?? 0) + 1;
     const fault = faults.take(name);
+    if (fault === "lostAnswer") answer(id, method, params);
     return fault ? misbehave(reply, id, fault) : reply.send(answer(id, method, params));
   });
 
@@ -69,7 +70,7 @@ function failure(id: CallId, code: number, message: string, data?: string): obje
 
 function misbehave(reply: FastifyReply, id: CallId, fault: Fault): FastifyReply {
   if (fault === "hang") return reply.hijack();
-  if (fault === "reset") {
+  if (fault === "reset" || fault === "lostAnswer") {
     reply.request.socket.resetAndDestroy();
     return reply.hijack();
   }

@@ -1,9 +1,13 @@
-import { Address, SorobanDataBuilder, Transaction, xdr } from "@stellar/stellar-sdk";
+import { SorobanDataBuilder, Transaction, TransactionBuilder, xdr } from "@stellar/stellar-sdk";
 import { z } from "zod";
-import { ContractError } from "./contract.ts";
+import { ContractError, type Invocation } from "./contract.ts";
 import type { LedgerRange } from "./ledger-range.ts";
 import type { LocalChain } from "./local-chain.ts";
 import { parseParams } from "./rpc-error.ts";
+import { checkConsent, entryToSign } from "./transactions/authorization.ts";
+import { type CallFailure, execute, isCallFailure } from "./transactions/execute.ts";
+import { quotedResourceFee } from "./transactions/fees.ts";
+import { type CallRequest, requestOf } from "./transactions/request.ts";
 
 const simulationRequest = z.object({ transaction: z.string() });
 
@@ -21,44 +25,53 @@ function simulate(chain: LocalChain, envelope: string): object {
   if (!xdr.TransactionEnvelope.validateXdr(envelope, "base64")) {
     return { error: "Could not unmarshal transaction" };
   }
-  const [operation, ...others] = new Transaction(envelope, chain.passphrase).operations;
-  if (
-    others.length > 0 ||
-    operation?.type !== "invokeHostFunction" ||
-    operation.func.type !== "hostFunctionTypeInvokeContract"
-  ) {
-    return { error: "Transaction must contain exactly one contract call" };
-  }
-  return call(chain, operation.func.invokeContract);
-}
-
-function call(chain: LocalChain, invocation: xdr.InvokeContractArgs): object {
-  const contract = chain.contract(Address.fromScAddress(invocation.contractAddress).toString());
-  if (!contract) {
-    return hostError("Error(Storage, MissingValue)", "no contract instance at this address");
-  }
-  const name = invocation.functionName.toString();
-  const read = Object.hasOwn(contract.reads, name) ? contract.reads[name] : undefined;
-  if (!read) return hostError("Error(WasmVm, MissingValue)", `no contract function ${name}`);
-  if (read.length !== invocation.args.length) {
-    return hostError("Error(WasmVm, UnexpectedSize)", `wrong number of arguments for ${name}`);
-  }
+  const sent = TransactionBuilder.fromXdr(envelope, chain.passphrase);
+  const request = requestOf(sent instanceof Transaction ? sent : sent.innerTransaction);
+  if (!request) return { error: "Transaction must contain exactly one contract call" };
+  if (request.kind === "restore") return quote([], request.keys);
   try {
-    return {
-      transactionData: new SorobanDataBuilder().build().toXdr("base64"),
-      minResourceFee: "0",
-      events: [],
-      results: [{ auth: [], xdr: read(...invocation.args).toXdr("base64") }],
-    };
+    return call(chain, request);
   } catch (error) {
-    // Any other exception is what a panic is to a real contract: a trap.
-    return error instanceof ContractError
-      ? hostError(error.message, `${name} failed`)
-      : hostError("Error(WasmVm, InvalidAction)", String(error));
+    if (!isCallFailure(error)) throw error;
+    return { error: report(error, request.invocation) };
   }
 }
 
-function hostError(error: string, detail: string): object {
-  const diagnostic = `[Diagnostic Event] topics:[error, ${error}], data:${JSON.stringify(detail)}`;
-  return { error: `HostError: ${error}\n\nEvent log (newest first):\n   0: ${diagnostic}\n` };
+/** Consent is recorded for a call that brings no entries, and enforced for one that does. */
+function call(chain: LocalChain, request: CallRequest): object {
+  const { value, authorizers, footprint, rollBack } = execute(chain, request.invocation);
+  rollBack();
+  const enforcing = request.auth.length > 0;
+  if (enforcing) checkConsent(chain, request, authorizers);
+  const auth = enforcing ? request.auth : authorizers.map((each) => entryToSign(request, each));
+
+  const keys = (written: boolean) =>
+    footprint.filter((access) => access.written === written).map(({ key }) => key());
+  const archived = chain.storage.archivedIn(footprint);
+  return {
+    ...quote(keys(false), keys(true)),
+    events: [],
+    results: [{ auth: auth.map((entry) => entry.toXdr("base64")), xdr: value.toXdr("base64") }],
+    ...(archived.length > 0 && { restorePreamble: quote([], archived) }),
+  };
+}
+
+function quote(readOnly: xdr.LedgerKey[], readWrite: xdr.LedgerKey[]): object {
+  const fee = quotedResourceFee(readOnly.length + readWrite.length);
+  const data = new SorobanDataBuilder().setFootprint(readOnly, readWrite).setResourceFee(fee);
+  return { transactionData: data.build().toXdr("base64"), minResourceFee: String(fee) };
+}
+
+/** The outcome, then a log that leads back to the contract in which the error arose. */
+function report(failure: CallFailure, { contractId, name }: Invocation): string {
+  const line = (contract: string, detail: string) =>
+    `[Diagnostic Event] contract:${contract}, topics:[error, ${failure.message}], ` +
+    `data:${JSON.stringify(detail)}`;
+  const isRefusal = failure instanceof ContractError;
+  const lines = [line(contractId, isRefusal ? `${name} failed` : failure.detail)];
+  if (isRefusal && failure.raisedBy && failure.raisedBy !== contractId) {
+    lines.push(line(failure.raisedBy, "contract call failed"));
+  }
+  const log = lines.map((text, index) => `   ${index}: ${text}\n`).join("");
+  return `HostError: ${failure.message}\n\nEvent log (newest first):\n${log}`;
 }

@@ -1,17 +1,23 @@
 import { randomBytes } from "node:crypto";
 import { Asset, StrKey, type xdr } from "@stellar/stellar-sdk";
-import type { Contract, EmittedEvent } from "./contract.ts";
+import type { Contract, ContractFunctions } from "./contract.ts";
 import type { LocalChain } from "./local-chain.ts";
-import { address, emittedBy, type EventBody } from "./sc-values.ts";
-import { type Generation, isAtLeast, requireFeature } from "./splitter/generation.ts";
+import * as argument from "./sc-arguments.ts";
+import { address, i128, string, u32, u128 } from "./sc-values.ts";
+import { splitterCalls, splitterReads } from "./splitter/functions.ts";
+import { type Generation, requireFeature } from "./splitter/generation.ts";
 import { type Jar, Jars } from "./splitter/jars.ts";
-import * as layouts from "./splitter/layouts.ts";
-import { checkAmount, checkBatchSize, checkFee, checkMessage } from "./splitter/limits.ts";
-import { divide, type Split, WHOLE_BPS } from "./splitter/shares.ts";
-import { transferEvent } from "./token-events.ts";
+import { checkBatchSize, checkFee } from "./splitter/limits.ts";
+import { type Schedule, Schedules, type Terms } from "./splitter/schedules.ts";
+import { type Split, WHOLE_BPS } from "./splitter/shares.ts";
+import { type Tip, Tips } from "./splitter/tips.ts";
+import { Token } from "./token.ts";
+
+export type { Tip };
 
 const ADMIN = StrKey.encodeEd25519PublicKey(new Uint8Array(32).fill(1));
 const USDC = new Asset("USDC", StrKey.encodeEd25519PublicKey(new Uint8Array(32).fill(2)));
+const PASSER_BY = StrKey.encodeEd25519PublicKey(new Uint8Array(32).fill(3));
 
 export interface TipSplitterOptions {
   contractId?: string;
@@ -29,14 +35,7 @@ export interface NewJar {
   splits?: Split[];
 }
 
-export interface Tip {
-  jarId: string;
-  amount: bigint;
-  message?: string | Uint8Array;
-  token?: string;
-  /** Recipients who cannot receive the token, so that their shares go to escrow. */
-  held?: string[];
-}
+export type NewSchedule = Omit<Terms, "message"> & Partial<Pick<Terms, "message">>;
 
 /**
  * Novatip's tip-splitter on the local chain. Each call is one transaction in the open ledger and
@@ -45,33 +44,38 @@ export interface Tip {
 export class TipSplitter implements Contract {
   readonly contractId: string;
   readonly token: string;
+  readonly tokenContract: Token;
   readonly generation: Generation;
   /** Receives the fee. */
   readonly admin = ADMIN;
+  readonly reads: Contract["reads"];
+  readonly calls: ContractFunctions;
   readonly #chain: LocalChain;
-  readonly #asset: string;
-  readonly #feeBps: number;
   readonly #jars: Jars;
-  #tipCount = 0n;
-
-  readonly reads = {
-    get_token: (): xdr.ScVal => address(this.token),
-    get_jar: (jarId: xdr.ScVal): xdr.ScVal => {
-      if (jarId.type !== "scvString") throw new TypeError("jar_id must be a String");
-      return layouts.jarView(this.generation, this.#jars.get(jarId.str.toString()));
-    },
-  };
+  readonly #tips: Tips;
+  readonly #schedules: Schedules;
 
   constructor(chain: LocalChain, options: TipSplitterOptions = {}) {
-    this.contractId = options.contractId ?? StrKey.encodeContract(randomBytes(32));
+    const { generation = "latest", feeBps = 0, asset = USDC.toString() } = options;
+    const { contractId = StrKey.encodeContract(randomBytes(32)) } = options;
+    if (feeBps > 0) requireFeature(generation, "latest", "fee");
+    checkFee(feeBps);
+    this.contractId = contractId;
+    this.generation = generation;
     this.token = options.token ?? USDC.contractId(chain.passphrase);
-    this.generation = options.generation ?? "latest";
+    const deployed = chain.contract(this.token);
+    this.tokenContract =
+      deployed instanceof Token ? deployed : new Token(chain, { contractId: this.token, asset });
+
+    const fee = { bps: feeBps, payee: ADMIN };
+    const deployment = { chain, contractId, generation, token: this.tokenContract, fee };
     this.#chain = chain;
-    this.#asset = options.asset ?? USDC.toString();
-    this.#feeBps = options.feeBps ?? 0;
-    this.#jars = new Jars(this.generation);
-    if (this.#feeBps > 0) requireFeature(this.generation, "latest", "fee");
-    checkFee(this.#feeBps);
+    this.#jars = new Jars(deployment);
+    this.#tips = new Tips(deployment, this.#jars);
+    this.#schedules = new Schedules(deployment, this.#jars, this.#tips);
+    const parts = { ...deployment, jars: this.#jars, tips: this.#tips, schedules: this.#schedules };
+    this.reads = splitterReads(parts);
+    this.calls = splitterCalls(parts);
     chain.deploy(this);
   }
 
@@ -81,83 +85,81 @@ export class TipSplitter implements Contract {
   }
 
   createJar(jar: NewJar): string {
-    this.#jars.create(jar.jarId, withDefaultSplits(jar));
-    return this.#announce(layouts.jarCreated(this.generation, jar.jarId, jar.owner));
+    return this.#chain.submit(this.#jars.create(jar.jarId, withDefaultSplits(jar)));
   }
 
   updateSplits(jarId: string, splits: Split[]): string {
-    const { changed } = this.#jars.updateSplits(jarId, splits);
-    if (!changed && isAtLeast(this.generation, "v2")) return this.#chain.submit([]);
-    return this.#announce(layouts.splitsUpdated(this.generation, jarId, splits));
+    return this.#chain.submit(this.#jars.updateSplits(jarId, splits));
   }
 
   transferJar(jarId: string, newOwner: string): string {
     requireFeature(this.generation, "B", "transfer_jar_ownership");
-    const owners = { ...this.#jars.transfer(jarId, newOwner), newOwner };
-    return this.#announce(layouts.jarTransferred(this.generation, jarId, owners));
+    return this.#chain.submit(this.#jars.transfer(jarId, newOwner));
   }
 
   renameJar(jarId: string, newJarId: string): string {
     requireFeature(this.generation, "v2", "rename_jar");
-    this.#jars.rename(jarId, newJarId);
-    return this.#announce(layouts.jarRenamed(this.generation, jarId, newJarId));
+    return this.#chain.submit(this.#jars.rename(jarId, newJarId));
   }
 
   deleteJar(jarId: string): string {
     requireFeature(this.generation, "latest", "delete_jar");
-    this.#jars.delete(jarId);
-    return this.#announce(layouts.jarDeleted(jarId));
+    return this.#chain.submit(this.#jars.delete(jarId));
   }
 
+  /** Emits what a tip emits, but needs no funds and changes no balance. */
   tip({ from, ...tip }: Tip & { from: string }): string {
-    return this.#payAll(from, [tip]);
+    return this.#chain.submit(this.#tips.announce(from, [tip]));
   }
 
   tipMany(from: string, tips: Tip[]): string {
     requireFeature(this.generation, "latest", "tip_many");
     checkBatchSize(tips.length);
-    return this.#payAll(from, tips);
+    return this.#chain.submit(this.#tips.announce(from, tips));
   }
 
-  /** Nothing changes until every tip has passed, so a refusal leaves no gap in `seq`. */
-  #payAll(from: string, tips: Tip[]): string {
-    const events = tips.flatMap((tip, index) =>
-      this.#eventsOf(this.#settle(from, tip, this.#tipCount + BigInt(index + 1))),
+  createRecurring(schedule: NewSchedule): { id: bigint; hash: string } {
+    const { supporter, jarId, amount, periodLedgers, message = "" } = schedule;
+    const terms = [string(jarId), i128(amount), u32(periodLedgers), string(message)];
+    const { hash, value } = this.#invoke(
+      supporter,
+      "create_recurring",
+      address(supporter),
+      ...terms,
     );
-    this.#tipCount += BigInt(tips.length);
-    return this.#chain.submit(events);
+    return { id: argument.u128(value), hash };
   }
 
-  #settle(from: string, tip: Tip, seq: bigint): layouts.PaidTip {
-    const { jarId, amount, message = "", token = this.token, held = [] } = tip;
-    if (token !== this.token) requireFeature(this.generation, "v2", "tip_in_token");
-    checkAmount(this.generation, amount);
-    checkMessage(this.generation, message);
-    const division = divide(this.generation, {
-      from,
-      amount,
-      splits: this.#jars.get(jarId).splits,
-      fee: { bps: this.#feeBps, payee: this.admin },
-      cannotReceive: held,
-    });
-    return { jarId, from, token, amount, message, seq, ...division };
+  updateRecurring(id: bigint, changes: Partial<Pick<Terms, "amount" | "message">>): string {
+    const { supporter, amount, message } = { ...this.schedule(id), ...changes };
+    return this.#invoke(supporter, "update_recurring", u128(id), i128(amount), string(message))
+      .hash;
   }
 
-  #eventsOf(tip: layouts.PaidTip): EmittedEvent[] {
-    const transfers = [{ to: this.admin, moved: tip.fee, held: false }, ...tip.shares]
-      .filter(({ moved }) => moved > 0n)
-      .map(({ to, moved, held }) =>
-        transferEvent(tip.from, held ? this.contractId : to, this.#asset, moved),
-      );
-    return [
-      ...transfers.map((transfer) => emittedBy(tip.token, transfer)),
-      emittedBy(this.contractId, layouts.tipPaid(this.generation, tip)),
-    ];
+  cancelRecurring(id: bigint, by = this.schedule(id).supporter): string {
+    const caller = this.generation === "latest" ? [address(by)] : [];
+    return this.#invoke(by, "cancel_recurring", ...caller, u128(id)).hash;
   }
 
-  /** Generation A changes its jars without a word. */
-  #announce(event: EventBody): string {
-    return this.#chain.submit(this.generation === "A" ? [] : [emittedBy(this.contractId, event)]);
+  /** Takes real funds: the supporter needs a balance and an allowance. */
+  collectRecurring(id: bigint, by = PASSER_BY): string {
+    return this.#invoke(by, "collect_recurring", u128(id)).hash;
+  }
+
+  schedule(id: bigint): Schedule {
+    return this.#schedules.get(id);
+  }
+
+  archiveJar(jarId: string): void {
+    this.#chain.storage.archive(this.#jars.table.ledgerKey(jarId));
+  }
+
+  archiveSchedule(id: bigint): void {
+    this.#chain.storage.archive(this.#schedules.table.ledgerKey(id));
+  }
+
+  #invoke(source: string, name: string, ...args: xdr.ScVal[]): { hash: string; value: xdr.ScVal } {
+    return this.#chain.invoke(source, { contractId: this.contractId, name, args });
   }
 }
 

@@ -14,6 +14,11 @@ const CODES = {
   SplitSumNot100Pct: 12,
   // The token's own code, which surfaces when a transfer reverts the tip.
   TrustlineMissing: 13,
+  RecurringNotFound: 16,
+  InvalidPeriod: 17,
+  InsufficientBalance: 22,
+  NotDue: 23,
+  InsufficientAllowance: 24,
   AmountZero: 25,
   AmountNegative: 26,
   SplitAmountTooSmall: 27,
@@ -24,7 +29,9 @@ const CODES = {
   InvalidMessage: 36,
   BatchEmpty: 37,
   BatchTooLarge: 38,
+  NotAuthorized: 44,
   SameOwner: 45,
+  JarChanged: 48,
 };
 
 export type Reason = keyof typeof CODES;

@@ -9,10 +9,12 @@ import {
   struct,
   u32,
   u64,
+  u128,
   vec,
 } from "../sc-values.ts";
 import { type Generation, isAtLeast } from "./generation.ts";
 import type { Jar } from "./jars.ts";
+import type { Schedule } from "./schedules.ts";
 import type { Share, Split } from "./shares.ts";
 
 export interface PaidTip {
@@ -93,6 +95,49 @@ export function jarView(generation: Generation, { owner, splits }: Jar): xdr.ScV
     ...(isAtLeast(generation, "v2") && { locked: bool(false) }),
     ...(generation === "latest" && { paused: bool(false) }),
   });
+}
+
+export function scheduleCreated(generation: Generation, id: bigint, schedule: Schedule): EventBody {
+  const supporter = address(schedule.supporter);
+  if (generation !== "latest") return { name: "recr_add", topics: [supporter], data: u128(id) };
+  return {
+    name: "recr_add",
+    topics: [supporter, string(schedule.jarId)],
+    data: versioned({ id: u128(id), ...scheduleTerms(schedule) }),
+  };
+}
+
+export function scheduleUpdated(id: bigint, { supporter, amount, message }: Schedule): EventBody {
+  const data = versioned({ id: u128(id), amount: i128(amount), message: string(message) });
+  return { name: "recr_upd", topics: [address(supporter)], data };
+}
+
+export function scheduleCancelled(
+  generation: Generation,
+  id: bigint,
+  { supporter, cancelledBy }: { supporter: string; cancelledBy: string },
+): EventBody {
+  const data = generation === "latest" ? vec([u128(id), address(cancelledBy)]) : u128(id);
+  return { name: "recr_del", topics: [address(supporter)], data };
+}
+
+/** What `get_recurring` returns. */
+export function scheduleView(schedule: Schedule): xdr.ScVal {
+  const { supporter, message } = schedule;
+  return struct({
+    supporter: address(supporter),
+    message: string(message),
+    ...scheduleTerms(schedule),
+  });
+}
+
+function scheduleTerms(schedule: Schedule): Record<string, xdr.ScVal> {
+  return {
+    jar_id: string(schedule.jarId),
+    amount: i128(schedule.amount),
+    period_ledgers: u32(schedule.periodLedgers),
+    next_due_ledger: u32(schedule.nextDueLedger),
+  };
 }
 
 function splitList(splits: Split[]): xdr.ScVal {
