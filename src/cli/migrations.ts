@@ -1,4 +1,5 @@
 import { chainMigration } from "../chain/schema.ts";
+import { apiKeysMigration } from "../accounts/api-keys/schema.ts";
 import { accountsMigration } from "../accounts/schema.ts";
 import { preferencesMigration } from "../delivery/preferences/schema.ts";
 import { requeuesMigration } from "../delivery/admin/schema.ts";
@@ -22,4 +23,5 @@ export const migrations: Migration[] = [
   requeuesMigration,
   notificationsMigration,
   invoicesMigration,
+  apiKeysMigration,
 ];

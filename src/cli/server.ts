@@ -16,6 +16,7 @@ import type { Product } from "./product.ts";
 /** The schemes that a route's `security` may name. */
 const bearerTokens = {
   session: "The `jwt` from `POST /api/v1/auth/verify`.",
+  apiKey: "A key from `POST /api/v1/api-keys`.",
   admin: "The operator's `ADMIN_TOKEN`.",
   metrics: "`METRICS_TOKEN`. If it is unset, direct callers on a private network need none.",
 };

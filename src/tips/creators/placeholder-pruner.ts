@@ -20,6 +20,7 @@ const BELONGINGS = [
   "book_other_tokens where book = placeholder.book",
   "earnings where payee = placeholder.wallet",
   "slug_holds where previous_owner = placeholder.id",
+  "api_keys where account_id = placeholder.id",
 ];
 
 // `offset 0` keeps each of them an index probe, where the planner might hash the whole table.
