@@ -1,10 +1,17 @@
-import { Account, BASE_FEE, Contract, StrKey, TransactionBuilder, xdr } from "@stellar/stellar-sdk";
+import {
+  Account,
+  BASE_FEE,
+  Contract,
+  StrKey,
+  TransactionBuilder,
+  xdr,
+} from "@stellar/stellar-sdk/base";
 import { z } from "zod";
 import { SECOND } from "../platform/clock.ts";
 import { type ChainEvent, eventId } from "./chain-event.ts";
-import { NodeError } from "./rpc-errors.ts";
 import type { Rpc } from "./rpc.ts";
 import { decodeScVal, type ScValue } from "./sc-val.ts";
+import { hostError } from "./transactions/host-error.ts";
 
 export interface ContractReaderOptions {
   rpc: Rpc;
@@ -68,9 +75,24 @@ export class ContractReader {
     return readingOf(name, simulation);
   }
 
+  /** The error that the call would end in, such as `Error(Contract, #3)`, if it would fail. */
+  async failureOf(
+    name: string,
+    args: xdr.ScVal[],
+    signal?: AbortSignal,
+  ): Promise<string | undefined> {
+    const simulation = await this.#simulate(name, args, signal);
+    return "error" in simulation ? hostError(simulation.error) : undefined;
+  }
+
   /** What every contract emitted in the transaction. Undefined once the node has dropped it. */
   async eventsIn(txHash: string, signal?: AbortSignal): Promise<ChainEvent[] | undefined> {
-    const found = await this.#ask("getTransaction", { hash: txHash }, transactionSchema, signal);
+    const found = await this.#rpc.askCurrent(
+      "getTransaction",
+      { hash: txHash },
+      transactionSchema,
+      signal,
+    );
     if (found.status === "NOT_FOUND") return undefined;
     const { ledger, applicationOrder } = found;
     const ledgerClosedAt = new Date(found.createdAt * SECOND).toISOString();
@@ -100,25 +122,7 @@ export class ContractReader {
       .build()
       .toEnvelope()
       .toXdr("base64");
-    return this.#ask("simulateTransaction", { transaction }, simulationSchema, signal);
-  }
-
-  /** A node that lags behind the events we hold would deny that their jar or transaction exists. */
-  #ask<Reply extends { latestLedger: number }>(
-    method: string,
-    params: object,
-    schema: z.ZodType<Reply>,
-    signal?: AbortSignal,
-  ): Promise<Reply> {
-    const needed = this.#rpc.newestEventLedger;
-    const accept = (result: unknown): Reply => {
-      const reply = schema.parse(result);
-      if (reply.latestLedger >= needed) return reply;
-      throw new NodeError(
-        `is at ledger ${reply.latestLedger}, behind an event of ledger ${needed}`,
-      );
-    };
-    return this.#rpc.ask(method, params, accept, signal);
+    return this.#rpc.askCurrent("simulateTransaction", { transaction }, simulationSchema, signal);
   }
 }
 
@@ -127,9 +131,4 @@ function readingOf(name: string, simulation: Simulation): Reading {
     throw new Error(`The contract's ${name} failed: ${hostError(simulation.error)}.`);
   }
   return { value: decodeScVal(simulation.results[0].xdr), ledger: simulation.latestLedger };
-}
-
-/** The first error in the text is the outcome. The rest is a log, which quotes the arguments. */
-function hostError(text: string): string {
-  return /Error\(\w+, #?\w+\)/.exec(text)?.[0] ?? "the node could not simulate the call";
 }

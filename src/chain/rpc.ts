@@ -62,6 +62,24 @@ export class Rpc {
     throw new RpcError(method, reasons);
   }
 
+  /** A node that lags behind the events we hold would deny that their jar or transaction exists. */
+  askCurrent<Reply extends { latestLedger: number }>(
+    method: string,
+    params: object | undefined,
+    schema: z.ZodType<Reply>,
+    signal?: AbortSignal,
+  ): Promise<Reply> {
+    const needed = this.newestEventLedger;
+    const accept = (result: unknown): Reply => {
+      const reply = schema.parse(result);
+      if (reply.latestLedger >= needed) return reply;
+      throw new NodeError(
+        `is at ledger ${reply.latestLedger}, behind an event of ledger ${needed}`,
+      );
+    };
+    return this.ask(method, params, accept, signal);
+  }
+
   /** For a node that still answers, but has stopped following the network. */
   preferNextNode(): void {
     this.#preferred = (this.#preferred + 1) % this.#nodes.length;

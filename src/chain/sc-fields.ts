@@ -21,6 +21,11 @@ export function asAmount(value: Field, name: string): bigint {
   throw malformed(name, "an amount");
 }
 
+export function asCount(value: Field, name: string): number {
+  if (typeof value === "number" && value >= 0) return value;
+  throw malformed(name, "a number");
+}
+
 export function asBoolean(value: Field, name: string): boolean {
   if (typeof value === "boolean") return value;
   throw malformed(name, "a boolean");

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { Address, StrKey, xdr } from "@stellar/stellar-sdk";
+import { Address, StrKey, xdr } from "@stellar/stellar-sdk/base";
 
 /**
  * Integers of 64 bits and more are bigints, and symbols and addresses are strings. A String is a

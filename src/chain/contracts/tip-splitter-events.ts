@@ -71,7 +71,7 @@ export function decodeTipSplitterEvent(event: ChainEvent): TipSplitterEvent | un
 }
 
 /** A field by its name in a map, or by its place in a tuple. A bare value is a tuple of one. */
-function field(data: ScValue, name: string, place: number): Field {
+export function field(data: ScValue, name: string, place: number): Field {
   if (data instanceof Map) return data.get(name);
   return (Array.isArray(data) ? data : [data])[place];
 }

@@ -1,4 +1,4 @@
-import { xdr } from "@stellar/stellar-sdk";
+import { xdr } from "@stellar/stellar-sdk/base";
 import type { ChainEvent } from "../chain-event.ts";
 import { ContractReader, type ContractReaderOptions } from "../contract-reader.ts";
 import { asAddress, asMap } from "../sc-fields.ts";

@@ -1,6 +1,10 @@
+import { Address, nativeToScVal, xdr } from "@stellar/stellar-sdk/base";
 import type { ChainEvent } from "../chain-event.ts";
-import { asAddress, asAmount } from "../sc-fields.ts";
+import { ContractReader, type ContractReaderOptions } from "../contract-reader.ts";
+import type { Rpc } from "../rpc.ts";
+import { asAddress, asAmount, asCount, asMap } from "../sc-fields.ts";
 import { decodeScVal } from "../sc-val.ts";
+import { ledgerEntry } from "../transactions/ledger-entries.ts";
 
 export interface Transfer {
   kind: "transfer";
@@ -28,4 +32,63 @@ export function decodeTransfer({
     to: asAddress(to, "to"),
     amount: asAmount(data instanceof Map ? data.get("amount") : data, "amount"),
   };
+}
+
+export interface Allowance {
+  /** Zero once it has expired. */
+  amount: bigint;
+  /** The last ledger in which it can be spent. Only a Stellar asset contract, such as USDC's, tells. */
+  liveUntilLedger?: number;
+}
+
+const TRUSTLINE_MISSING = 13;
+
+export class TokenReader {
+  readonly #contract: ContractReader;
+  readonly #contractId: string;
+  readonly #rpc: Rpc;
+
+  constructor(options: ContractReaderOptions) {
+    this.#contract = new ContractReader(options);
+    this.#contractId = options.contractId;
+    this.#rpc = options.rpc;
+  }
+
+  /** Undefined for an account that has no trustline. */
+  async balance(holder: string, signal?: AbortSignal): Promise<bigint | undefined> {
+    const found = await this.#contract.find("balance", [new Address(holder).toScVal()], {
+      notFoundCode: TRUSTLINE_MISSING,
+      signal,
+    });
+    return found && asAmount(found.value, "the balance");
+  }
+
+  async allowance(from: string, spender: string, signal?: AbortSignal): Promise<Allowance> {
+    const parties = [from, spender].map((party) => new Address(party).toScVal());
+    const { value } = await this.#contract.read("allowance", parties, signal);
+    const amount = asAmount(value, "the allowance");
+    if (amount === 0n) return { amount };
+
+    const entry = await ledgerEntry(this.#rpc, this.#allowanceKey(from, spender), signal);
+    if (entry?.type !== "contractData") return { amount };
+    const stored = asMap(decodeScVal(entry.value.val.toXdr("base64")), "the allowance");
+    return {
+      amount,
+      liveUntilLedger: asCount(stored.get("live_until_ledger"), "live_until_ledger"),
+    };
+  }
+
+  #allowanceKey(from: string, spender: string): xdr.LedgerKey {
+    const parties = nativeToScVal(
+      { from, spender },
+      { type: { from: ["symbol", "address"], spender: ["symbol", "address"] } },
+    );
+    return xdr.LedgerKey.contractData(
+      new xdr.LedgerKeyContractData({
+        contract: new Address(this.#contractId).toScAddress(),
+        key: xdr.ScVal.scvVec([xdr.ScVal.scvSymbol("Allowance"), parties]),
+        durability: xdr.ContractDataDurability.temporary,
+      }),
+    );
+  }
 }

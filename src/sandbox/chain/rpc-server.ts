@@ -1,4 +1,5 @@
 import { STATUS_CODES } from "node:http";
+import cors from "@fastify/cors";
 import Fastify, { type FastifyReply } from "fastify";
 import { z } from "zod";
 import { localOnly } from "../local-only.ts";
@@ -35,6 +36,8 @@ export async function serveRpc(
   const calls = Object.fromEntries([...methods.keys()].map((name) => [name, 0]));
   const app = Fastify({ bodyLimit: 512 * 1024, forceCloseConnections: true });
   app.addHook("onRequest", localOnly);
+  // A local page on another port calls this node from the browser, as it would call a public one.
+  await app.register(cors, { origin: true });
 
   // Providers put an API key in the path, so any path is the endpoint.
   app.post("/*", (request, reply) => {

@@ -1,0 +1,19 @@
+import { z } from "zod";
+
+interface XdrType<Value> {
+  fromXdr: (text: string, format: "base64") => unknown;
+  /** Here for its type, which the generic `fromXdr` does not give away. */
+  fromXdrObject: (wire: never) => Value;
+}
+
+/** A field of base64 XDR. What does not decode is a malformed reply, so the next node is asked. */
+export function encoded<Value>(type: XdrType<Value>): z.ZodType<Value, string> {
+  return z.string().transform((text, context) => {
+    try {
+      return type.fromXdr(text, "base64") as Value;
+    } catch {
+      context.addIssue("is not valid XDR");
+      return z.NEVER;
+    }
+  });
+}
