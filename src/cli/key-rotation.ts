@@ -15,7 +15,7 @@ import type { SealedColumns } from "../platform/secrets/sealed-columns.ts";
 import type { Sealed } from "../platform/secrets/vault.ts";
 
 /** A column that is typed `Sealed` and missing here does not compile. */
-const sealedColumns: Omit<SealedColumns, "creators.email"> = {
+const sealedColumns: SealedColumns = {
   "endpoints.address": ["id"],
   "endpoints.secret": ["id"],
 };

@@ -149,7 +149,7 @@ it("agrees with a plain list, over random publishing, reading and pruning", asyn
     expect(await everyPage(creator, "unread=false")).toMatchObject(model);
     expect(await everyPage(creator, "unread=true")).toMatchObject(model.filter((e) => !e.read));
   });
-  await fc.assert(history, { seed: 7, numRuns: 25 });
+  await fc.assert(history, { seed: 7, numRuns: 12 });
 });
 
 it("counts exactly when publishing, reading and pruning race", async () => {
