@@ -12,8 +12,10 @@ const mayImport = {
   delivery: ["platform"],
   tips: engine,
   invoices: engine,
+  billing: [...engine, "tips", "client"],
   sandbox: engine,
-  cli: [...engine, "tips", "invoices", "sandbox"],
+  client: [],
+  cli: [...engine, "tips", "billing", "invoices", "sandbox"],
 };
 
 const importDirection = Object.entries(mayImport).map(([part, allowed]) => ({

@@ -1,4 +1,3 @@
-import type { ChildProcess } from "node:child_process";
 import { on } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { freePort } from "../scripts/free-port.ts";
@@ -7,6 +6,7 @@ import { everyLimitAt } from "../src/platform/config/groups/limits.ts";
 import { messageFrom, startChild, stopChild } from "./harness/child.ts";
 import { median, whole } from "./harness/compare.ts";
 import { addCreators, slugOf, walletOf } from "./harness/creators.ts";
+import { untilListening } from "./harness/server.ts";
 import { emptyDatabase, LEDGERBELL, query, setStage } from "./harness/stage.ts";
 
 const TIPS = 15;
@@ -92,12 +92,4 @@ async function timeTips(
   } finally {
     await stopChild(crowd);
   }
-}
-
-async function untilListening(server: ChildProcess, port: number): Promise<void> {
-  for (let tries = 0; tries < 600 && server.exitCode === null; tries++) {
-    if (await fetch(`http://127.0.0.1:${port}/api/v1/health`).catch(() => undefined)) return;
-    await sleep(100);
-  }
-  throw new Error("The server did not start.");
 }

@@ -12,8 +12,12 @@ export function startChild(script: URL, args: string[], env: Environment = {}): 
 /** The child's next message. Rejects if it ends first. */
 export function messageFrom<Message>(child: ChildProcess): Promise<Message> {
   return new Promise((resolve, reject) => {
-    child.once("message", (message) => resolve(message as Message));
-    child.once("exit", (code) => reject(new Error(`${child.spawnargs.join(" ")} ended: ${code}`)));
+    const ended = (code: number): void =>
+      reject(new Error(`${child.spawnargs.join(" ")} ended: ${code}`));
+    child.once("exit", ended).once("message", (message) => {
+      child.off("exit", ended);
+      resolve(message as Message);
+    });
   });
 }
 

@@ -57,7 +57,8 @@ async function showPublicly(db: Db, events: StoredEvent[]): Promise<(object | un
   );
   const { rows } = await sql<{ seq: number; messageHidden: boolean }>`
     select announced.seq, tips.message_hidden from ${announced}
-    join tips on tips.event_id = announced.id
+    join tips on tips.public_id = announced.id
+      or (tips.event_id = announced.id and tips.public_id is null)
     where tips.book = (select book from creators where id = announced.recipient)`.execute(db);
   const hidden = new Map(rows.map(({ seq, messageHidden }) => [seq, messageHidden]));
   return events.map((event) => {

@@ -273,7 +273,7 @@ describe("hiding a message", () => {
   test("finds only the caller's own tips, by the id that they are listed under", async () => {
     const { creator, id } = await tipped("imported");
     expect(problem(await hide(await app.signIn(), id))).toEqual([404, "TIP_NOT_FOUND"]);
-    await app.db.updateTable("tips").set({ importedId: "c1" }).where("eventId", "=", id).execute();
+    await app.db.updateTable("tips").set({ publicId: "c1" }).where("eventId", "=", id).execute();
     expect(problem(await hide(creator, id))).toEqual([404, "TIP_NOT_FOUND"]);
     expect((await hide(creator, "a%00")).status).toBe(400);
     expect((await ownTip(creator)).messageHidden).toBe(false);

@@ -38,7 +38,7 @@ export async function matchPastTips(
   });
   const { rows } = await sql<PastMatch & { eventId: string }>`
     select distinct on (event_id) event_id, tx_hash = hash as was_announced,
-      case when tx_hash = hash then imported_id else event_id || '-' || left(hash, 8) end as public_id,
+      case when tx_hash = hash then public_id else event_id || '-' || left(hash, 8) end as public_id,
       tx_hash = hash and message_hidden as message_hidden
     from ${incoming} join past_tips using (event_id)
     order by event_id, was_announced desc, retired_at desc`.execute(db);

@@ -24,7 +24,7 @@ export function listTips(
   const tips = db
     .selectFrom("tips")
     .select(["eventId", "txHash", "amount", "message", "ledgerAt", "messageHidden"])
-    .select(["supporter as fromAddress", sql<string>`coalesce(imported_id, event_id)`.as("id")])
+    .select(["supporter as fromAddress", sql<string>`coalesce(public_id, event_id)`.as("id")])
     .where("book", ">=", book)
     .where("otherToken", "is", null)
     .orderBy("book", "desc")

@@ -46,7 +46,7 @@ export async function recordTips<Tip extends NewTip>(tx: Db, page: Tip[]): Promi
 
   const incoming = rowSet<NewTip>("incoming", tips, {
     event_id: ["text", ({ event }) => event.id],
-    imported_id: ["text", ({ publicId }) => publicId],
+    public_id: ["text", ({ publicId }) => publicId],
     ledger: ["integer", ({ event }) => event.ledger],
     ledger_at: ["timestamptz", ({ ledgerAt }) => ledgerAt],
     tx_hash: ["text", ({ event }) => event.txHash],
@@ -63,7 +63,7 @@ export async function recordTips<Tip extends NewTip>(tx: Db, page: Tip[]): Promi
     ...divisionColumns(),
   });
   const plain = sql`
-    event_id, imported_id, ledger, ledger_at, tx_hash, jar_id, jar_owner, book, unclaimed_jar,
+    event_id, public_id, ledger, ledger_at, tx_hash, jar_id, jar_owner, book, unclaimed_jar,
     supporter, other_token, amount, fee, message, message_hidden`;
   await sql`
     with entries as (

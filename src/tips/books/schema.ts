@@ -6,7 +6,7 @@ interface TipTable {
   /** Identifies and orders the tip. An imported one has a made-up id within its ledger. */
   eventId: string;
   /** The id that callers see instead: an imported tip's old one, or one from `matchPastTips`. */
-  importedId: string | null;
+  publicId: string | null;
   ledger: number;
   ledgerAt: Date;
   txHash: string;
@@ -72,7 +72,7 @@ export const booksMigration: Migration = {
       book integer,
       message_hidden boolean not null default false,
       event_id text collate "C" primary key,
-      imported_id text collate "C",
+      public_id text collate "C",
       tx_hash text not null,
       jar_id text collate "C" not null,
       jar_owner text collate "C",
@@ -90,7 +90,7 @@ export const booksMigration: Migration = {
     create index tips_by_book on tips (book, event_id)
       where book is not null and other_token is null;
     create index tips_unclaimed on tips (unclaimed_jar) where unclaimed_jar is not null;
-    create unique index tips_imported on tips (imported_id) where imported_id is not null;
+    create unique index tips_by_public_id on tips (public_id) where public_id is not null;
 
     create table past_tips (contract_id text not null, retired_at timestamptz not null, like tips);
     create index past_tips_by_event on past_tips (event_id);

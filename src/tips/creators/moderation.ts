@@ -13,8 +13,8 @@ export async function setMessageHidden(
     .where("book", "=", book)
     .where((tip) =>
       tip.or([
-        tip("importedId", "=", id),
-        tip.and([tip("eventId", "=", id), tip("importedId", "is", null)]),
+        tip("publicId", "=", id),
+        tip.and([tip("eventId", "=", id), tip("publicId", "is", null)]),
       ]),
     )
     .executeTakeFirstOrThrow();
