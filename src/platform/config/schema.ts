@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { access } from "./groups/access.ts";
+import { billing } from "./groups/billing.ts";
 import { chain } from "./groups/chain.ts";
 import { creators } from "./groups/creators.ts";
 import { delivery } from "./groups/delivery.ts";
@@ -20,6 +21,7 @@ export const settingGroups = {
   "Rate limits": limits,
   Chain: chain,
   Creators: creators,
+  Billing: billing,
   Invoices: invoices,
   Delivery: delivery,
   "Email and SMS providers": providers,
@@ -35,6 +37,7 @@ export const settingsSchema = z.object({
   ...limits,
   ...chain,
   ...creators,
+  ...billing,
   ...invoices,
   ...delivery,
   ...providers,
