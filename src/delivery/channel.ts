@@ -24,6 +24,8 @@ export type Verdict =
   | { kind: "throttled"; afterMs: number }
   /** The same, until the operator fixes what the response says. */
   | { kind: "blocked"; afterMs: number }
+  /** Also the operator's to fix, but other messages can go meanwhile. */
+  | { kind: "set-aside"; afterMs: number }
   | { kind: "failed"; reason: FailureReason };
 
 export interface Outcome {

@@ -24,10 +24,11 @@ export class ProviderState {
       this.#throttledUntil = later(now, requestedWait(verdict));
       return { state: "waiting", reason: "rate_limited", dueAt: this.#throttledUntil };
     }
-    if (verdict.kind !== "blocked") return undefined;
+    if (verdict.kind !== "blocked" && verdict.kind !== "set-aside") return undefined;
     this.#problem = response;
-    this.#blockedUntil = later(now, requestedWait(verdict));
-    return { state: "waiting", reason: "provider", dueAt: this.#blockedUntil };
+    const dueAt = later(now, requestedWait(verdict));
+    if (verdict.kind === "blocked") this.#blockedUntil = dueAt;
+    return { state: "waiting", reason: "provider", dueAt };
   }
 
   /** While it is, nothing should be claimed. */

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { DAY, HOUR, MINUTE } from "../../src/platform/clock.ts";
-import { resendError } from "../support/providers.ts";
+import { resendError, twilioError } from "../support/providers.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { alertsRig } from "./alerts-rig.ts";
 
@@ -195,6 +195,18 @@ describe("the mail provider", () => {
     await rig.settle();
     expect(maker.mails()).toHaveLength(2);
   });
+});
+
+it("texts others while one number waits for the operator to enable its country", async () => {
+  const [abroad, local] = [await rig.creator("sms"), await rig.creator("sms")];
+  rig.providers.twilio.fail(twilioError(400, 21408, "Not enabled for the region"), 1);
+  for (const maker of [abroad, local]) {
+    await maker.tip();
+    await rig.settle();
+  }
+  expect([abroad.texts().length, local.texts().length]).toEqual([0, 1]);
+  await after(2 * MINUTE);
+  expect(abroad.texts()).toHaveLength(1);
 });
 
 it("pauses a webhook that has only failed for five days, and mails its owner", async () => {

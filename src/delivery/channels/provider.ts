@@ -10,14 +10,14 @@ export const PERMANENT: Verdict = { kind: "failed", reason: "permanent_error" };
 export const BAD_RECIPIENT: Verdict = { kind: "failed", reason: "invalid_recipient" };
 
 /** How a provider's refusal is sorted: a verdict, or what the operator has to do about it. */
-export type Sorted = Verdict | { fix: string };
+export type Sorted = Verdict | { fix: string; thisOneOnly?: true };
 
 /** `report` is stored and shown, so it must already be free of contact details. */
 export function refusal(sorted: Sorted, statusCode: number | null, report: string): Outcome {
   const response = cut(oneLine(report), LONGEST_REPORT);
   if (!("fix" in sorted)) return { verdict: sorted, statusCode, response };
   // The fix may be made at the provider, with no restart here, so it is soon worth asking again.
-  const verdict: Verdict = { kind: "blocked", afterMs: MINUTE };
+  const verdict: Verdict = { kind: sorted.thisOneOnly ? "set-aside" : "blocked", afterMs: MINUTE };
   return { verdict, statusCode, response: `${sorted.fix} ${response}` };
 }
 

@@ -29,9 +29,15 @@ const BY_CODE: Record<number, Sorted> = {
   20003: BAD_CREDENTIALS,
   21211: BAD_RECIPIENT, // Not a number.
   21212: BAD_SENDER,
-  21408: { fix: "Enable the recipient's country in Twilio's messaging geo permissions." },
+  21408: {
+    fix: "Enable the recipient's country in Twilio's messaging geo permissions.",
+    thisOneOnly: true,
+  },
   21606: BAD_SENDER,
-  21608: { fix: "Upgrade the Twilio trial account, or verify the recipient's number there." },
+  21608: {
+    fix: "Upgrade the Twilio trial account, or verify the recipient's number there.",
+    thisOneOnly: true,
+  },
   21610: BAD_RECIPIENT, // Replied STOP.
   21611: { kind: "throttled", afterMs: MINUTE }, // The sender's queue is full.
   21612: BAD_RECIPIENT, // No route.
