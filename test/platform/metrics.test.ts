@@ -16,7 +16,7 @@ it("asks for its token", async () => {
   expect(await scrape("guess")).toMatchObject({ status: 403, body: { error: "Forbidden" } });
 });
 
-it("serves Novatip's metrics under their names, and Node's own", async () => {
+it("serves Novatip's metrics under their names, the queue's, and Node's own", async () => {
   const { text, headers } = await scrape(METRICS_TOKEN);
   expect(headers["content-type"]).toBe("text/plain; version=0.0.4; charset=utf-8");
   const types = [...text.matchAll(/^# TYPE (\S+) (\S+)$/gm)].map((match) => match.slice(1));
@@ -30,6 +30,8 @@ it("serves Novatip's metrics under their names, and Node's own", async () => {
     novatip_webhook_delivery_duration_seconds: "histogram",
     novatip_http_requests_total: "counter",
     novatip_http_request_duration_seconds: "histogram",
+    ledgerbell_queue_depth: "gauge",
+    ledgerbell_oldest_due_delivery_age_seconds: "gauge",
     process_resident_memory_bytes: "gauge",
     nodejs_eventloop_lag_seconds: "gauge",
   });
