@@ -2,13 +2,14 @@ import { availableParallelism, cpus } from "node:os";
 import { startPostgres, type Postgres } from "../scripts/postgres.ts";
 import { drain } from "./drain.ts";
 import { indexing } from "./indexing.ts";
+import { invoices } from "./invoices.ts";
 import { reads } from "./reads.ts";
 import { websocket } from "./websocket.ts";
 
 /** `scale` multiplies the size of the work, to show whether time and memory follow it. */
 type Benchmark = (postgres: Postgres, scale: number) => Promise<void>;
 
-const benchmarks: Record<string, Benchmark> = { drain, indexing, reads, websocket };
+const benchmarks: Record<string, Benchmark> = { drain, indexing, invoices, reads, websocket };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
 const chosen = names.map((name) => {
