@@ -60,7 +60,9 @@ export class InvoiceFinder implements Job {
     const ids = Array.from({ length: Math.min(nextId, IDS_PER_RUN) }, (_, n) => nextId - n);
     const stored = await loadInvoices(this.#db, ids);
     const doubtful = ids.filter((id) => isInDoubt(stored.get(id), unreadTo));
-    const today = await this.#chain.invoices(doubtful, unreadTo, signal);
+    // A read must not undo an event that is stored.
+    const ledgers = doubtful.map((id) => ledgerOf(newestEventId(stored.get(id))));
+    const today = await this.#chain.invoices(doubtful, Math.max(unreadTo, ...ledgers), signal);
     const invoices = [...today.values()].map((read) => {
       const known = stored.get(read.id);
       return {
@@ -88,5 +90,5 @@ export class InvoiceFinder implements Job {
 function isInDoubt(invoice: StoredInvoice | undefined, unreadTo: number): boolean {
   if (!invoice) return true;
   const isOver = ["Paid", "Cancelled", "Expired"].includes(invoice.status);
-  return unreadTo > 0 && !isOver && ledgerOf(newestEventId(invoice)) <= unreadTo;
+  return unreadTo > 0 && !isOver;
 }

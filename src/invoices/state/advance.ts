@@ -27,23 +27,16 @@ export function advance(
 ): Advance {
   const seen = new Set(stored?.eventIds);
   const unseen = events.filter(({ id }) => !seen.has(id));
-  const [first] = unseen;
-  if (!first) return { invoice: undefined, happenings: [], needsRead: false };
+  if (unseen.length === 0) return { invoice: undefined, happenings: [], needsRead: false };
   const newest = newestEventId(stored);
   const older = unseen.filter(({ id }) => id < newest);
   const newer = unseen.slice(older.length);
 
-  // An older event is still announced, but all that it can add to the state is a co-funder.
-  const past = stored && older.length > 0 ? replayBefore(stored, older) : undefined;
-  const coFunders = past?.invoice?.funders.filter((funder) => funder !== past.invoice?.funder);
-  const known =
-    stored && coFunders
-      ? { ...stored, funders: coFunders.reduce(including, stored.funders) }
-      : stored;
-
-  const { invoice, happenings, needsRead } = today
-    ? replayFrom(known, newer, fromRead(today, first.at, known))
-    : replay(known && stored?.wasRead ? rewind(known, newer) : known, newer);
+  const past =
+    stored && older.length > 0 ? replay(rewind(stored, older), older, stored) : undefined;
+  const known = stored && withCoFunders(stored, past?.invoice);
+  const start = known && stored.wasRead ? rewind(known, newer) : known;
+  const { invoice, happenings, needsRead } = replay(start, newer, today);
   return {
     invoice: invoice && {
       ...invoice,
@@ -58,23 +51,25 @@ export function advance(
 
 type Replay = Omit<Advance, "invoice"> & { invoice: Invoice | undefined };
 
-function replayBefore(later: Invoice, events: InvoiceEvent[]): Replay {
-  return replay(rewind(later, events), withFunding(events, later));
+/** An older event is still announced, but all that it can add to the state is a co-funder. */
+function withCoFunders(invoice: Invoice, past: Invoice | undefined): Invoice {
+  if (!past) return invoice;
+  const coFunders = past.funders.filter((funder) => funder !== past.funder);
+  return { ...invoice, funders: coFunders.reduce(including, invoice.funders) };
 }
 
-/** Our own state is exact and a rewound one is not, so the read only fills in where it can. */
-function replayFrom(known: Invoice | undefined, events: InvoiceEvent[], today: Invoice): Replay {
-  const filledIn = replay(known, withFunding(events, today));
-  return filledIn.needsRead ? replayBefore(today, events) : filledIn;
-}
-
-function replay(start: Invoice | undefined, events: InvoiceEvent[]): Replay {
+/** What events say is exact and a rewound state is not, so `later` only fills in where it must. */
+function replay(start: Invoice | undefined, bare: InvoiceEvent[], later?: ChainInvoice): Replay {
+  const events = later ? withFunding(bare, later) : bare;
   let invoice = start;
   let needsRead = false;
   const happenings: Happening[] = [];
-  for (const event of events) {
-    const after = fold(invoice, event);
-    needsRead ||= !after || hasMissedFunding(after);
+  for (const [index, event] of events.entries()) {
+    let after = fold(invoice, event);
+    if (!after || hasMissedFunding(after)) {
+      if (!later) needsRead = true;
+      else after = fold(rewind(fromRead(later, event.at, invoice), events.slice(index)), event);
+    }
     if (!after) continue;
     const type = announced(event, invoice, after);
     if (type) happenings.push({ eventId: event.id, type, invoice: after });

@@ -1,0 +1,105 @@
+import { z } from "zod";
+import { endpointsOf } from "../../delivery/endpoints/endpoints.ts";
+import { eraseRecipient } from "../../delivery/erase.ts";
+import { CHANNEL_NAMES } from "../../delivery/schema.ts";
+import { timestamp } from "../../platform/http/fields.ts";
+import type { Server } from "../../platform/http/server.ts";
+import { sentTo, webhookSends } from "../subscriptions/history.ts";
+import { preferencesOf } from "../subscriptions/preferences.ts";
+import type { SubscriptionParts } from "../subscriptions/subscriptions.ts";
+import { ownAddress } from "./access.ts";
+import {
+  addressParams as params,
+  cappedCount,
+  logShape,
+  milliseconds,
+  preferencesShape,
+  showLog,
+  showPreferences,
+  showSubscription,
+  subscriptionShape,
+} from "./shapes.ts";
+
+const tags = ["Invoice preferences"];
+
+const sentShape = z.object({
+  invoice_id: z.int(),
+  trigger: z.string(),
+  channel: z.enum(CHANNEL_NAMES),
+  destination: z.string().describe("Empty once its subscription is deleted."),
+  sent_at: milliseconds,
+});
+
+const exportSchema = {
+  summary: "Download what is kept about an address, newest first",
+  tags,
+  params,
+  querystring: z.object({ limit: cappedCount(100, 1000).describe("For each list of sends.") }),
+  response: {
+    200: z.object({
+      schemaVersion: z.literal(1),
+      exportedAt: timestamp,
+      address: z.string(),
+      preferences: preferencesShape,
+      subscriptions: z.array(subscriptionShape.omit({ stellar_address: true })),
+      sentLog: z.array(sentShape),
+      sentLogUnavailable: z.literal(false),
+      webhookLogsAvailable: z.literal(true),
+      webhookLogs: z.array(
+        z.object({ subscription_id: z.int(), destination: z.string(), logs: z.array(logShape) }),
+      ),
+    }),
+  },
+};
+
+const eraseSchema = {
+  summary: "Erase an address's subscriptions, preferences and history",
+  tags,
+  params,
+  response: { 204: z.undefined() },
+};
+
+export function dataRoutes(server: Server, parts: SubscriptionParts): void {
+  const { db, clock, vault } = parts;
+
+  server.get("/preferences/:address/export", { schema: exportSchema }, async (request, reply) => {
+    const { address } = request.params;
+    const { limit } = request.query;
+    const who = ownAddress(request, address);
+    const endpoints = (await endpointsOf(db, who)).reverse();
+    const subscriptions = endpoints.map((endpoint) => showSubscription(endpoint, vault));
+    const destinations = new Map(subscriptions.map(({ id, destination }) => [id, destination]));
+    const webhooks = endpoints.filter(({ channel }) => channel === "webhook");
+    const sends = await webhookSends(db, webhooks, limit);
+
+    const exported = {
+      schemaVersion: 1 as const,
+      exportedAt: clock(),
+      address,
+      preferences: showPreferences(address, await preferencesOf(parts, who)),
+      subscriptions,
+      sentLog: (await sentTo(db, who, limit)).map((sent) => ({
+        invoice_id: sent.invoiceId,
+        trigger: sent.trigger,
+        channel: sent.channel,
+        destination: destinations.get(sent.endpointId) ?? "",
+        sent_at: sent.sentAt.getTime(),
+      })),
+      sentLogUnavailable: false as const,
+      webhookLogsAvailable: true as const,
+      webhookLogs: webhooks.map(({ id }) => ({
+        subscription_id: id,
+        destination: destinations.get(id) ?? "",
+        logs: sends.filter(({ endpointId }) => endpointId === id).map(showLog),
+      })),
+    };
+    return reply
+      .header("content-disposition", `attachment; filename="iln-preferences-${address}.json"`)
+      .send(exported);
+  });
+
+  server.delete("/preferences/:address/data", { schema: eraseSchema }, async (request, reply) => {
+    await eraseRecipient(db, ownAddress(request, request.params.address));
+    return reply.status(204).send();
+  });
+}

@@ -1,0 +1,108 @@
+import { z } from "zod";
+import type { Endpoint } from "../../delivery/endpoints/endpoints.ts";
+import { ENDPOINT_PAUSED } from "../../delivery/endpoints/health.ts";
+import { typesAskedFor } from "../../delivery/endpoints/overlap.ts";
+import { quietHoursField } from "../../delivery/preferences/fields.ts";
+import type { StoredPreferences } from "../../delivery/preferences/preferences.ts";
+import { FREQUENCIES } from "../../delivery/preferences/times.ts";
+import { CHANNEL_NAMES } from "../../delivery/schema.ts";
+import { timestamp } from "../../platform/http/fields.ts";
+import type { Vault } from "../../platform/secrets/vault.ts";
+import { partyAddress } from "../../platform/stellar-address.ts";
+import type { WebhookSend } from "../subscriptions/history.ts";
+
+export const addressParams = z.object({ address: partyAddress });
+
+export const idParams = z.object({
+  id: z
+    .string()
+    .regex(/^\d{1,15}$/, "must be a subscription's number")
+    .transform(Number),
+});
+
+/** As ILN reads a number in a query: too much is `most`, and nonsense is `fallback`. */
+export function cappedCount(fallback: number, most: number): z.ZodType<number> {
+  const count = z.coerce.number().int().min(1).default(fallback).catch(fallback);
+  return count.transform((given) => Math.min(given, most));
+}
+
+export const milliseconds = z.int().describe("Unix milliseconds.");
+
+export const subscriptionShape = z.object({
+  id: z.int(),
+  stellar_address: z.string(),
+  channel: z.enum(CHANNEL_NAMES),
+  destination: z.string().describe("Empty if no key decrypts it any more."),
+  triggers: z.array(z.string()),
+  created_at: milliseconds,
+  fallback: z.boolean(),
+  confirmed: z.boolean().describe("Nothing is sent until it is."),
+  paused: z.boolean().describe("A webhook that answered 410, or only failed for five days."),
+});
+
+export function showSubscription(
+  endpoint: Endpoint,
+  vault: Vault,
+): z.output<typeof subscriptionShape> {
+  return {
+    id: endpoint.id,
+    stellar_address: endpoint.recipient,
+    channel: endpoint.channel,
+    destination: vault.open(endpoint.address) ?? "",
+    triggers: typesAskedFor(endpoint).filter((type) => type !== ENDPOINT_PAUSED),
+    created_at: endpoint.createdAt.getTime(),
+    fallback: endpoint.fallback,
+    confirmed: endpoint.confirmed,
+    paused: endpoint.pausedBy !== null,
+  };
+}
+
+export const logShape = z.object({
+  id: z.int(),
+  subscription_id: z.int(),
+  event_id: z.string().nullable(),
+  trigger: z.string(),
+  invoice_id: z.int(),
+  recipient_address: z.string(),
+  status: z.enum(["pending", "success", "failed"]),
+  attempts: z.int(),
+  response_status: z.int().nullable(),
+  error: z.string().nullable(),
+  created_at: milliseconds,
+  updated_at: milliseconds,
+});
+
+export function showLog(send: WebhookSend): z.output<typeof logShape> {
+  return {
+    id: send.id,
+    subscription_id: send.endpointId,
+    event_id: send.eventId,
+    trigger: send.trigger,
+    invoice_id: send.invoiceId,
+    recipient_address: send.recipient,
+    status: send.status,
+    attempts: send.attempts,
+    response_status: send.statusCode,
+    error: send.error,
+    created_at: send.createdAt.getTime(),
+    updated_at: send.updatedAt.getTime(),
+  };
+}
+
+export const preferencesShape = z.object({
+  stellarAddress: z.string(),
+  enabledChannels: z.array(z.string()),
+  frequency: z.enum(FREQUENCIES),
+  quietHours: quietHoursField.nullable(),
+  triggerPreferences: z.array(
+    z.object({ trigger: z.string(), enabled: z.boolean(), channels: z.array(z.string()) }),
+  ),
+  updatedAt: timestamp,
+});
+
+export function showPreferences(
+  stellarAddress: string,
+  { channels, overrides, ...rest }: StoredPreferences,
+): z.output<typeof preferencesShape> {
+  return { stellarAddress, enabledChannels: channels, triggerPreferences: overrides, ...rest };
+}

@@ -1,0 +1,126 @@
+import { z } from "zod";
+import { emailAddress } from "../../delivery/channels/email/fields.ts";
+import { phoneNumber } from "../../delivery/channels/sms/fields.ts";
+import { assertPublic, webhookUrl } from "../../delivery/channels/webhook/fields.ts";
+import { generateSecret } from "../../delivery/channels/webhook/signature.ts";
+import { codeField } from "../../delivery/contacts/fields.ts";
+import { endpointsOf } from "../../delivery/endpoints/endpoints.ts";
+import { choiceField } from "../../delivery/preferences/fields.ts";
+import { CHANNEL_NAMES } from "../../delivery/schema.ts";
+import { ApiError } from "../../platform/http/api-error.ts";
+import { storableText } from "../../platform/http/fields.ts";
+import type { Server } from "../../platform/http/server.ts";
+import { partyAddress } from "../../platform/stellar-address.ts";
+import { TRIGGERS } from "../notices/payload.ts";
+import { subscribe, unsubscribe, type SubscriptionParts } from "../subscriptions/subscriptions.ts";
+import { noSuchSubscription, ownAddress, ownSubscription } from "./access.ts";
+import { limitByAddressAndChannel } from "./limits.ts";
+import { addressParams, idParams, showSubscription, subscriptionShape } from "./shapes.ts";
+
+const tags = ["Invoice subscriptions"];
+const done = { 200: z.object({ success: z.literal(true) }) };
+
+const subscribeSchema = {
+  summary: "Subscribe a destination to an address's invoices",
+  description: "An email address or number sent with a session gets a confirmation first.",
+  tags,
+  body: z.object({
+    stellar_address: partyAddress,
+    channel: choiceField(CHANNEL_NAMES),
+    destination: storableText.describe("An email address, a phone number or a URL."),
+    triggers: z.array(choiceField(TRIGGERS)).min(1),
+    webhook_secret: storableText.max(256).nullish().describe("Generated if left out."),
+    fallback: z.boolean().default(false).describe("Use it only when the others have failed."),
+  }),
+  response: {
+    201: z.object({
+      subscription: subscriptionShape.extend({ webhook_secret: z.string().optional() }),
+    }),
+  },
+};
+
+const unsubscribeSchema = {
+  summary: "Delete a subscription by its id, or all of an address's to one destination",
+  tags,
+  body: z.object({
+    id: z.int().optional(),
+    address: partyAddress.optional(),
+    destination: storableText.optional(),
+  }),
+  response: done,
+};
+
+const listSchema = {
+  summary: "List an address's subscriptions, oldest first",
+  tags,
+  params: addressParams,
+  response: { 200: z.object({ subscriptions: z.array(subscriptionShape) }) },
+};
+
+const confirmSchema = {
+  summary: "Confirm a phone number with the code that was texted to it",
+  tags,
+  params: idParams,
+  body: z.object({ code: codeField }),
+  response: done,
+};
+
+export function subscriptionRoutes(server: Server, parts: SubscriptionParts): void {
+  const { db, vault, settings, confirmations } = parts;
+  const allowPrivateHosts = settings.WEBHOOK_ALLOW_PRIVATE_HOSTS;
+  const forms = { email: emailAddress, sms: phoneNumber, webhook: webhookUrl(allowPrivateHosts) };
+  const preValidation = limitByAddressAndChannel(server, settings);
+
+  server.post("/subscribe", { schema: subscribeSchema, preValidation }, async (request, reply) => {
+    const { body, caller } = request;
+    const { channel, fallback } = body;
+    const who = ownAddress(request, body.stellar_address);
+    const { data: destination, error } = forms[channel].safeParse(body.destination);
+    if (error) throw badRequest(`destination: ${error.issues[0]?.message ?? "is invalid"}`);
+    if (channel === "webhook") assertPublic(destination, allowPrivateHosts);
+
+    const secret = channel === "webhook" ? body.webhook_secret || generateSecret() : undefined;
+    const triggers = [...new Set(body.triggers)];
+    const wanted = { ...who, channel, destination, triggers, secret, fallback };
+    const endpoint = await subscribe(parts, { ...wanted, trusted: caller.trusted });
+    const subscription = { ...showSubscription(endpoint, vault), webhook_secret: secret };
+    return reply.status(201).send({ subscription });
+  });
+
+  server.delete("/unsubscribe", { schema: unsubscribeSchema }, async (request) => {
+    const { id, address, destination } = request.body;
+    let count: number;
+    if (id !== undefined) {
+      const owner = (await ownSubscription(db, request, id)) ?? noSuchSubscription();
+      count = await unsubscribe(parts, owner, (each) => each.id === id);
+    } else if (address !== undefined && destination !== undefined) {
+      count = await unsubscribe(parts, ownAddress(request, address), (each) => {
+        const clean = forms[each.channel].safeParse(destination).data ?? destination;
+        return vault.open(each.address) === clean;
+      });
+    } else {
+      throw badRequest("Send an id, or an address and a destination.");
+    }
+    return count > 0 ? { success: true as const } : noSuchSubscription();
+  });
+
+  server.get("/subscriptions/:address", { schema: listSchema }, async (request) => {
+    const endpoints = await endpointsOf(db, ownAddress(request, request.params.address));
+    return { subscriptions: endpoints.map((endpoint) => showSubscription(endpoint, vault)) };
+  });
+
+  server.post("/subscriptions/:id/confirm", { schema: confirmSchema }, async (request) => {
+    const { product, recipient, channel, address } =
+      (await ownSubscription(db, request, request.params.id)) ?? noSuchSubscription();
+    if (channel !== "sms") throw badRequest("Only a phone number is confirmed with a code.");
+    const contact = { product, recipient, channel, address: vault.open(address) ?? "" };
+    if (await confirmations.confirmByCode(contact, request.body.code)) {
+      return { success: true as const };
+    }
+    throw badRequest("The code is wrong, used or too old.");
+  });
+}
+
+function badRequest(message: string): ApiError {
+  return new ApiError(400, "BAD_REQUEST", message);
+}

@@ -1,0 +1,78 @@
+import type { FastifyRequest } from "fastify";
+import { z } from "zod";
+import type { Channel } from "../../delivery/channel.ts";
+import type { Courier } from "../../delivery/courier.ts";
+import { resumeEndpoint, type Endpoint } from "../../delivery/endpoints/endpoints.ts";
+import { ping } from "../../delivery/endpoints/ping.ts";
+import { ApiError } from "../../platform/http/api-error.ts";
+import type { Server } from "../../platform/http/server.ts";
+import { testMessage } from "../messages/test-message.ts";
+import { webhookSends } from "../subscriptions/history.ts";
+import type { SubscriptionParts } from "../subscriptions/subscriptions.ts";
+import { noSuchSubscription, ownSubscription } from "./access.ts";
+import { limitByAddressAndChannel } from "./limits.ts";
+import { idParams, logShape, showLog, showSubscription, subscriptionShape } from "./shapes.ts";
+
+export interface WebhookParts extends SubscriptionParts {
+  courier: Courier;
+  webhooks: Channel;
+}
+
+const tags = ["Invoice subscriptions"];
+const MOST_LOGS = 1000;
+
+const logsSchema = {
+  summary: `List a webhook's latest ${MOST_LOGS} sends, newest first`,
+  tags,
+  params: idParams,
+  response: { 200: z.object({ logs: z.array(logShape) }) },
+};
+
+const testSchema = {
+  summary: "Send a webhook a signed test, at once",
+  tags,
+  body: z.object({ id: z.int() }),
+  response: {
+    200: z.object({
+      success: z.boolean(),
+      statusCode: z.int().describe("200 for any success, and 500 if no answer came."),
+    }),
+  },
+};
+
+const resumeSchema = {
+  summary: "Resume a paused webhook, which then gets what was kept for it",
+  tags,
+  params: idParams,
+  response: { 200: z.object({ subscription: subscriptionShape }) },
+};
+
+export function webhookRoutes(server: Server, parts: WebhookParts): void {
+  const { db, clock, vault, settings, courier, webhooks: channel } = parts;
+  const preValidation = limitByAddressAndChannel(server, settings);
+
+  async function ownWebhook(request: FastifyRequest, id: number): Promise<Endpoint> {
+    const endpoint = (await ownSubscription(db, request, id)) ?? noSuchSubscription();
+    if (endpoint.channel === "webhook") return endpoint;
+    throw new ApiError(400, "BAD_REQUEST", "This subscription is not a webhook.");
+  }
+
+  server.get("/subscriptions/:id/logs", { schema: logsSchema }, async (request) => {
+    const endpoint = await ownSubscription(db, request, request.params.id);
+    if (endpoint?.channel !== "webhook") return { logs: [] };
+    return { logs: (await webhookSends(db, [endpoint], MOST_LOGS)).map(showLog) };
+  });
+
+  server.post("/test-webhook", { schema: testSchema, preValidation }, async (request) => {
+    const endpoint = await ownWebhook(request, request.body.id);
+    const message = testMessage(endpoint.recipient, clock());
+    const { success, statusCode } = await ping({ db, courier, channel }, endpoint, message);
+    return { success, statusCode: success ? 200 : (statusCode ?? 500) };
+  });
+
+  server.post("/subscriptions/:id/resume", { schema: resumeSchema }, async (request) => {
+    const { id } = await ownWebhook(request, request.params.id);
+    const resumed = (await resumeEndpoint(db, id, clock())) ?? noSuchSubscription();
+    return { subscription: showSubscription(resumed, vault) };
+  });
+}

@@ -1,0 +1,88 @@
+import { sql } from "kysely";
+import type { Endpoint, Recipient } from "../../delivery/endpoints/endpoints.ts";
+import type { ChannelName } from "../../delivery/schema.ts";
+import type { Db } from "../../platform/database/database.ts";
+import { lookupSet } from "../../platform/database/row-set.ts";
+import { TEST } from "../messages/test-message.ts";
+import { TRIGGERS } from "../notices/payload.ts";
+
+/** One webhook, over all its attempts. */
+export interface WebhookSend {
+  id: number;
+  endpointId: number;
+  recipient: string;
+  eventId: string | null;
+  trigger: string;
+  invoiceId: number;
+  status: "pending" | "success" | "failed";
+  attempts: number;
+  statusCode: number | null;
+  error: string | null;
+  createdAt: Date;
+  updatedAt: Date;
+}
+
+/** The newest of each webhook, tests included. Those have odd ids, and deliveries even ones. */
+export async function webhookSends(
+  db: Db,
+  webhooks: Endpoint[],
+  limit: number,
+): Promise<WebhookSend[]> {
+  const hook = lookupSet("hook", webhooks, {
+    id: ["integer", ({ id }) => id],
+    recipient: ["text", ({ recipient }) => recipient],
+  });
+  const { rows } = await sql<WebhookSend>`
+    select hook.id as endpoint_id, hook.recipient, send.* from ${hook}, lateral (
+      with newest as (
+        select seq, type, payload::json, state, reason, attempts, last_error, queued_at, settled_at
+        from events join deliveries on (event_seq, endpoint_id) = (seq, hook.id)
+        where events.recipient = hook.recipient
+        order by seq desc limit ${limit}
+      ), answers as (
+        select distinct on (event_seq) event_seq as seq, status_code, attempted_at from attempts
+        where endpoint_id = hook.id and event_seq in (select seq from newest)
+        order by event_seq, id desc
+      )
+      select seq * 2 as id, payload ->> 'eventId' as event_id, type as trigger,
+        (payload #>> '{invoice,id}')::bigint as invoice_id,
+        case state when 'delivered' then 'success' when 'failed' then 'failed' else 'pending' end
+          as status,
+        attempts, status_code,
+        case when state <> 'delivered' then coalesce(last_error, reason) end as error,
+        queued_at as created_at, coalesce(settled_at, attempted_at, queued_at) as updated_at
+      from newest left join answers using (seq)
+      union all
+      select id * 2 + 1, null, ${TEST.trigger}, ${TEST.invoiceId},
+        case when success then 'success' else 'failed' end, number, status_code,
+        case when not success then concat_ws(' ', status_code, left(response, 200)) end,
+        attempted_at, attempted_at
+      from attempts where endpoint_id = hook.id and event_seq is null
+      order by created_at desc, id desc limit ${limit}
+    ) send
+    order by created_at desc, send.id desc`.execute(db);
+  return rows;
+}
+
+export interface Sent {
+  endpointId: number;
+  invoiceId: number;
+  trigger: string;
+  channel: ChannelName;
+  sentAt: Date;
+}
+
+/** What reached an address on any channel, by itself or in a digest. Newest first. */
+export async function sentTo(db: Db, who: Recipient, limit: number): Promise<Sent[]> {
+  const { rows } = await sql<Sent>`
+    select sent.endpoint_id, (payload::json #>> '{invoice,id}')::bigint as invoice_id,
+      type as trigger, sent.channel, sent.settled_at as sent_at
+    from events
+    join deliveries own on own.event_seq = seq
+    join deliveries sent
+      on (sent.event_seq, sent.endpoint_id) = (coalesce(own.digest_seq, seq), own.endpoint_id)
+    where recipient = ${who.recipient} and product = ${who.product}
+      and type = any(${TRIGGERS}::text[]) and sent.state = 'delivered'
+    order by sent_at desc, seq desc limit ${limit}`.execute(db);
+  return rows;
+}
