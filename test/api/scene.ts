@@ -20,7 +20,8 @@ export function schemesOf(route): string[] {
 }
 
 export function tokenFor(route, creator) {
-  const [scheme = "session"] = schemesOf(route);
+  const scheme =
+    schemesOf(route).find((name) => name in tokens) ?? schemesOf(route)[0] ?? "session";
   return tokens[scheme](creator);
 }
 
