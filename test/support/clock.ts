@@ -1,9 +1,1 @@
-/** A clock that runs with real time and can be pushed ahead. */
-export function movableClock() {
-  let offset = 0;
-  return Object.assign(() => new Date(Date.now() + offset), {
-    advance(milliseconds: number) {
-      offset += milliseconds;
-    },
-  });
-}
+export { movableClock } from "../../src/sandbox/chain/movable-clock.ts";
