@@ -46,7 +46,7 @@ async function createWorld(db, { pageSize = 100, decimals = 7, symbol = "USDC", 
   const chain = new LocalChain({ clock });
   const token = invoiceToken({ contractId: options.token, decimals, symbol });
   chain.deploy(token);
-  const contract = new InvoiceContract(chain, { clock, ...options });
+  const contract = new InvoiceContract(chain, options);
   const node = await startNode(chain);
   const { log, lines } = memoryLog();
   const rpc = connect([node.url], { clock });

@@ -2,7 +2,7 @@ import type { ChainEvent } from "../chain-event.ts";
 import { asAddress, asAmount, type Field, malformed } from "../sc-fields.ts";
 import { decodeScVal, type ScValue } from "../sc-val.ts";
 import {
-  asCount,
+  asUnsigned,
   asStatus,
   asTerms,
   asTime,
@@ -84,7 +84,7 @@ export function decodeInvoiceEvent(event: ChainEvent): InvoiceEvent | undefined 
     id: event.id,
     ledger: event.ledger,
     at: Math.floor(Date.parse(event.ledgerClosedAt) / 1000),
-    invoiceId: asCount(placed[0] ?? field("invoice_id"), "invoice_id"),
+    invoiceId: asUnsigned(placed[0] ?? field("invoice_id"), "invoice_id"),
   });
 }
 

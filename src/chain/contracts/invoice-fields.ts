@@ -36,7 +36,7 @@ export function asTerms(field: (name: string) => Field, amountName = "amount"): 
     token: asAddress(field("token"), "token"),
     amount: asAmount(field(amountName), amountName),
     dueDate: asTime(field("due_date"), "due_date"),
-    discountRate: asCount(field("discount_rate"), "discount_rate"),
+    discountRate: asUnsigned(field("discount_rate"), "discount_rate"),
   };
 }
 
@@ -48,7 +48,7 @@ export function asStatus(value: Field): InvoiceStatus {
 }
 
 /** A u32 or a u64: the generations differ. */
-export function asCount(value: Field, name: string): number {
+export function asUnsigned(value: Field, name: string): number {
   const count = typeof value === "bigint" || typeof value === "number" ? Number(value) : -1;
   if (count >= 0 && Number.isSafeInteger(count)) return count;
   throw malformed(name, "a whole number");
@@ -56,7 +56,7 @@ export function asCount(value: Field, name: string): number {
 
 /** The first contract takes any u64 as a due date, and most of those are no date. */
 export function asTime(value: Field, name: string): number {
-  return typeof value === "bigint" && value > LATEST_TIME ? LATEST_TIME : asCount(value, name);
+  return typeof value === "bigint" && value > LATEST_TIME ? LATEST_TIME : asUnsigned(value, name);
 }
 
 export function orNull<Value>(

@@ -1,8 +1,8 @@
-import { xdr } from "@stellar/stellar-sdk";
+import { xdr } from "@stellar/stellar-sdk/base";
 import { ContractReader, type ContractReaderOptions } from "../contract-reader.ts";
 import { asAddress, asAmount, asMap } from "../sc-fields.ts";
 import {
-  asCount,
+  asUnsigned,
   asStatus,
   asTerms,
   asTime,
@@ -69,7 +69,7 @@ export class InvoiceReader {
   /** Ids run from 1 to this. */
   async getInvoiceCount(signal?: AbortSignal): Promise<number> {
     const { value } = await this.#contract.read("get_invoice_count", [], signal);
-    return asCount(value, "the invoice count");
+    return asUnsigned(value, "the invoice count");
   }
 
   getToken(address: string, signal?: AbortSignal): Promise<TokenInfo | undefined> {

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { scValToBigInt, StrKey, type xdr } from "@stellar/stellar-sdk";
-import { type Clock, systemClock, unixSeconds } from "../../platform/clock.ts";
+import { unixSeconds } from "../../platform/clock.ts";
 import type { Contract } from "./contract.ts";
 import * as layouts from "./invoice-layouts.ts";
 import {
@@ -19,8 +19,6 @@ import { emittedBy, u64 } from "./sc-values.ts";
 export interface InvoiceContractOptions {
   contractId?: string;
   generation?: InvoiceGeneration;
-  /** The chain's own. */
-  clock?: Clock;
 }
 
 /**
@@ -32,7 +30,6 @@ export class InvoiceContract implements Contract {
   /** Changing it is an upgrade: the invoices stay. */
   generation: InvoiceGeneration;
   readonly #chain: LocalChain;
-  readonly #clock: Clock;
   readonly #invoices: InvoiceRecord[] = [];
 
   readonly reads = {
@@ -47,7 +44,6 @@ export class InvoiceContract implements Contract {
     this.contractId = options.contractId ?? StrKey.encodeContract(randomBytes(32));
     this.generation = options.generation ?? 3;
     this.#chain = chain;
-    this.#clock = options.clock ?? systemClock;
     chain.deploy(this);
   }
 
@@ -182,7 +178,7 @@ export class InvoiceContract implements Contract {
   }
 
   get #now(): number {
-    return unixSeconds(this.#clock());
+    return unixSeconds(this.#chain.clock());
   }
 
   /** A copy to change, if the invoice has one of the statuses. */
