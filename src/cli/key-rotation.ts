@@ -18,6 +18,7 @@ import type { Sealed } from "../platform/secrets/vault.ts";
 const sealedColumns: SealedColumns = {
   "endpoints.address": ["id"],
   "endpoints.secret": ["id"],
+  "endpoints.previousSecret": ["id"],
 };
 
 const MOST_PASSES = 4;

@@ -9,6 +9,8 @@ export interface Message {
   recipient: string;
   address: string;
   secret: string | undefined;
+  /** Given while the secret that was replaced still signs too. */
+  previousSecret?: string;
   format: WebhookFormat | null;
 }
 

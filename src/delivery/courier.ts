@@ -7,9 +7,11 @@ import type { Channel, Message, Outcome } from "./channel.ts";
 import { attemptMetrics, type ObserveAttempt } from "./metrics.ts";
 
 /** A message as it comes from the database, with its destination still encrypted. */
-export interface SealedMessage extends Omit<Message, "address" | "secret"> {
+export interface SealedMessage extends Omit<Message, "address" | "secret" | "previousSecret"> {
   address: Sealed;
   secret: Sealed | null;
+  previousSecret: Sealed | null;
+  previousSecretUntil: Date | null;
 }
 
 export interface Attempt extends Outcome {
@@ -39,7 +41,7 @@ export class Courier {
   async attempt(channel: Channel, sealed: SealedMessage): Promise<Attempt> {
     const attemptedAt = this.#clock();
     const started = performance.now();
-    const message = this.#open(sealed);
+    const message = this.#open(sealed, attemptedAt);
     let outcome: Outcome;
     try {
       outcome = message ? await channel.send(message, attemptedAt) : unreadable(channel);
@@ -53,12 +55,26 @@ export class Courier {
     return { verdict, statusCode, response, attemptedAt, durationMs };
   }
 
-  #open(sealed: SealedMessage): Message | undefined {
+  #open(sealed: SealedMessage, now: Date): Message | undefined {
     const address = this.#opened.memo(sealed.address).text;
     const secret = sealed.secret === null ? undefined : this.#opened.memo(sealed.secret).text;
     if (address === undefined || (sealed.secret !== null && secret === undefined)) return undefined;
     const { product, eventId, eventType, payload, recipient, format } = sealed;
-    return { product, eventId, eventType, payload, recipient, address, secret, format };
+    const message: Message = {
+      product,
+      eventId,
+      eventType,
+      payload,
+      recipient,
+      address,
+      secret,
+      format,
+    };
+    const { previousSecret, previousSecretUntil } = sealed;
+    if (previousSecret && previousSecretUntil && previousSecretUntil > now) {
+      message.previousSecret = this.#opened.memo(previousSecret).text;
+    }
+    return message;
   }
 }
 

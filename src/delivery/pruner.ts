@@ -3,6 +3,7 @@ import { DAY, later, MINUTE, type Clock } from "../platform/clock.ts";
 import type { Settings } from "../platform/config/settings.ts";
 import type { Db } from "../platform/database/database.ts";
 import type { Job } from "../platform/loop.ts";
+import type { Voices } from "./voice.ts";
 
 /** Leaves the database to deliveries and requests most of the time. */
 const BETWEEN_BATCHES = 50;
@@ -13,24 +14,37 @@ export class Pruner implements Job {
   readonly #db: Db;
   readonly #clock: Clock;
   readonly #settings: Settings;
+  readonly #voices: Voices;
   #lastEventSeen = 0;
 
-  constructor({ db, clock, settings }: { db: Db; clock: Clock; settings: Settings }) {
+  constructor({
+    db,
+    clock,
+    settings,
+    voices = {},
+  }: {
+    db: Db;
+    clock: Clock;
+    settings: Settings;
+    voices?: Voices;
+  }) {
     this.#db = db;
     this.#clock = clock;
     this.#settings = settings;
+    this.#voices = voices;
   }
 
   async runOnce(): Promise<number> {
     const successDays = this.#settings.WEBHOOK_DELIVERY_RETENTION_DAYS;
     const failureDays = this.#settings.WEBHOOK_DELIVERY_FAILURE_RETENTION_DAYS;
+    const failed = sql`state = 'failed' ${this.#unlessKept(sql`event_seq`, failureDays)}`;
     const fullBatches = [
       await this.#prune("attempts", sql`success`, "attempted_at", successDays),
       await this.#prune("attempts", sql`not success`, "attempted_at", failureDays),
       await this.#prune("deliveries", sql`state = 'delivered'`, "settled_at", successDays),
       await this.#prune("deliveries", sql`state = 'digested'`, "settled_at", successDays),
       await this.#prune("quotas", sql`true`, "ends_at", 1),
-      await this.#prune("deliveries", sql`state = 'failed'`, "settled_at", failureDays),
+      await this.#prune("deliveries", failed, "settled_at", failureDays),
     ];
     // Events go last, since each is kept for as long as a delivery refers to it.
     if (fullBatches.includes(true) || (await this.#pruneEvents())) return BETWEEN_BATCHES;
@@ -70,11 +84,25 @@ export class Pruner implements Job {
         delete from events where seq = any(array(
           select seq from old
           where not exists (select from deliveries where event_seq = old.seq offset 0)
+            ${this.#unlessKept(sql`old.seq`, days)}
         ))
       )
       select max(seq) as last from old having count(*) = ${batch}`.execute(this.#db);
     this.#lastEventSeen = rows[0]?.last ?? 0;
     return this.#lastEventSeen > 0;
+  }
+
+  /** Conditions that spare the event `seq` while its product keeps it for longer than `days`. */
+  #unlessKept(seq: RawBuilder<unknown>, days: number): RawBuilder<unknown> {
+    const conditions = Object.entries(this.#voices).map(([product, { keptDays = 0 }]) =>
+      keptDays <= days
+        ? sql``
+        : sql`and not exists (
+            select from events kept where kept.seq = ${seq}
+              and product = ${product} and created_at >= ${this.#cutoff(keptDays)} offset 0
+          )`,
+    );
+    return sql`${sql.join(conditions, sql` `)}`;
   }
 
   #cutoff(days: number): Date {

@@ -39,12 +39,17 @@ export interface EndpointTable {
   channel: ChannelName;
   address: Sealed;
   secret: Sealed | null;
+  /** Signs beside `secret` until `previousSecretUntil`. */
+  previousSecret: Sealed | null;
+  previousSecretUntil: Date | null;
   format: WebhookFormat | null;
   eventTypes: string[];
   /** Gets an event only when the recipient's other destinations have failed it. */
   fallback: Generated<boolean>;
   /** Nothing is queued for an endpoint that is not. */
   confirmed: Generated<boolean>;
+  /** The product whose feed and mail tell the owner when it fails, if not its own. */
+  noticesVia: string | null;
   pausedBy: PauseReason | null;
   notBefore: Date | null;
   failingSince: Date | null;
@@ -122,10 +127,13 @@ export const deliveryMigration: Migration = {
       channel text collate "C" not null,
       address text not null,
       secret text,
+      previous_secret text,
+      previous_secret_until timestamptz,
       format text,
       event_types text[] collate "C" not null,
       fallback boolean not null default false,
       confirmed boolean not null default true,
+      notices_via text,
       paused_by text,
       not_before timestamptz,
       failing_since timestamptz,

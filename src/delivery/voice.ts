@@ -11,6 +11,8 @@ export interface Voice {
   emailCap?: Cap;
   /** Cuts the retry schedule short. */
   mostAttempts?: number;
+  /** Its events and their failed deliveries outlive a retention setting that is shorter than this. */
+  keptDays?: number;
 }
 
 /** By product. */

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { sql, type Selectable, type SelectQueryBuilder } from "kysely";
+import { sql, type Selectable, type SelectQueryBuilder, type UpdateObject } from "kysely";
 import { atomically, notify, type Db, type Tables } from "../../platform/database/database.ts";
 import type { Sealed } from "../../platform/secrets/vault.ts";
 import { DELIVERIES_READY } from "../events.ts";
@@ -24,6 +24,7 @@ export interface NewEndpoint extends Owner {
   eventTypes: string[];
   format?: WebhookFormat | null;
   fallback?: boolean;
+  noticesVia?: string;
   /** False until the person at this address has shown that they want our messages. */
   confirmed?: boolean;
 }
@@ -47,9 +48,20 @@ export function createEndpoint(
 
 /** Keeps others from changing this recipient's endpoints until the commit, and answers them. */
 export async function lockRecipient(tx: Db, who: Recipient): Promise<Endpoint[]> {
+  const endpoints = await lockInEveryProduct(tx, who.recipient);
+  return endpoints.filter(({ product }) => product === who.product);
+}
+
+export async function lockInEveryProduct(tx: Db, recipient: string): Promise<Endpoint[]> {
   // Row locks would not keep out a new endpoint.
-  await sql`select pg_advisory_xact_lock(1, hashtext(${who.recipient}))`.execute(tx);
-  return ofRecipient(tx, who).selectAll().orderBy("id").forUpdate().execute();
+  await sql`select pg_advisory_xact_lock(1, hashtext(${recipient}))`.execute(tx);
+  return tx
+    .selectFrom("endpoints")
+    .selectAll()
+    .where("recipient", "=", recipient)
+    .orderBy("id")
+    .forUpdate()
+    .execute();
 }
 
 /** On every channel, oldest first. */
@@ -74,13 +86,31 @@ export function findEndpoint(
   return ownedBy(db, owner).selectAll().where("publicId", "=", publicId).executeTakeFirst();
 }
 
+/** The secret that it replaces goes on signing until `overlapUntil`; any before that one stops. */
 export function replaceSecret(
   db: Db,
   id: number,
   secret: Sealed,
   now: Date,
+  overlapUntil: Date | null = null,
 ): Promise<Endpoint | undefined> {
-  return update(db, id, { secret, updatedAt: now });
+  const previousSecret = overlapUntil && sql<Sealed>`secret`;
+  return update(db, id, {
+    secret,
+    previousSecret,
+    previousSecretUntil: overlapUntil,
+    updatedAt: now,
+  });
+}
+
+/** What is queued already goes to the new address, whatever its type. */
+export function changeEndpoint(
+  db: Db,
+  id: number,
+  changes: Partial<Pick<Endpoint, "address" | "eventTypes">>,
+  now: Date,
+): Promise<Endpoint | undefined> {
+  return update(db, id, { ...changes, updatedAt: now });
 }
 
 /** Answers how many of them were not confirmed before. */
@@ -138,7 +168,7 @@ function ownedBy(db: Db, owner: Owner): Selection {
 function update(
   db: Db,
   id: number,
-  changes: Partial<Omit<Endpoint, "id">>,
+  changes: UpdateObject<Tables, "endpoints">,
 ): Promise<Endpoint | undefined> {
   return db
     .updateTable("endpoints")

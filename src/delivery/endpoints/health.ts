@@ -38,8 +38,9 @@ export async function recordResults(db: Db, results: Result[], now: Date): Promi
       }
       // Resumed since the claim: the resume has already looked for held deliveries, and missed this.
       if (result.step.reason === "paused" && endpoint.pausedBy === null) result.step.dueAt = now;
+      const product = endpoint.noticesVia ?? endpoint.product;
       for (const notice of applyResult(endpoint, result, now)) {
-        notices.set(endpoint.product, [...(notices.get(endpoint.product) ?? []), notice]);
+        notices.set(product, [...(notices.get(product) ?? []), notice]);
       }
     }
     await settle(tx, results, now);

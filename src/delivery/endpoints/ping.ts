@@ -5,12 +5,16 @@ import type { Courier } from "../courier.ts";
 import { logPing, type LoggedAttempt } from "../journal/attempts.ts";
 import type { Endpoint } from "./endpoints.ts";
 
+export function pingId(): string {
+  return `ping_${randomUUID()}`;
+}
+
 /** Sends a test message at once, also to a paused endpoint, and logs the attempt. */
 export async function ping(
   { db, courier, channel }: { db: Db; courier: Courier; channel: Channel },
   endpoint: Endpoint,
-  { type, payload }: { type: string; payload: string },
+  { id = pingId(), type, payload }: { id?: string; type: string; payload: string },
 ): Promise<LoggedAttempt> {
-  const message = { ...endpoint, eventId: `ping_${randomUUID()}`, eventType: type, payload };
+  const message = { ...endpoint, eventId: id, eventType: type, payload };
   return logPing(db, endpoint.id, await courier.attempt(channel, message));
 }

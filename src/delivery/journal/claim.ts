@@ -60,7 +60,7 @@ export async function claimReady(db: Db, request: ClaimRequest): Promise<Claim[]
       from turns
       left join lateral (
         select address, secret, format, paused_by, not_before, channels, channels_by_type,
-          failing_since is not null as failing
+          previous_secret, previous_secret_until, failing_since is not null as failing
         from endpoints left join preferences using (recipient, product) where id = turns.endpoint_id limit 1
       ) endpoint on true
       cross join lateral (
@@ -91,7 +91,8 @@ export async function claimReady(db: Db, request: ClaimRequest): Promise<Claim[]
     returning event_seq as "eventSeq", endpoint_id as "endpointId", deliveries.version, attempts,
       product, recipient, id as "eventId", type as "eventType", payload,
       case when ${isWanted("type", "channel")} then address end as address,
-      secret, format, failing is true as failing, paused_by as "pausedBy", not_before as "notBefore",
+      secret, previous_secret as "previousSecret", previous_secret_until as "previousSecretUntil",
+      format, failing is true as failing, paused_by as "pausedBy", not_before as "notBefore",
       case when paused_by is not null then queued_at end as "queuedAt"
   `.execute(db.withoutPlugins());
   return rows;

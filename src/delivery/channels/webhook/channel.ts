@@ -4,7 +4,7 @@ import type { Channel, Outcome, Verdict } from "../../channel.ts";
 import { renderDiscord } from "../../messages/discord.ts";
 import { noticeOf, type Voices } from "../../voice.ts";
 import { createWebhookClient, type PostResult } from "./http-client.ts";
-import { standardKey, standardSignature } from "./signature.ts";
+import { secretsOf, standardKey, standardSignature } from "./signature.ts";
 
 const LONGEST_LOCATION = 500;
 
@@ -24,16 +24,16 @@ export function webhookChannel(settings: Settings, voices: Voices): Channel {
         const payload = renderDiscord(noticeOf(voices, message), { appName: settings.APP_NAME });
         message = { ...message, payload };
       }
-      const { address, eventId, payload, secret } = message;
+      const { address, eventId, payload } = message;
       const timestamp = unixSeconds(now);
       const headers = voices[message.product]?.headers(message, timestamp) ?? {};
       headers["content-type"] = "application/json";
       headers["webhook-id"] = eventId;
       headers["webhook-timestamp"] = String(timestamp);
-      if (secret !== undefined) {
-        const key = standardKey(secret);
-        headers["webhook-signature"] = standardSignature(key, eventId, timestamp, payload);
-      }
+      const signatures = secretsOf(message).map((secret) =>
+        standardSignature(standardKey(secret), eventId, timestamp, payload),
+      );
+      if (signatures.length > 0) headers["webhook-signature"] = signatures.join(" ");
       return outcomeOf(await client.post(address, headers, payload), now);
     },
     close: () => client.close(),

@@ -1,10 +1,21 @@
 import { createHmac, randomBytes } from "node:crypto";
+import type { Message } from "../../channel.ts";
 
 const PREFIX = "whsec_";
 const BASE64 = /^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}(?:==)?|[A-Za-z0-9+/]{3}=?)?$/;
 
 export function generateSecret(): string {
   return PREFIX + randomBytes(24).toString("base64");
+}
+
+/** Those that sign a message, the current one first. */
+export function secretsOf({ secret, previousSecret }: Message): string[] {
+  return [secret, previousSecret].filter((each) => each !== undefined);
+}
+
+/** What Novatip's and Jorvi's receivers check. The key is the secret's text, never decoded. */
+export function timedDigest(secret: string, timestamp: number, body: string): string {
+  return createHmac("sha256", secret).update(`${timestamp}.${body}`).digest("hex");
 }
 
 /** The Standard Webhooks key: the bytes that a `whsec_` secret encodes, or any other secret's text. */
