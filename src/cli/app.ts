@@ -1,12 +1,14 @@
+import { isInvoicesAlone } from "../platform/config/settings.ts";
 import type { Server } from "../platform/http/server.ts";
 import { startLoop, type Job, type Loop } from "../platform/loop.ts";
 import { messageOf, OperatorError } from "../platform/operator-error.ts";
 import { createEngine, type Engine, type Surroundings } from "./engine.ts";
+import { invoicesProduct } from "./invoices.ts";
 import { deliveryJobs } from "./messaging.ts";
 import { buildServer } from "./server.ts";
 import { openStorage, type Storage } from "./storage.ts";
 import { tipsProduct } from "./tips.ts";
-import { serveWebSocket } from "./websocket.ts";
+import { listenForSockets, serveWebSocket } from "./websocket.ts";
 
 /** `api` serves requests and sockets alone; `worker` serves only health and metrics. */
 export type Role = "all" | "api" | "worker";
@@ -33,7 +35,9 @@ export async function createApp(surroundings: Surroundings, role: Role = "all"):
 
 async function assemble(engine: Engine, storage: Storage, role: Role): Promise<App> {
   const { settings, log } = engine;
-  const products = [await tipsProduct(engine)].filter((product) => product !== undefined);
+  const products = [await tipsProduct(engine), await invoicesProduct(engine)].filter(
+    (product) => product !== undefined,
+  );
   const server = await buildServer(engine, products, role);
   const readers = [
     ...(role === "api" ? [] : [deliveryJobs(engine)]),
@@ -45,6 +49,7 @@ async function assemble(engine: Engine, storage: Storage, role: Role): Promise<A
     ...(role === "api" ? [] : products.flatMap((product) => product.jobs)),
   ];
   let loops: Loop[] = [];
+  let closeSocketPort: (() => void) | undefined;
 
   return {
     engine,
@@ -56,10 +61,14 @@ async function assemble(engine: Engine, storage: Storage, role: Role): Promise<A
         .catch((error: unknown) => {
           throw new OperatorError(`Cannot listen; check HOST and PORT. ${messageOf(error)}`);
         });
+      if (role !== "worker" && isInvoicesAlone(settings) && settings.PORT !== 0) {
+        closeSocketPort = await listenForSockets(server, settings.HOST, settings.PORT + 1);
+      }
       loops = [...jobs, ...storage.upkeep].map((job) => startLoop(job, log));
       return url;
     },
     async close() {
+      closeSocketPort?.();
       await Promise.all([server.close(), ...loops.map((loop) => loop.stop())]);
       await Promise.all([engine.close(), storage.close()]);
     },

@@ -9,7 +9,7 @@ import { createLog } from "../platform/log.ts";
 import type { Job } from "../platform/loop.ts";
 import { messageOf, OperatorError } from "../platform/operator-error.ts";
 import { createEngine, type Engine } from "./engine.ts";
-import { tipsTarget, type ReindexTarget } from "./reindex-target.ts";
+import { reindexTargets, type ReindexTarget } from "./reindex-target.ts";
 import { runUntilIdle } from "./run-until-idle.ts";
 import { openStorage } from "./storage.ts";
 
@@ -21,23 +21,37 @@ export async function reindex(
     throw new OperatorError("Say what to read again: --from LEDGER, --new-contract, or both.");
   }
   const settings = readSettings(environment);
-  const startLedger =
-    from === undefined ? Math.max(1, settings.INDEXER_START_LEDGER) : parseLedger(from);
+  const fromLedger = from === undefined ? undefined : parseLedger(from);
 
   const storage = await openStorage(settings);
   try {
     const log = createLog(settings);
     const engine = await createEngine({ settings, clock: systemClock, log }, storage);
     try {
-      const target = tipsTarget(engine);
-      await runUntilIdle(await takeOver(engine, target, { startLedger, newContract }), log);
-      await report(engine, target.indexer.name);
+      const targets = reindexTargets(engine);
+      for (const target of newContract ? await toSwitch(engine, targets) : targets) {
+        const startLedger = fromLedger ?? Math.max(1, settings[target.startSetting]);
+        await runUntilIdle(await takeOver(engine, target, { startLedger, newContract }), log);
+        await report(engine, target.indexer.name);
+        // Ctrl-C stops them all.
+        if (process.exitCode) break;
+      }
     } finally {
       await engine.close();
     }
   } finally {
     await storage.close();
   }
+}
+
+/** Those whose contract has changed. If none has, the network was reset, which concerns all. */
+async function toSwitch({ db }: Engine, targets: ReindexTarget[]): Promise<ReindexTarget[]> {
+  const changed: ReindexTarget[] = [];
+  for (const target of targets) {
+    const stored = await streamStatus(db, target.indexer.name);
+    if (stored && stored.contractId !== target.indexer.contractId) changed.push(target);
+  }
+  return changed.length > 0 ? changed : targets;
 }
 
 function parseLedger(text: string): number {
@@ -67,7 +81,7 @@ async function takeOver(
   });
 
   const restart = await findRestart({ ...engine, contractId, startLedger }, signal).catch(
-    refuse(`Cannot read from ledger ${startLedger}; check --from or INDEXER_START_LEDGER.`),
+    refuse(`Cannot read from ledger ${startLedger}; check --from or ${target.startSetting}.`),
   );
   const previousId = newContract ? (await streamStatus(db, name))?.contractId : undefined;
   if (previousId) await target.checkSwitch(previousId, signal).catch(refuse("Cannot switch."));

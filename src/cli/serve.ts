@@ -7,9 +7,11 @@ import { untilStopped } from "./until-stopped.ts";
 
 export async function serve(environment: Environment, role: Role): Promise<void> {
   const settings = readSettings(environment);
-  if (settings.TIP_SPLITTER_CONTRACT_ID === undefined) {
+  if (!settings.TIP_SPLITTER_CONTRACT_ID && !settings.NOTIFICATIONS_CONTRACT_ID) {
     if (settings.DATABASE_URL !== undefined || settings.NODE_ENV === "production") {
-      throw new OperatorError("There is nothing to follow: set TIP_SPLITTER_CONTRACT_ID.");
+      throw new OperatorError(
+        "There is nothing to follow: set TIP_SPLITTER_CONTRACT_ID or NOTIFICATIONS_CONTRACT_ID.",
+      );
     }
     console.log("No contract and no DATABASE_URL are set, so this is the sandbox.\n");
     return (await import("./sandbox.ts")).sandbox(environment, {});

@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
 import pLimit from "p-limit";
 import { Gauge } from "prom-client";
 import { Clients } from "../delivery/channels/websocket/clients.ts";
@@ -6,6 +8,7 @@ import { socketRoute } from "../delivery/channels/websocket/route.ts";
 import { routeUpgrades } from "../delivery/channels/websocket/upgrades.ts";
 import { mount, type Server } from "../platform/http/server.ts";
 import type { Job } from "../platform/loop.ts";
+import { messageOf, OperatorError } from "../platform/operator-error.ts";
 import type { Engine } from "./engine.ts";
 import type { Product } from "./product.ts";
 
@@ -34,4 +37,25 @@ export function serveWebSocket(
     },
   });
   return { jobs: [feed, clients], wake: () => feed.wake() };
+}
+
+/** Serves `/ws` on a second port, where ILN's clients look for it. Answers how to stop listening. */
+export async function listenForSockets(
+  server: Server,
+  host: string,
+  port: number,
+): Promise<() => void> {
+  const http = createServer((_request, response) => {
+    response
+      .writeHead(426, { upgrade: "websocket" })
+      .end("Connect to /ws with a WebSocket client.");
+  });
+  routeUpgrades(http, server);
+  try {
+    await once(http.listen(port, host), "listening");
+  } catch (error) {
+    throw new OperatorError(`Cannot listen for WebSockets on PORT + 1. ${messageOf(error)}`);
+  }
+  // Open sockets are `server`'s clients, and it says goodbye to them.
+  return () => http.close().closeAllConnections();
 }

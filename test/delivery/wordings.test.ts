@@ -7,7 +7,14 @@ const voices = productVoices(readSettings({ APP_NAME: HOSTILE }));
 const TIME = "2027-01-03T10:00:00.000Z";
 
 /** The few fields that a wording computes with. Every other field, of any name, is hostile text. */
-const computedWith = { count: 2, totalRaw: "15", first: TIME, last: TIME, timestamp: TIME };
+const computedWith = {
+  invoice: { id: 1, status: HOSTILE, due_date: 1 },
+  count: 2,
+  totalRaw: "15",
+  first: TIME,
+  last: TIME,
+  timestamp: TIME,
+};
 
 const payload = new Proxy(computedWith, {
   get: (known, field) => (field === "latest" ? [payload, payload] : (known[field] ?? HOSTILE)),

@@ -19,3 +19,9 @@ export const networkDefaults: Record<string, NetworkDefaults> = {
     NETWORK_PASSPHRASE: "Standalone Network ; February 2017",
   },
 };
+
+export function networkOf(passphrase: string | undefined): string | undefined {
+  return Object.keys(networkDefaults).find(
+    (name) => networkDefaults[name]?.NETWORK_PASSPHRASE === passphrase,
+  );
+}

@@ -1,6 +1,7 @@
+import { dirname } from "node:path";
 import type { z } from "zod";
 import { OperatorError } from "../operator-error.ts";
-import { networkDefaults } from "./networks.ts";
+import { networkDefaults, networkOf } from "./networks.ts";
 import { aliases, settingsSchema, type SettingName } from "./schema.ts";
 
 export type Environment = Record<string, string | undefined>;
@@ -47,11 +48,21 @@ export function readSettings(environment: Environment): Settings {
   return parsed.data as Settings;
 }
 
+/** Such an installation stands in for ILN's service, at its ports and paths. */
+export function isInvoicesAlone(contracts: Settings | Environment): boolean {
+  return Boolean(contracts.NOTIFICATIONS_CONTRACT_ID) && !contracts.TIP_SPLITTER_CONTRACT_ID;
+}
+
 function defaultsFrom(given: Environment): Environment {
-  const api = given.API_BASE_URL ?? `http://localhost:${given.PORT ?? "3001"}`;
+  const network = given.STELLAR_NETWORK ?? networkOf(given.NETWORK_PASSPHRASE) ?? "testnet";
+  const port = given.PORT ?? (isInvoicesAlone(given) ? "4001" : "3001");
+  const api = given.API_BASE_URL ?? `http://localhost:${port}`;
   const app = given.APP_BASE_URL ?? api;
   return {
-    ...networkDefaults[given.STELLAR_NETWORK?.toLowerCase() ?? "testnet"],
+    ...networkDefaults[network.toLowerCase()],
+    STELLAR_NETWORK: network,
+    PORT: port,
+    DATA_DIR: given.NOTIFICATIONS_DB_PATH && dirname(given.NOTIFICATIONS_DB_PATH),
     API_BASE_URL: api,
     APP_BASE_URL: app,
     CORS_ALLOWED_ORIGINS: app,

@@ -1,4 +1,4 @@
-import { contractId, integer } from "../values.ts";
+import { contractId, flag, integer, text } from "../values.ts";
 
 export const invoices = {
   NOTIFICATIONS_CONTRACT_ID: contractId
@@ -10,4 +10,24 @@ export const invoices = {
   DUE_WARNING_HOURS: integer(1, 8760)
     .prefault("48")
     .describe("How long before its due date a funded invoice is announced as due soon."),
+  INVOICES_OPEN_API: flag
+    .prefault("false")
+    .describe("Lets anyone act for any address with no token, as ILN does. For a private network."),
+  INVOICES_MAX_SUBSCRIPTIONS: integer(1, 1000)
+    .prefault("20")
+    .describe("Subscriptions per address, over all channels."),
+  NOTIFICATIONS_MAX_DISPATCH_ATTEMPTS: integer(1)
+    .prefault("8")
+    .describe("Cuts `DELIVERY_RETRY_SCHEDULE` short for invoices, at this many attempts."),
+  INVOICES_RATE_LIMIT: integer(1)
+    .prefault("600")
+    .describe("Requests to the invoice routes per IP address and window, but for the operator's."),
+  RATE_LIMIT_PER_USER: integer(1)
+    .prefault("60")
+    .describe("Calls of `/subscribe` and `/test-webhook` per Stellar address and window."),
+  RATE_LIMIT_PER_CHANNEL: integer(1).prefault("200").describe("The same, per channel."),
+  RATE_LIMIT_WINDOW_MS: integer(1).prefault("60000").describe("The window of these three limits."),
+  NOTIFICATIONS_DB_PATH: text
+    .optional()
+    .describe("ILN's database file. It is not read, but its folder is the default `DATA_DIR`."),
 };
