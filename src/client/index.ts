@@ -1,1 +1,6 @@
+export * from "./billing-events.ts";
+export * from "./construct-event.ts";
+export * from "./construct-tip-event.ts";
 export * from "./notifications.ts";
+export type { HeaderValue, RawBody, VerifyOptions } from "./signed-body.ts";
+export * from "./verification-error.ts";

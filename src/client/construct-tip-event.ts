@@ -1,0 +1,56 @@
+import {
+  openSignedBody,
+  requireHeader,
+  type HeaderValue,
+  type RawBody,
+  type VerifyOptions,
+} from "./signed-body.ts";
+
+export interface Tip {
+  /** The same on every attempt: deduplicate on it. One transaction can hold several tips. */
+  id: string;
+  jarId: string;
+  from: string;
+  /** With two to seven decimals. */
+  amount: string;
+  /** In stroops. */
+  amountRaw: string;
+  message: string;
+  ledger: number;
+  timestamp: string;
+  txHash: string;
+}
+
+/** Checking `event` narrows it. */
+export type TipEvent =
+  | (Tip & { event: "tip.received" })
+  | (Tip & { event: "tip.received_other_token"; token: string })
+  | { event: "webhook.test"; test: true; webhookId: string; timestamp: string };
+
+/** All of a request's headers, as the Fetch API or Node.js gives them. */
+export type RequestHeaders = { get(name: string): string | null } | Record<string, HeaderValue>;
+
+/**
+ * Verifies a tip webhook and answers its body.
+ *
+ * @throws {WebhookVerificationError} If the request is forged, changed or stale.
+ */
+export function constructTipEvent(
+  rawBody: RawBody,
+  headers: RequestHeaders,
+  secret: string,
+  options?: VerifyOptions,
+): TipEvent {
+  const read = (name: string): string => requireHeader(name, valueOf(headers, name));
+  const signed = {
+    signatures: read("x-novatip-signature").match(/(?<=\bsha256=)[^\s,]+/g) ?? [],
+    timestamp: read("x-novatip-timestamp"),
+  };
+  return openSignedBody(rawBody, signed, secret, options) as TipEvent;
+}
+
+function valueOf(headers: RequestHeaders, name: string): HeaderValue {
+  if (typeof headers.get === "function") return headers.get(name);
+  const entries = Object.entries(headers as Record<string, HeaderValue>);
+  return entries.find(([each]) => each.toLowerCase() === name)?.[1];
+}
