@@ -1,3 +1,4 @@
+import { billingMigration } from "../billing/schema.ts";
 import { billingEventsMigration } from "../billing/events/schema.ts";
 import { chainMigration } from "../chain/schema.ts";
 import { apiKeysMigration } from "../accounts/api-keys/schema.ts";
@@ -28,4 +29,5 @@ export const migrations: Migration[] = [
   invoiceAnalyticsMigration,
   apiKeysMigration,
   billingEventsMigration,
+  billingMigration,
 ];

@@ -1,4 +1,5 @@
-import { TipSplitterReader } from "../chain/contracts/tip-splitter.ts";
+import { billingRider } from "../billing/following/rider.ts";
+import { eraseMerchant } from "../billing/mandates/endings.ts";
 import { checkContract, Follower } from "../chain/follower.ts";
 import { indexerHealthRoutes } from "../chain/health-routes.ts";
 import { registerChainMetrics } from "../chain/metrics.ts";
@@ -16,17 +17,20 @@ import { notificationRoutes } from "../tips/notifications/routes.ts";
 import { pageRoutes } from "../tips/pages/routes.ts";
 import { webhookDeliveryRoutes } from "../tips/webhooks/delivery-routes.ts";
 import { webhookRoutes } from "../tips/webhooks/routes.ts";
+import { billingContext, billingProduct } from "./billing.ts";
 import type { Engine } from "./engine.ts";
 import type { Product } from "./product.ts";
 
+/** With billing, which the same contract turns on. */
 export async function tipsProduct(engine: Engine): Promise<Product | undefined> {
-  const { db, rpc, settings } = engine;
+  const { db, settings } = engine;
   const { TIP_SPLITTER_CONTRACT_ID: contractId, USDC_CONTRACT_ID: token } = settings;
   if (contractId === undefined || token === undefined) return undefined;
 
   const passphrase = settings.NETWORK_PASSPHRASE;
-  const reader = new TipSplitterReader({ rpc, contractId, passphrase });
-  const indexer = tipsIndexer({ ...engine, contractId, token, reader });
+  const chain = billingContext(engine, { contractId, token });
+  const { reader } = chain;
+  const indexer = tipsIndexer({ ...engine, contractId, token, reader, rider: billingRider(chain) });
   const stream = indexer.name;
   await checkContract(db, stream, contractId);
   registerChainMetrics(engine.metrics, { ...engine, stream });
@@ -40,14 +44,17 @@ export async function tipsProduct(engine: Engine): Promise<Product | undefined> 
     pollIntervalMs: settings.INDEXER_POLL_INTERVAL_MS,
   });
 
+  const billing = billingProduct(engine, chain);
+
   return {
-    jobs: [follower, new PlaceholderPruner(engine)],
+    jobs: [follower, new PlaceholderPruner(engine), ...billing.jobs],
     audience: tipsAudience(db),
     healthRoutes(server) {
       mount(server, "/api/v1", (api) => indexerHealthRoutes(api, { ...engine, stream }));
+      billing.healthRoutes(server);
     },
     routes(server) {
-      const context = { ...engine, reader, token };
+      const context = { ...engine, reader, token, eraseElsewhere: eraseMerchant };
       mount(server, "/api/v1", (api) => creatorRoutes(api, context));
       confirmationRoutes(server, engine, EMAIL_LINK);
       mount(server, "/api/v1", (api) => pageRoutes(api, context));
@@ -60,6 +67,7 @@ export async function tipsProduct(engine: Engine): Promise<Product | undefined> 
         webhookRoutes(api, engine);
         webhookDeliveryRoutes(api, engine);
       });
+      billing.routes(server);
     },
   };
 }

@@ -30,7 +30,7 @@ export function csvOfTips(db: Db, book: number): Readable {
 async function* chunks(db: Db, book: number): AsyncGenerator<string> {
   let before: string | undefined;
   do {
-    const tips = await listTips(db, book, { limit: BATCH, before });
+    const tips = await listTips(db, book, { limit: BATCH, before, withPayments: true });
     const isFirst = before === undefined;
     // Some spreadsheets also split at semicolons and tabs, unless the cell is quoted.
     const format = { bom: isFirst, header: isFirst, columns: COLUMNS, quoted_match: /[;\t]/ };

@@ -34,7 +34,10 @@ export function historyRoutes(server: Server, { db, settings }: HistoryContext):
         response: { 200: z.object({ tips: z.array(ownTipShape), nextCursor }) },
       },
     },
-    async ({ session, query }) => pageOfTips(db, (await ownCreator(db, session)).book, query),
+    async ({ session, query }) => {
+      const { book } = await ownCreator(db, session);
+      return pageOfTips(db, book, { ...query, withPayments: true });
+    },
   );
 
   server.get(

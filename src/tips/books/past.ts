@@ -8,6 +8,7 @@ import { lockBooks } from "./lock.ts";
 export interface PastMatch {
   publicId: string | null;
   messageHidden: boolean;
+  payment: boolean;
   /** It is that very tip, read again after a return to its contract. */
   wasAnnounced: boolean;
 }
@@ -39,7 +40,8 @@ export async function matchPastTips(
   const { rows } = await sql<PastMatch & { eventId: string }>`
     select distinct on (event_id) event_id, tx_hash = hash as was_announced,
       case when tx_hash = hash then public_id else event_id || '-' || left(hash, 8) end as public_id,
-      tx_hash = hash and message_hidden as message_hidden
+      tx_hash = hash and message_hidden as message_hidden,
+      tx_hash = hash and payment as payment
     from ${incoming} join past_tips using (event_id)
     order by event_id, was_announced desc, retired_at desc`.execute(db);
   return new Map(rows.map((match) => [match.eventId, match]));

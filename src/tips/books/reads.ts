@@ -13,37 +13,59 @@ export interface ListedTip {
   messageHidden: boolean;
 }
 
-/** A book's tips in the main token, newest first. `before` is an event id. */
+interface Stretch {
+  limit: number;
+  offset?: number;
+  /** An event id. */
+  before?: string;
+  withPayments?: boolean;
+}
+
+/** A book's tips in the main token, newest first. */
 export function listTips(
   db: Db,
   book: number,
-  { limit, offset = 0, before }: { limit: number; offset?: number; before?: string },
+  { limit, offset = 0, before, withPayments = false }: Stretch,
 ): Promise<ListedTip[]> {
-  // Matching the book as a range keeps it in the sort order, which only `tips_by_book` provides.
+  // Matching the book as a range keeps it in the sort order, which only its own indexes provide.
   // With `=`, the planner may walk the primary key backwards through everyone else's tips.
-  const tips = db
-    .selectFrom("tips")
-    .select(["eventId", "txHash", "amount", "message", "ledgerAt", "messageHidden"])
-    .select(["supporter as fromAddress", sql<string>`coalesce(public_id, event_id)`.as("id")])
-    .where("book", ">=", book)
-    .where("otherToken", "is", null)
+  const newest = (payment: boolean) =>
+    db
+      .selectFrom("tips")
+      .select(["book", "eventId", "txHash", "amount", "message", "ledgerAt", "messageHidden"])
+      .select(["supporter as fromAddress", sql<string>`coalesce(public_id, event_id)`.as("id")])
+      .where("book", ">=", book)
+      .where(
+        before === undefined
+          ? sql<boolean>`book <= ${book}`
+          : sql<boolean>`(book, event_id) < (${book}, ${before})`,
+      )
+      .where("otherToken", "is", null)
+      .where("payment", "=", sql.lit(payment))
+      .orderBy("book", "desc")
+      .orderBy("eventId", "desc");
+  if (!withPayments) return newest(false).limit(limit).offset(offset).execute();
+
+  // Payments have an index of their own, so that a public feed never has to step over them.
+  const head = (payment: boolean) => newest(payment).limit(offset + limit);
+  return db
+    .selectFrom(sql<ListedTip & { book: number }>`(${head(false)} union all ${head(true)})`.as("t"))
+    .selectAll()
     .orderBy("book", "desc")
-    .orderBy("eventId", "desc");
-  const upToCursor =
-    before === undefined
-      ? tips.where("book", "<=", book)
-      : tips.where(sql<boolean>`(book, event_id) < (${book}, ${before})`);
-  return upToCursor.limit(limit).offset(offset).execute();
+    .orderBy("eventId", "desc")
+    .limit(limit)
+    .offset(offset)
+    .execute();
 }
 
 /** A cursor takes the place of the offset. */
 export async function pageOfTips(
   db: Db,
   book: number,
-  { limit, offset, cursor }: { limit: number; offset?: number; cursor?: string },
+  { limit, offset, cursor, withPayments }: Omit<Stretch, "before"> & { cursor?: string },
 ): Promise<{ tips: ListedTip[]; nextCursor: string | null }> {
   const start = cursor === undefined ? { offset } : { before: eventIdOf(cursor) };
-  const found = await listTips(db, book, { ...start, limit: limit + 1 });
+  const found = await listTips(db, book, { ...start, limit: limit + 1, withPayments });
   const last = found.length > limit ? found[limit - 1] : undefined;
   return { tips: found.slice(0, limit), nextCursor: last ? cursorAfter(last.eventId) : null };
 }

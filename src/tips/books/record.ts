@@ -18,6 +18,7 @@ export interface NewTip {
   /** Set where callers cannot go by the event id. */
   publicId?: string | null;
   messageHidden?: boolean;
+  payment?: boolean;
 }
 
 /** The event ids that are stored already. At the head of the chain, one probe shows that none is. */
@@ -35,13 +36,18 @@ export async function storedAmong(db: Db, tips: { event: TipEvent }[]): Promise<
   return new Set(rows.map(({ eventId }) => eventId));
 }
 
+/** The tips that are not stored yet, once each. */
+export async function unstored<Tip extends NewTip>(db: Db, tips: Tip[]): Promise<Tip[]> {
+  const seen = await storedAmong(db, tips);
+  return tips.filter(({ event }) => !seen.has(event.id) && seen.add(event.id));
+}
+
 /**
  * Stores and rolls up the tips that are not stored yet, and answers those. It needs `lockBooks`:
  * looking first is cheaper than `on conflict`, which probes the key twice for every row.
  */
 export async function recordTips<Tip extends NewTip>(tx: Db, page: Tip[]): Promise<Tip[]> {
-  const seen = await storedAmong(tx, page);
-  const tips = page.filter(({ event }) => !seen.has(event.id) && seen.add(event.id));
+  const tips = await unstored(tx, page);
   if (tips.length === 0) return [];
 
   const incoming = rowSet<NewTip>("incoming", tips, {
@@ -60,11 +66,12 @@ export async function recordTips<Tip extends NewTip>(tx: Db, page: Tip[]): Promi
     fee: ["numeric", ({ event }) => String(event.fee)],
     message: ["text", ({ event }) => event.message],
     message_hidden: ["boolean", ({ messageHidden = false }) => messageHidden],
+    payment: ["boolean", ({ payment = false }) => payment],
     ...divisionColumns(),
   });
   const plain = sql`
     event_id, public_id, ledger, ledger_at, tx_hash, jar_id, jar_owner, book, unclaimed_jar,
-    supporter, other_token, amount, fee, message, message_hidden`;
+    supporter, other_token, amount, fee, message, message_hidden, payment`;
   await sql`
     with entries as (
       insert into tips (${plain}, basis, payees, paid, held)

@@ -31,6 +31,8 @@ interface TipTable {
   basis: Basis;
   message: string;
   messageHidden: Generated<boolean>;
+  /** It paid for something. It counts like any tip, but only its creator sees it. */
+  payment: Generated<boolean>;
 }
 
 interface Tally {
@@ -71,6 +73,7 @@ export const booksMigration: Migration = {
       ledger integer not null,
       book integer,
       message_hidden boolean not null default false,
+      payment boolean not null default false,
       event_id text collate "C" primary key,
       public_id text collate "C",
       tx_hash text not null,
@@ -88,7 +91,9 @@ export const booksMigration: Migration = {
       message text not null
     );
     create index tips_by_book on tips (book, event_id)
-      where book is not null and other_token is null;
+      where book is not null and other_token is null and not payment;
+    create index payments_by_book on tips (book, event_id)
+      where book is not null and other_token is null and payment;
     create index tips_unclaimed on tips (unclaimed_jar) where unclaimed_jar is not null;
     create unique index tips_by_public_id on tips (public_id) where public_id is not null;
 

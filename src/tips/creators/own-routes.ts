@@ -5,7 +5,7 @@ import { storableText } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { setContacts, type ContactContext } from "../alerts/contacts.ts";
 import { claimSlug, type ClaimContext } from "./claim.ts";
-import { deleteCreator } from "./deletion.ts";
+import { deleteCreator, type DeletionContext } from "./deletion.ts";
 import { setMessageHidden } from "./moderation.ts";
 import { ownCreator, updateCreator, type Creator } from "./profiles.ts";
 import { renameSlug, type RenameContext } from "./rename.ts";
@@ -18,7 +18,7 @@ import {
   splitsField,
 } from "./shapes.ts";
 
-export type OwnProfileContext = ClaimContext & RenameContext & ContactContext;
+export type OwnProfileContext = ClaimContext & RenameContext & ContactContext & DeletionContext;
 
 const tags = ["Creators"];
 
@@ -113,7 +113,7 @@ export function ownProfileRoutes(server: Server, context: OwnProfileContext): vo
       schema: { summary: "Delete your account, for good", tags, response: { 204: z.undefined() } },
     },
     async ({ session }, reply) => {
-      await deleteCreator(db, session, clock());
+      await deleteCreator(context, session);
       return reply.status(204).send();
     },
   );

@@ -19,6 +19,7 @@ const BELONGINGS = [
   "book_totals where book = placeholder.book",
   "book_other_tokens where book = placeholder.book",
   "earnings where payee = placeholder.wallet",
+  "mandates where merchant = placeholder.id",
   "slug_holds where previous_owner = placeholder.id",
   "api_keys where account_id = placeholder.id",
 ];

@@ -1,13 +1,12 @@
 import { Counter, type Registry } from "prom-client";
-import {
-  decodeTipSplitterEvent,
-  type TipSplitterEvent,
-} from "../../chain/contracts/tip-splitter.ts";
+import { decodeRecurringEvent } from "../../chain/contracts/recurring.ts";
+import { decodeTipSplitterEvent } from "../../chain/contracts/tip-splitter.ts";
 import type { Indexer } from "../../chain/follower.ts";
 import type { Clock } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ChainReads, type Reader } from "./chain-reads.ts";
 import { preparePage, type Page } from "./prepare-page.ts";
+import type { FollowedEvent, Rider } from "./rider.ts";
 import { storePage } from "./store-page.ts";
 
 interface TipsIndexerOptions {
@@ -18,10 +17,11 @@ interface TipsIndexerOptions {
   token: string;
   reader: Reader;
   metrics: Registry;
+  rider?: Rider;
 }
 
-export function tipsIndexer(options: TipsIndexerOptions): Indexer<TipSplitterEvent, Page> {
-  const { db, clock, contractId, token, reader, metrics } = options;
+export function tipsIndexer(options: TipsIndexerOptions): Indexer<FollowedEvent, Page> {
+  const { db, clock, contractId, token, reader, metrics, rider } = options;
   const chain = new ChainReads(reader, token);
   const indexed = new Counter({
     name: "novatip_tips_indexed_total",
@@ -32,9 +32,11 @@ export function tipsIndexer(options: TipsIndexerOptions): Indexer<TipSplitterEve
   return {
     name: "tips",
     contractId,
-    decode: decodeTipSplitterEvent,
+    decode: (event) => decodeTipSplitterEvent(event) ?? decodeRecurringEvent(event),
     async prepare(events, signal) {
-      const page = await preparePage({ db, chain, token }, events, signal);
+      const own = events.filter((event) => "jarId" in event);
+      const page = await preparePage({ db, chain, token }, own, signal);
+      page.settle = await rider?.prepare(events, signal);
       chain.forget();
       return page;
     },

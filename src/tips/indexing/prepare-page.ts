@@ -9,6 +9,7 @@ import { loadJars } from "../jars/mirror.ts";
 import { collapseRenames, type Rename } from "../jars/rename.ts";
 import { JarTimeline } from "../jars/timeline.ts";
 import type { ChainReads } from "./chain-reads.ts";
+import type { Settle } from "./rider.ts";
 
 /** `division` is missing for a jar that the chain does not know: it depends on the claimant. */
 type PlacedTip = Omit<NewTip, "creator" | "division"> & { division: Division | undefined };
@@ -20,6 +21,7 @@ export interface Page {
   renames: Rename[];
   ownerCorrections: OwnerCorrection[];
   redivisions: Redivision[];
+  settle?: Settle;
 }
 
 interface Sources {

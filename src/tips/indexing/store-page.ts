@@ -3,12 +3,13 @@ import type { Db } from "../../platform/database/database.ts";
 import { adoptTips, correctOwners, redivideTips, renameUnclaimed } from "../books/amend.ts";
 import { lockBooks } from "../books/lock.ts";
 import { matchPastTips } from "../books/past.ts";
-import { recordTips } from "../books/record.ts";
+import { recordTips, unstored } from "../books/record.ts";
 import { estimate } from "../books/shares.ts";
 import { claimantOf, loadClaimants, renameClaimed } from "../creators/claimants.ts";
 import { saveJars } from "../jars/mirror.ts";
 import { announcement } from "./announcement.ts";
 import type { Page } from "./prepare-page.ts";
+import type { BookedTip, Settle, Settlement } from "./rider.ts";
 
 /** Answers how many tips were new. */
 export async function storePage(tx: Db, page: Page, now: Date): Promise<number> {
@@ -19,21 +20,36 @@ export async function storePage(tx: Db, page: Page, now: Date): Promise<number> 
   const jarIds = page.tips.map(({ currentJarId }) => currentJarId);
   const claimants = await loadClaimants(tx, jarIds);
   const past = await matchPastTips(tx, page.tips);
-  const stored = await recordTips(
-    tx,
-    page.tips.map(({ event, ledgerAt, jarOwner, currentJarId, otherToken, division }) => {
+  const tips = page.tips.map(
+    ({ event, ledgerAt, jarOwner, currentJarId, otherToken, division }) => {
       const creator = claimantOf(claimants, currentJarId, jarOwner);
       division ??= estimate(event.amount, creator);
       const match = past.get(event.id);
       return { event, ledgerAt, jarOwner, currentJarId, otherToken, creator, division, ...match };
-    }),
+    },
   );
+  const settlement = page.settle && (await settleNew(tx, page.settle, tips, now));
+  const stored = await recordTips(tx, tips);
 
   const events = stored.flatMap((tip) =>
-    tip.creator && !tip.wasAnnounced ? announcement(tip, tip.creator.id) : [],
+    tip.creator && !tip.wasAnnounced && !tip.payment ? announcement(tip, tip.creator.id) : [],
   );
   await publish(tx, "tips", events, now);
+  if (settlement) await publish(tx, settlement.product, settlement.events, now);
   return stored.length;
+}
+
+/** Shows the rider the tips that nobody has heard of yet, and marks those that it takes. */
+async function settleNew(
+  tx: Db,
+  settle: Settle,
+  tips: (BookedTip & { wasAnnounced?: boolean })[],
+  now: Date,
+): Promise<Settlement> {
+  const fresh = (await unstored(tx, tips)).filter(({ wasAnnounced }) => !wasAnnounced);
+  const settlement = await settle(tx, fresh, now);
+  for (const tip of settlement.payments) tip.payment = true;
+  return settlement;
 }
 
 async function amendEarlierPages(tx: Db, page: Page, now: Date): Promise<void> {

@@ -51,6 +51,12 @@ export function withReading(jar: Jar, { owner, splits, ledger }: ChainJar): Jar 
   };
 }
 
+/** Who owned the jar at that event, as far as the chain has been followed. */
+export function ownerAt({ owner, pastOwners }: Jar, eventId: string): string | null {
+  const past = pastOwners.find(({ until }) => eventId < until);
+  return past ? past.owner : owner;
+}
+
 export function ownerIsAssumedAt({ owner, ownerReadAt }: Jar, ledger: number): boolean {
   return owner === null || ledger <= (ownerReadAt ?? 0);
 }

@@ -1,0 +1,129 @@
+import {
+  collectCall,
+  collectRefusal,
+  type CollectRefusal,
+} from "../../chain/contracts/recurring.ts";
+import { ledgerHead } from "../../chain/transactions/records.ts";
+import type { TransactionSender } from "../../chain/transactions/sender.ts";
+import { DAY, HOUR, later, MINUTE } from "../../platform/clock.ts";
+import type { ChainContext } from "../chain-context.ts";
+import type { EndReason, FailureCode } from "../mandates/life-cycle.ts";
+import { followerProgress } from "../progress.ts";
+import { ledgersIn, type Hold } from "../schedules/schedule.ts";
+import { conclude, type DueSchedule } from "./queue.ts";
+import type { Problem } from "./status.ts";
+import { feesOfLastDay, recordTransaction } from "./transactions.ts";
+
+export type CollectorContext = ChainContext & { sender: TransactionSender };
+
+/** How long a signed transaction may wait for a ledger. */
+export const VALID_FOR = MINUTE;
+
+/** What the chain shows and our copy of the schedule does not. */
+type Surprise = { ended: EndReason } | { nextDueLedger: number };
+
+/** One try at one due schedule. It ends in a stored transaction, a later try, or a `Problem`. */
+export class Attempt {
+  readonly #context: CollectorContext;
+  readonly #schedule: DueSchedule;
+  readonly #signal: AbortSignal;
+
+  constructor(context: CollectorContext, schedule: DueSchedule, signal: AbortSignal) {
+    this.#context = context;
+    this.#schedule = schedule;
+    this.#signal = signal;
+  }
+
+  async run(): Promise<Problem | undefined> {
+    const { db, clock, settings, sender, contractId } = this.#context;
+    const { endsAt, isClaimed, mayJoin } = this.#schedule;
+    if (mayJoin && !isClaimed) return this.#postpone(DAY);
+    // It could land after the end.
+    if (endsAt && endsAt <= later(clock(), VALID_FOR)) return this.#postpone(HOUR);
+    const surprise = await this.#compareWithChain();
+    if (surprise) return this.#catchUp(surprise);
+
+    const call = collectCall(contractId, this.#schedule.id);
+    const prepared = await sender.prepare(call, this.#signal);
+    if (prepared.status === "unfunded") return "unfunded";
+    if (prepared.status === "refused") return this.#refused(collectRefusal(prepared));
+    if (prepared.status === "too-expensive") return this.#postpone(10 * MINUTE, "fee_too_high");
+
+    // After a transaction that only restores entries, the schedule is still due.
+    const { transaction } = prepared;
+    const fees = (await feesOfLastDay(db, clock())) + transaction.maxFee;
+    if (fees > settings.COLLECT_DAILY_FEE_BUDGET) return "fee_budget_spent";
+    await recordTransaction(this.#context, this.#schedule, transaction);
+    return undefined;
+  }
+
+  /** Uses up none of the payer's attempts. */
+  async #postpone(wait: number, heldBy: Hold | null = null): Promise<undefined> {
+    const collectFrom = await this.#ledgerAfter(wait);
+    await conclude(this.#context, this.#schedule, { collectFrom, heldBy });
+  }
+
+  /** The follower may be behind, and the contract would pay a missed period or a new owner. */
+  async #compareWithChain(): Promise<Surprise | undefined> {
+    const { id, jarId, jarOwner, amount, nextDueLedger } = this.#schedule;
+    const [today, jar] = await Promise.all([
+      this.#context.recurring.getSchedule(id, this.#signal),
+      this.#context.reader.getJar(jarId, this.#signal),
+    ]);
+    if (!today) return { ended: "schedule_cancelled" };
+    if (jar?.owner !== jarOwner) return { ended: "jar_changed" };
+    if (today.amount !== amount) return { ended: "terms_changed" };
+    return today.nextDueLedger === nextDueLedger ? undefined : today;
+  }
+
+  /** Leaves it to the follower, unless that is at the head already: then the event was lost. */
+  async #catchUp(surprise: Surprise): Promise<undefined> {
+    const { db, rpc } = this.#context;
+    const { ledger } = await ledgerHead(rpc, this.#signal);
+    const followed = (await followerProgress(db))?.cursorLedger ?? 0;
+    if (followed < ledger) return this.#postpone(MINUTE);
+
+    if ("ended" in surprise) {
+      const reason = surprise.ended;
+      const changes = { collecting: false, cancelled: reason === "schedule_cancelled" };
+      await conclude(this.#context, this.#schedule, changes, { kind: "revoked", reason });
+    } else {
+      const { nextDueLedger } = surprise;
+      const collectFrom = Math.max(nextDueLedger, ledger + this.#schedule.periodLedgers);
+      await conclude(this.#context, this.#schedule, { nextDueLedger, collectFrom });
+    }
+  }
+
+  #refused(refusal: CollectRefusal): Promise<undefined> {
+    const wait = this.#context.settings.CHARGE_RETRY_SCHEDULE[this.#schedule.failures];
+    switch (refusal) {
+      case "no-balance":
+        return this.#fail("insufficient_balance", wait);
+      case "no-trustline":
+        return this.#fail("no_trustline", wait);
+      case "no-allowance":
+        return this.#fail("insufficient_allowance", undefined);
+      case "jar-gone":
+        return this.#catchUp({ ended: "jar_changed" });
+      case "not-due":
+      case "schedule-gone":
+        return this.#postpone(MINUTE);
+      default:
+        return this.#postpone(HOUR, "contract_refused");
+    }
+  }
+
+  async #fail(code: FailureCode, retryIn: number | undefined): Promise<undefined> {
+    const willRetry = retryIn !== undefined;
+    const next = willRetry
+      ? { collectFrom: await this.#ledgerAfter(retryIn) }
+      : { collecting: false };
+    const changes = { ...next, failures: this.#schedule.failures + 1 };
+    await conclude(this.#context, this.#schedule, changes, { kind: "refused", code, willRetry });
+  }
+
+  async #ledgerAfter(wait: number): Promise<number> {
+    const { ledger, secondsPerLedger } = await ledgerHead(this.#context.rpc, this.#signal);
+    return ledger + ledgersIn(wait, secondsPerLedger);
+  }
+}

@@ -1,0 +1,98 @@
+import { RpcError } from "../../chain/rpc-errors.ts";
+import { lookUp, send } from "../../chain/transactions/submission.ts";
+import { later, MINUTE, SECOND } from "../../platform/clock.ts";
+import type { Job } from "../../platform/loop.ts";
+import { followerProgress } from "../progress.ts";
+import { loadSchedules } from "../schedules/store.ts";
+import { Attempt, type CollectorContext } from "./attempt.ts";
+import { conclude, nextDue } from "./queue.ts";
+import { reportStatus, type Problem } from "./status.ts";
+import { openTransaction, settleTransaction, type OpenTransaction } from "./transactions.ts";
+
+const POLL_WAIT = SECOND;
+const IDLE_WAIT = 2 * SECOND;
+const PROBLEM_WAIT = 10 * SECOND;
+const REPORT_EVERY = MINUTE;
+/** About an hour. Each failure costs a fee, and the simulation had promised success. */
+const LEDGERS_AFTER_FAILURE = 720;
+
+interface Turn {
+  wait: number;
+  problem?: Problem;
+}
+
+/**
+ * Calls `collect_recurring` for schedules that are due, one transaction at a time. It never marks
+ * a charge as paid: the follower does, for our collections as for anyone's.
+ */
+export class Collector implements Job {
+  readonly name = "collector";
+  readonly #context: CollectorContext;
+  #reported: { at: Date; problem: Problem | null; balance: bigint | null } | undefined;
+
+  constructor(context: CollectorContext) {
+    this.#context = context;
+  }
+
+  async runOnce(signal: AbortSignal): Promise<number> {
+    try {
+      const open = await openTransaction(this.#context.db);
+      const { wait, problem } = await (open ? this.#settle(open, signal) : this.#begin(signal));
+      await this.#report(problem ?? null, signal);
+      return wait;
+    } catch (error) {
+      const problem = error instanceof RpcError ? "rpc_unavailable" : "internal_error";
+      // If the database is what failed, the first error is the one worth logging.
+      if (!signal.aborted)
+        await this.#write(problem, this.#reported?.balance ?? null).catch(() => undefined);
+      throw error;
+    }
+  }
+
+  /** Due by the follower's ledger, so an idle collector asks the chain nothing. */
+  async #begin(signal: AbortSignal): Promise<Turn> {
+    const { db } = this.#context;
+    const due = await nextDue(db, (await followerProgress(db))?.cursorLedger ?? 0);
+    if (!due) return { wait: IDLE_WAIT };
+    const problem = await new Attempt(this.#context, due, signal).run();
+    return { wait: problem ? PROBLEM_WAIT : 0, problem };
+  }
+
+  /** Sends until the chain tells its end. A copy is harmless, so a crash needs no other recovery. */
+  async #settle(transaction: OpenTransaction, signal: AbortSignal): Promise<Turn> {
+    const { db, rpc } = this.#context;
+    const { scheduleId, scheduleEventId } = transaction;
+    const fate = await lookUp(rpc, transaction, signal);
+    const schedule = (await loadSchedules(db, [scheduleId])).get(scheduleId);
+    const isStillWanted = schedule?.collecting && schedule.eventId === scheduleEventId;
+
+    if (fate.status === "pending") {
+      const answer = isStillWanted ? await send(rpc, transaction, signal) : undefined;
+      // A used sequence number most likely means that it has just landed.
+      const isRejected = answer?.status === "rejected" && answer.reason !== "txBadSeq";
+      return { wait: POLL_WAIT, problem: isRejected ? "transaction_rejected" : undefined };
+    }
+    if (fate.status === "failed" && isStillWanted) {
+      const collectFrom = fate.ledger + LEDGERS_AFTER_FAILURE;
+      await conclude(this.#context, schedule, { collectFrom, heldBy: "transaction_failed" });
+    }
+    const unknownFee = fate.status === "forgotten" ? transaction.fee : 0n;
+    await settleTransaction(db, transaction, "feeCharged" in fate ? fate.feeCharged : unknownFee);
+    return { wait: 0 };
+  }
+
+  /** Once a minute, and whenever the problem changes. */
+  async #report(problem: Problem | null, signal: AbortSignal): Promise<void> {
+    const { clock, sender } = this.#context;
+    const last = this.#reported;
+    if (last?.problem === problem && clock() < later(last.at, REPORT_EVERY)) return;
+    await this.#write(problem, (await sender.account(signal))?.spendable ?? 0n);
+  }
+
+  async #write(problem: Problem | null, balance: bigint | null): Promise<void> {
+    const { db, clock, sender } = this.#context;
+    const at = clock();
+    await reportStatus(db, { address: sender.address, balance, problem, reportedAt: at });
+    this.#reported = { at, problem, balance };
+  }
+}

@@ -1,0 +1,216 @@
+import type { EventPosition } from "../../chain/chain-event.ts";
+import type { RecurringEvent } from "../../chain/contracts/recurring.ts";
+import type { JarEvent } from "../../chain/contracts/tip-splitter.ts";
+import type { Settings } from "../../platform/config/settings.ts";
+import type { BookedTip, FollowedEvent } from "../../tips/indexing/rider.ts";
+import { ownerAt, type Jar } from "../../tips/jars/jar.ts";
+import type { Batch } from "../mandates/batch.ts";
+import type { EndReason } from "../mandates/life-cycle.ts";
+import { newMandate, referenceIn, type MandateRecord } from "../mandates/mandate.ts";
+import { shortestPeriod, timeOf, type Schedule } from "../schedules/schedule.ts";
+import type { CreationEvent } from "./creations.ts";
+import type { Findings } from "./findings.ts";
+import { pays } from "./payment.ts";
+
+export interface Scene {
+  batch: Batch;
+  mandates: MandateRecord[];
+  schedules: Map<bigint, Schedule>;
+  jars: Map<string, Jar>;
+}
+
+type Setting = Scene & { findings: Findings; settings: Settings; now: Date };
+
+/** One page, in memory and in chain order: what each event means for schedules and mandates. */
+export class Walk {
+  readonly payments: BookedTip[] = [];
+  readonly #setting: Setting;
+  readonly #batch: Batch;
+  readonly #changed = new Set<Schedule>();
+  /** Mandate ids. */
+  readonly #byReference = new Map<string | undefined, string>();
+  readonly #bySchedule = new Map<bigint, string>();
+  readonly #byJar = new Map<string, Set<string>>();
+
+  constructor(setting: Setting) {
+    this.#setting = setting;
+    this.#batch = setting.batch;
+    for (const mandate of setting.mandates) this.#note(mandate);
+  }
+
+  /** `tips` are those of the events that are new. */
+  through(events: FollowedEvent[], tips: BookedTip[]): void {
+    const fresh = new Map(tips.map((tip) => [tip.event.id, tip]));
+    for (const event of events) {
+      const tip = fresh.get(event.id);
+      fresh.delete(event.id);
+      if (tip) this.#tipped(tip);
+      else if (event.kind === "schedule-created") this.#created(event);
+      else if ("scheduleId" in event) this.#altered(event);
+      else if (event.kind !== "tip") this.#jarChanged(event);
+    }
+  }
+
+  changedSchedules(): Schedule[] {
+    return [...this.#changed].map((schedule) => {
+      const id = this.#bySchedule.get(schedule.id);
+      const mandate = id === undefined ? undefined : this.#batch.get(id);
+      const isWanted = mandate ? mandate.status === "active" : schedule.mayJoin;
+      // The API has held its own mandates to the minimums.
+      const isWorthIt = mandate?.isMembership === false || this.#meetsMinimums(schedule);
+      return { ...schedule, collecting: isWanted && isWorthIt && !schedule.cancelled };
+    });
+  }
+
+  #tipped(tip: BookedTip): void {
+    const { event } = tip;
+    const payment = { payer: event.from, amount: event.amount, txHash: event.txHash };
+    const schedule = this.#collected(tip);
+    const own =
+      schedule && (this.#at(event, this.#bySchedule.get(schedule.id)) ?? this.#join(schedule, tip));
+    const named = this.#at(event, this.#byReference.get(referenceIn(event.message)));
+
+    if (own && (own.status === "active" || (own.isMembership && !named))) {
+      if (!pays(tip, own)) return this.#revoke(own, "terms_changed");
+      const dueAt = this.#dueAt(schedule, event);
+      this.#noteAllowance(own.id, event.from);
+      this.#batch.apply(own.id, { kind: "collection", payment, dueAt });
+    } else if (named && pays(tip, named)) {
+      this.#batch.apply(named.id, { kind: "payment", payment });
+    } else return;
+    this.payments.push(tip);
+  }
+
+  /** Moves on the schedule that paid this tip, if one did. */
+  #collected({ event }: BookedTip): Schedule | undefined {
+    const id = this.#setting.findings.collections.get(event.id);
+    const schedule = id === undefined ? undefined : this.#setting.schedules.get(id);
+    if (!schedule) return undefined;
+    const nextDueLedger = schedule.nextDueLedger + schedule.periodLedgers;
+    // Missed periods pile up on chain. Counting from this collection keeps them from a burst.
+    const collectFrom = Math.max(nextDueLedger, event.ledger + schedule.periodLedgers);
+    return this.#change(schedule, event, { nextDueLedger, collectFrom, failures: 0, heldBy: null });
+  }
+
+  #join(schedule: Schedule, tip: BookedTip): MandateRecord | undefined {
+    const { id: scheduleId, jarId, jarOwner, amount, periodLedgers, periodSeconds } = schedule;
+    if (!schedule.mayJoin || schedule.cancelled || !tip.creator || !jarOwner) return undefined;
+    const mandate = newMandate({
+      ...{ scheduleId, jarId, jarOwner, amount, periodLedgers, periodSeconds },
+      merchant: tip.creator.id,
+      isMembership: true,
+      payer: schedule.supporter,
+      activatedBy: tip.event.id,
+      createdAt: this.#setting.now,
+    });
+    if (!pays(tip, mandate)) return undefined;
+    schedule.mayJoin = false;
+    return this.#note(this.#batch.open(mandate));
+  }
+
+  #created(event: CreationEvent): void {
+    const { findings, schedules, jars } = this.#setting;
+    const { scheduleId, supporter, id: eventId } = event;
+    const creation = findings.creations.get(scheduleId);
+    if (!creation || schedules.has(scheduleId)) return;
+    const { jarId, amount, periodLedgers, nextDueLedger, message } = creation;
+    const jar = jars.get(jarId);
+    const jarOwner = jar ? ownerAt(jar, eventId) : null;
+    const schedule: Schedule = {
+      ...{ id: scheduleId, eventId, supporter, jarId, jarOwner, amount, periodLedgers },
+      ...{ cancelled: false, collecting: false, failures: 0, heldBy: null },
+      periodSeconds: Math.round(periodLedgers * findings.secondsPerLedger),
+      nextDueLedger,
+      collectFrom: nextDueLedger,
+      mayJoin: referenceIn(message) === undefined && jarOwner !== supporter,
+    };
+    schedules.set(scheduleId, schedule);
+    this.#changed.add(schedule);
+
+    const mandate = this.#at(event, this.#byReference.get(referenceIn(message)));
+    if (mandate?.status !== "pending" || mandate.payer !== supporter) return;
+    if (!matches(schedule, message, mandate)) return;
+    const dueAt = this.#dueAt(schedule, event);
+    this.#noteAllowance(mandate.id, supporter);
+    this.#note(
+      this.#batch.apply(mandate.id, { kind: "schedule", supporter, scheduleId, eventId, dueAt }),
+    );
+  }
+
+  #altered(event: Exclude<RecurringEvent, CreationEvent>): void {
+    const schedule = this.#setting.schedules.get(event.scheduleId);
+    if (!schedule || event.id <= schedule.eventId) return;
+    const mandate = this.#at(event, this.#bySchedule.get(schedule.id));
+    if (event.kind === "schedule-cancelled") {
+      this.#change(schedule, event, { cancelled: true });
+      if (mandate) this.#revoke(mandate, "schedule_cancelled");
+      return;
+    }
+    const { amount, message } = event;
+    const mayJoin = schedule.mayJoin && referenceIn(message) === undefined;
+    this.#change(schedule, event, { amount, mayJoin });
+    if (mandate?.status !== "active") return;
+    if (mandate.isMembership) this.#batch.amend(mandate.id, { amount });
+    else if (!matches(schedule, message, mandate)) this.#revoke(mandate, "terms_changed");
+  }
+
+  /** A rename ends mandates too: their schedules still name the old id. */
+  #jarChanged(event: JarEvent): void {
+    for (const id of this.#byJar.get(event.jarId) ?? []) {
+      const { status, activatedBy, jarOwner } = this.#batch.get(id);
+      if (status !== "active" || event.id < (activatedBy ?? "")) continue;
+      if (event.kind === "jar-transferred" && event.newOwner === jarOwner) continue;
+      const mandate = this.#at(event, id);
+      if (mandate) this.#revoke(mandate, "jar_changed");
+    }
+  }
+
+  /** The mandate as the event finds it: expired, if the event came too late. */
+  #at({ closedAt }: EventPosition, id: string | undefined): MandateRecord | undefined {
+    return id === undefined ? undefined : this.#batch.apply(id, { kind: "time", at: closedAt });
+  }
+
+  #revoke({ id }: MandateRecord, reason: EndReason): void {
+    this.#batch.apply(id, { kind: "revoked", reason });
+  }
+
+  #change(schedule: Schedule, { id }: EventPosition, changes: Partial<Schedule>): Schedule {
+    this.#changed.add(schedule);
+    if (id > schedule.eventId) schedule.eventId = id;
+    return Object.assign(schedule, changes);
+  }
+
+  #note(mandate: MandateRecord): MandateRecord {
+    const { id, reference, scheduleId, jarId } = mandate;
+    this.#byReference.set(reference, id);
+    if (scheduleId !== null) this.#bySchedule.set(scheduleId, id);
+    this.#byJar.set(jarId, (this.#byJar.get(jarId) ?? new Set<string>()).add(id));
+    return mandate;
+  }
+
+  #noteAllowance(id: string, payer: string): void {
+    const allowanceExpiresAt = this.#setting.findings.allowances.get(payer) ?? null;
+    this.#batch.amend(id, { allowanceExpiresAt });
+  }
+
+  #dueAt({ collectFrom }: Schedule, { ledger, closedAt }: EventPosition): Date {
+    const { secondsPerLedger } = this.#setting.findings;
+    return timeOf(collectFrom, { ledger, closedAt, secondsPerLedger });
+  }
+
+  #meetsMinimums({ amount, periodLedgers, periodSeconds }: Schedule): boolean {
+    const { settings } = this.#setting;
+    const shortest = shortestPeriod(settings, periodSeconds / periodLedgers);
+    return amount >= settings.COLLECT_MIN_AMOUNT && periodLedgers >= shortest;
+  }
+}
+
+function matches(schedule: Schedule, message: string, mandate: MandateRecord): boolean {
+  return (
+    referenceIn(message) === mandate.reference &&
+    schedule.jarId === mandate.jarId &&
+    schedule.jarOwner === mandate.jarOwner &&
+    schedule.amount === mandate.amount &&
+    schedule.periodLedgers === mandate.periodLedgers
+  );
+}

@@ -1,0 +1,104 @@
+import type { RawBuilder } from "kysely";
+import { publish, type NewEvent } from "../../delivery/events.ts";
+import type { Clock } from "../../platform/clock.ts";
+import type { Settings } from "../../platform/config/settings.ts";
+import { atomically, type Db } from "../../platform/database/database.ts";
+import { lockBooks } from "../../tips/books/lock.ts";
+import { stopCollecting } from "../schedules/store.ts";
+import { advance, hasEnded, type Happening, type State, type Step } from "./life-cycle.ts";
+import { idOfStep, type ChargeRecord, type MandateRecord } from "./mandate.ts";
+import { showCharge, showMandate } from "./shapes.ts";
+import { loadStates, saveRecords } from "./store.ts";
+
+export const PRODUCT = "billing";
+
+export interface BillingContext {
+  db: Db;
+  clock: Clock;
+  settings: Settings;
+}
+
+/** Mandates, moved in memory and then written together. It needs `lockBooks` throughout. */
+export class Batch {
+  readonly #states = new Map<string, State>();
+  readonly #changed = new Set<string>();
+  readonly #charges = new Map<string, ChargeRecord>();
+  readonly #steps: Step[] = [];
+
+  /** `query` selects rows of `mandates`. */
+  async load(tx: Db, query: RawBuilder<unknown>): Promise<MandateRecord[]> {
+    const states = await loadStates(tx, query);
+    for (const state of states) this.#states.set(state.mandate.id, state);
+    return states.map(({ mandate }) => mandate);
+  }
+
+  get(id: string): MandateRecord {
+    return this.#state(id).mandate;
+  }
+
+  open(mandate: MandateRecord): MandateRecord {
+    this.#states.set(mandate.id, { mandate });
+    return this.apply(mandate.id, { kind: "opened" });
+  }
+
+  apply(id: string, happening: Happening): MandateRecord {
+    for (const step of advance(this.#state(id), happening)) {
+      this.#put(step, step.charge);
+      this.#steps.push(step);
+    }
+    return this.get(id);
+  }
+
+  /** Changes what no event tells of. */
+  amend(id: string, changes: Partial<Pick<MandateRecord, "amount" | "allowanceExpiresAt">>): void {
+    const state = this.#state(id);
+    const mandate = { ...state.mandate, ...changes };
+    const open = state.open && { ...state.open, amount: mandate.amount };
+    this.#put({ mandate, open }, open);
+  }
+
+  /** Answers the events, for the caller to publish last in the same transaction. */
+  async save(tx: Db, settings: Settings, now: Date): Promise<NewEvent[]> {
+    const mandates = [...this.#changed].map((id) => this.get(id));
+    await saveRecords(tx, mandates, [...this.#charges.values()]);
+    const endedSchedules = mandates.filter(hasEnded).flatMap(({ scheduleId }) => scheduleId ?? []);
+    await stopCollecting(tx, endedSchedules);
+
+    return this.#steps.map(({ type, mandate, charge }) => {
+      const id = idOfStep("evt", mandate);
+      const data = charge ? showCharge(charge) : showMandate(mandate, settings);
+      const body = { id, type, createdAt: now, sequence: mandate.sequence, data };
+      return { id, type, recipient: mandate.merchant, payload: JSON.stringify(body) };
+    });
+  }
+
+  #put(state: State, charge: ChargeRecord | undefined): void {
+    this.#states.set(state.mandate.id, state);
+    this.#changed.add(state.mandate.id);
+    if (charge) this.#charges.set(charge.id, charge);
+  }
+
+  #state(id: string): State {
+    const state = this.#states.get(id);
+    if (!state) throw new Error("The mandate has not been loaded.");
+    return state;
+  }
+}
+
+/**
+ * Commits what `work` does to mandates, with its events. It takes the lock that each page of the
+ * chain holds, so a mandate has one writer at a time and its jar cannot change meanwhile.
+ */
+export function changeMandates<Result>(
+  { db, clock, settings }: BillingContext,
+  work: (batch: Batch, tx: Db) => Promise<Result>,
+): Promise<Result> {
+  return atomically(db, async (tx) => {
+    await lockBooks(tx);
+    const batch = new Batch();
+    const result = await work(batch, tx);
+    const now = clock();
+    await publish(tx, PRODUCT, await batch.save(tx, settings, now), now);
+    return result;
+  });
+}

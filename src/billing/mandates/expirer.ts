@@ -1,0 +1,36 @@
+import { sql } from "kysely";
+import { SECOND } from "../../platform/clock.ts";
+import type { Job } from "../../platform/loop.ts";
+import { followerProgress } from "../progress.ts";
+import { changeMandates, type BillingContext } from "./batch.ts";
+
+const BATCH = 500;
+const IDLE_WAIT = 2 * SECOND;
+
+/** Expires mandates by the chain's time, so that nothing which was paid in time expires unread. */
+export class MandateExpirer implements Job {
+  readonly name = "mandate expirer";
+  readonly #context: BillingContext;
+
+  constructor(context: BillingContext) {
+    this.#context = context;
+  }
+
+  async runOnce(): Promise<number> {
+    const { db } = this.#context;
+    const progress = await followerProgress(db);
+    const at = progress?.cursorClosedAt;
+    // Behind the head, that time is a guess.
+    if (!at || (progress.cursorLedger ?? 0) < (progress.headLedger ?? 0)) return IDLE_WAIT;
+
+    const overdue = (limit: number) =>
+      sql`select * from mandates where expires_at < ${at} order by expires_at limit ${limit}`;
+    if ((await overdue(1).execute(db)).rows.length === 0) return IDLE_WAIT;
+    await changeMandates(this.#context, async (batch, tx) => {
+      for (const { id } of await batch.load(tx, overdue(BATCH))) {
+        batch.apply(id, { kind: "time", at });
+      }
+    });
+    return 0;
+  }
+}

@@ -1,0 +1,88 @@
+import { randomBytes } from "node:crypto";
+import type { ChargeStatus, MandateStatus } from "../../client/billing-events.ts";
+
+export interface MandateRecord {
+  id: string;
+  /** The creator's id. */
+  merchant: string;
+  status: MandateStatus;
+  /** The payer made its schedule directly on the jar, and so chooses the amount. */
+  isMembership: boolean;
+  jarId: string;
+  /** The merchant's wallet. */
+  jarOwner: string;
+  payer: string | null;
+  amount: bigint;
+  /** Both are null for a one-time order. */
+  periodLedgers: number | null;
+  periodSeconds: number | null;
+  maxCharges: number | null;
+  endsAt: Date | null;
+  allowanceExpiresAt: Date | null;
+  description: string | null;
+  metadata: Record<string, string>;
+  successUrl: string | null;
+  cancelUrl: string | null;
+  reference: string;
+  idempotencyKey: string | null;
+  requestDigest: string | null;
+  scheduleId: bigint | null;
+  /** The chain event that gave it its schedule. Older ones are no news to it. */
+  activatedBy: string | null;
+  chargesPaid: number;
+  /** That of its latest event. */
+  sequence: number;
+  createdAt: Date;
+}
+
+export interface ChargeRecord {
+  id: string;
+  mandateId: string;
+  merchant: string;
+  status: ChargeStatus;
+  payer: string | null;
+  amount: bigint;
+  attempts: number;
+  dueAt: Date | null;
+  txHash: string | null;
+  failureCode: string | null;
+}
+
+type Essentials = Pick<MandateRecord, "merchant" | "jarId" | "jarOwner" | "amount" | "createdAt">;
+
+export function newMandate(terms: Essentials & Partial<MandateRecord>): MandateRecord {
+  return {
+    id: `man_${randomBytes(16).toString("hex")}`,
+    // It becomes public on chain, so it says nothing about the id, which opens the checkout.
+    reference: `ref_${randomBytes(12).toString("hex")}`,
+    status: "pending",
+    isMembership: false,
+    payer: null,
+    periodLedgers: null,
+    periodSeconds: null,
+    maxCharges: null,
+    endsAt: null,
+    allowanceExpiresAt: null,
+    description: null,
+    metadata: {},
+    successUrl: null,
+    cancelUrl: null,
+    idempotencyKey: null,
+    requestDigest: null,
+    scheduleId: null,
+    activatedBy: null,
+    chargesPaid: 0,
+    sequence: 0,
+    ...terms,
+  };
+}
+
+/** The reference that a message is, however it was pasted. It lets most tips pass with no query. */
+export function referenceIn(message: string): string | undefined {
+  return /^\s*(ref_[0-9a-f]{24})\s*$/i.exec(message)?.[1]?.toLowerCase();
+}
+
+/** The id of what a mandate's latest step made. */
+export function idOfStep(prefix: "evt" | "chg", { id, sequence }: MandateRecord): string {
+  return `${id.replace("man", prefix)}_${sequence}`;
+}

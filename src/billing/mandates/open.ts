@@ -1,0 +1,129 @@
+import { createHash } from "node:crypto";
+import { ledgerHead } from "../../chain/transactions/records.ts";
+import { formatAmount } from "../../platform/amount.ts";
+import type { Db } from "../../platform/database/database.ts";
+import { ApiError } from "../../platform/http/api-error.ts";
+import { ownCreator } from "../../tips/creators/profiles.ts";
+import { DECIMALS } from "../../tips/indexing/announcement.ts";
+import { jarStanding } from "../../tips/jars/standing.ts";
+import type { ChainContext } from "../chain-context.ts";
+import { shortestPeriod } from "../schedules/schedule.ts";
+import { changeMandates } from "./batch.ts";
+import { newMandate, type MandateRecord } from "./mandate.ts";
+import { INTERVAL_SECONDS, type Order } from "./order.ts";
+
+type Request = Pick<MandateRecord, "merchant" | "idempotencyKey" | "requestDigest">;
+
+type Period = Pick<MandateRecord, "periodLedgers" | "periodSeconds">;
+
+export async function openMandate(
+  context: ChainContext,
+  { merchant, idempotencyKey }: Omit<Request, "requestDigest">,
+  order: Order,
+): Promise<MandateRecord> {
+  const { db, clock } = context;
+  const request = { merchant, idempotencyKey, requestDigest: idempotencyKey && digestOf(order) };
+  // A repeat is answered even if the chain is down by now, or `endsAt` has passed.
+  const earlier = await openedBy(db, request);
+  if (earlier) return earlier;
+
+  const { amountRaw: amount, endsAt = null } = order;
+  if (endsAt && endsAt <= clock()) throw badField("endsAt", "must be in the future");
+  const period = await periodOf(context, order);
+
+  return changeMandates(context, async (batch, tx) => {
+    const racing = await openedBy(tx, request);
+    if (racing) return racing;
+    const mandate = newMandate({
+      ...request,
+      ...(await verifiedJar(tx, merchant)),
+      ...period,
+      amount,
+      endsAt,
+      maxCharges: order.maxCharges ?? null,
+      description: order.description ?? null,
+      metadata: order.metadata ?? {},
+      successUrl: order.successUrl ?? null,
+      cancelUrl: order.cancelUrl ?? null,
+      createdAt: clock(),
+    });
+    return batch.open(mandate);
+  });
+}
+
+/** The same for two bodies that differ only in the order of their keys, or in nulls. */
+function digestOf({ amountRaw, metadata, ...rest }: Order): string {
+  const fields = [rest, metadata ?? {}].map((part) =>
+    Object.entries(part)
+      .filter(([, value]) => value !== null)
+      .toSorted(([a], [b]) => (a < b ? -1 : 1)),
+  );
+  return createHash("sha256")
+    .update(JSON.stringify([String(amountRaw), fields]))
+    .digest("hex");
+}
+
+async function openedBy(db: Db, request: Request): Promise<MandateRecord | undefined> {
+  if (request.idempotencyKey === null) return undefined;
+  const mandate = await db
+    .selectFrom("mandates")
+    .selectAll()
+    .where("merchant", "=", request.merchant)
+    .where("idempotencyKey", "=", request.idempotencyKey)
+    .executeTakeFirst();
+  if (mandate && mandate.requestDigest !== request.requestDigest) {
+    const message = "This Idempotency-Key has opened a mandate with a different body.";
+    throw new ApiError(409, "IDEMPOTENCY_KEY_REUSED", message);
+  }
+  return mandate;
+}
+
+async function periodOf(
+  { rpc, recurring, settings }: ChainContext,
+  { amountRaw, interval, periodLedgers: given }: Order,
+): Promise<Period | undefined> {
+  if (!interval && !given) return undefined;
+  if (amountRaw < settings.COLLECT_MIN_AMOUNT) {
+    const least = settings.COLLECT_MIN_AMOUNT;
+    const rule = `must be at least ${least} (${formatAmount(least, DECIMALS)}) to recur`;
+    throw badField("amountRaw", rule);
+  }
+  const [isSupported, { secondsPerLedger }] = await Promise.all([
+    recurring.isSupported(),
+    ledgerHead(rpc),
+  ]).catch(() => {
+    throw new ApiError(503, "CHAIN_UNAVAILABLE", "Cannot ask the chain about periods. Try again.");
+  });
+  if (!isSupported) {
+    const message = "This contract has no recurring functions. Leave out the period.";
+    throw new ApiError(409, "RECURRING_UNSUPPORTED", message);
+  }
+
+  const seconds = interval ? INTERVAL_SECONDS[interval] : (given ?? 0) * secondsPerLedger;
+  const periodLedgers = Math.round(seconds / secondsPerLedger);
+  const shortest = shortestPeriod(settings, secondsPerLedger);
+  if (periodLedgers < shortest) {
+    throw badField(interval ? "interval" : "periodLedgers", `must be at least ${shortest} ledgers`);
+  }
+  return { periodLedgers, periodSeconds: Math.round(seconds) };
+}
+
+async function verifiedJar(
+  tx: Db,
+  accountId: string,
+): Promise<Pick<MandateRecord, "jarId" | "jarOwner">> {
+  const creator = await ownCreator(tx, { accountId });
+  const { status } = await jarStanding(tx, creator);
+  if (creator.claimedAt && status === "verified") {
+    return { jarId: creator.jarId, jarOwner: creator.wallet };
+  }
+  const message =
+    status === "owned_by_another"
+      ? `Another wallet owns the jar "${creator.jarId}", so payments would not reach you.`
+      : "Claim a slug and register its jar on chain first.";
+  throw new ApiError(409, "JAR_NOT_VERIFIED", message);
+}
+
+function badField(name: string, rule: string): ApiError {
+  return new ApiError(400, "BAD_REQUEST", `${name}: ${rule}`);
+}

@@ -1,0 +1,87 @@
+import { z } from "zod";
+import type { Server } from "../../platform/http/server.ts";
+import { ownCreator } from "../../tips/creators/profiles.ts";
+import { DECIMALS } from "../../tips/indexing/announcement.ts";
+import { jarStanding, standingShape } from "../../tips/jars/standing.ts";
+import type { ChainContext } from "../chain-context.ts";
+import { deadlineOf } from "../mandates/life-cycle.ts";
+import type { MandateRecord } from "../mandates/mandate.ts";
+import { findMandate } from "../mandates/reads.ts";
+import { idField, isoTime, mandateShape, showMandate } from "../mandates/shapes.ts";
+import { allowanceNeed, allowanceNeedShape } from "../schedules/allowance.ts";
+
+export const merchantShape = z.object({
+  slug: z.string(),
+  displayName: z.string().nullable(),
+  avatarUrl: z.string().nullable(),
+});
+
+const checkoutShape = mandateShape.omit({ metadata: true }).extend({
+  nextStep: z
+    .enum(["pay", "schedule"])
+    .nullable()
+    .describe(
+      "`schedule` is `approve`, then `create_recurring`. Null if nothing should be signed.",
+    ),
+  expiresAt: isoTime.nullable().describe("When it expires, unless it is activated or ends first."),
+  periodSeconds: z.int().nullable(),
+  allowanceNeed: allowanceNeedShape.nullable(),
+  successUrl: z.string().nullable(),
+  cancelUrl: z.string().nullable(),
+  merchant: merchantShape,
+  jar: standingShape,
+  network: z.object({
+    passphrase: z.string(),
+    contractId: z.string(),
+    token: z.string(),
+    decimals: z.int(),
+  }),
+});
+
+type Checkout = z.infer<typeof checkoutShape>;
+
+export function checkoutRoute(server: Server, context: ChainContext): void {
+  server.get(
+    "/checkout/:id",
+    {
+      schema: {
+        summary: "Get all that a checkout page shows",
+        description: "It needs no credentials: whoever has a mandate's id may pay it.",
+        tags: ["Payers"],
+        params: z.object({ id: idField }),
+        response: { 200: checkoutShape },
+      },
+    },
+    async ({ params }, reply) =>
+      reply.header("cache-control", "no-store").send(await checkoutOf(context, params.id)),
+  );
+}
+
+async function checkoutOf(context: ChainContext, id: string): Promise<Checkout> {
+  const { db, clock, settings, contractId, token } = context;
+  const mandate = await findMandate(db, id);
+  const { jarId, jarOwner, periodLedgers, periodSeconds, successUrl, cancelUrl } = mandate;
+  const jar = await jarStanding(db, { jarId, wallet: jarOwner });
+  const recurs = periodLedgers !== null && periodSeconds !== null;
+  return {
+    // The response shape drops `metadata`, and all of the merchant that is not public.
+    ...showMandate(mandate, settings),
+    merchant: await ownCreator(db, { accountId: mandate.merchant }),
+    nextStep: jar.status === "verified" ? nextStep(mandate, clock()) : null,
+    expiresAt: deadlineOf(mandate)?.toISOString() ?? null,
+    periodSeconds,
+    allowanceNeed: recurs
+      ? allowanceNeed({ ...mandate, periodLedgers, periodSeconds }, clock())
+      : null,
+    successUrl,
+    cancelUrl,
+    jar,
+    network: { passphrase: settings.NETWORK_PASSPHRASE, contractId, token, decimals: DECIMALS },
+  };
+}
+
+/** By our clock, since a mandate stays pending past its deadline while the follower is behind. */
+function nextStep(mandate: MandateRecord, now: Date): Checkout["nextStep"] {
+  if (mandate.status !== "pending" || (deadlineOf(mandate) ?? now) <= now) return null;
+  return mandate.payer === null ? "pay" : "schedule";
+}

@@ -1,0 +1,57 @@
+import { sql } from "kysely";
+import type { TipEvent } from "../../chain/contracts/tip-splitter.ts";
+import type { Db } from "../../platform/database/database.ts";
+import { lookupSet, type Columns } from "../../platform/database/row-set.ts";
+import { upsert } from "../upsert.ts";
+import type { Schedule } from "./schedule.ts";
+
+const columns: Columns<Schedule> = {
+  id: ["numeric", (schedule) => schedule.id],
+  event_id: ["text", (schedule) => schedule.eventId],
+  supporter: ["text", (schedule) => schedule.supporter],
+  jar_id: ["text", (schedule) => schedule.jarId],
+  jar_owner: ["text", (schedule) => schedule.jarOwner],
+  amount: ["numeric", (schedule) => schedule.amount],
+  period_ledgers: ["bigint", (schedule) => schedule.periodLedgers],
+  period_seconds: ["bigint", (schedule) => schedule.periodSeconds],
+  next_due_ledger: ["bigint", (schedule) => schedule.nextDueLedger],
+  cancelled: ["boolean", (schedule) => schedule.cancelled],
+  may_join: ["boolean", (schedule) => schedule.mayJoin],
+  collecting: ["boolean", (schedule) => schedule.collecting],
+  collect_from: ["bigint", (schedule) => schedule.collectFrom],
+  failures: ["integer", (schedule) => schedule.failures],
+  held_by: ["text", (schedule) => schedule.heldBy],
+};
+
+export async function loadSchedules(db: Db, ids: bigint[]): Promise<Map<bigint, Schedule>> {
+  if (ids.length === 0) return new Map();
+  const wanted = lookupSet("wanted", ids, { id: ["numeric", (id) => id] });
+  const { rows } = await sql<Schedule>`select * from ${wanted} join schedules using (id)`.execute(
+    db,
+  );
+  return new Map(rows.map((schedule) => [schedule.id, schedule]));
+}
+
+/** Those from the sender of any of these tips to its jar. */
+export async function schedulesBehind(db: Db, tips: TipEvent[]): Promise<Schedule[]> {
+  if (tips.length === 0) return [];
+  const any = await db.selectFrom("schedules").select("id").limit(1).executeTakeFirst();
+  if (!any) return [];
+  const pairs = lookupSet("pairs", tips, {
+    supporter: ["text", ({ from }) => from],
+    jar_id: ["text", ({ jarId }) => jarId],
+  });
+  const { rows } = await sql<Schedule>`
+    select * from (select distinct * from ${pairs}) pairs
+    join schedules using (supporter, jar_id)`.execute(db);
+  return rows;
+}
+
+export function saveSchedules(tx: Db, schedules: Schedule[]): Promise<void> {
+  return upsert(tx, "schedules", schedules, columns);
+}
+
+export async function stopCollecting(tx: Db, ids: bigint[]): Promise<void> {
+  if (ids.length === 0) return;
+  await sql`update schedules set collecting = false where id = any(${ids}::numeric[])`.execute(tx);
+}
