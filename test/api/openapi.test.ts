@@ -2,6 +2,7 @@ import { Validator } from "@seriousme/openapi-schema-validator";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { z } from "zod";
 import { jsonSchema } from "../../src/platform/http/openapi/json-schema.ts";
+import { newContractId } from "../invoices/product.ts";
 import { startApp } from "../support/app.ts";
 import { departureFrom, operationOf } from "../support/openapi.ts";
 import { routeTable } from "../support/traffic.ts";
@@ -11,7 +12,7 @@ const NOT_API = /^OPTIONS \*$|^GET \/api\/docs/;
 
 let app, document;
 beforeAll(async () => {
-  app = await startApp({ METRICS_ENABLED: "true" });
+  app = await startApp({ METRICS_ENABLED: "true", NOTIFICATIONS_CONTRACT_ID: newContractId() });
   document = await app.expectOk("GET", "/openapi.json");
 });
 afterAll(() => app.close());

@@ -1,15 +1,12 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
-import { Validator } from "@seriousme/openapi-schema-validator";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { NotificationsClient, NotificationTrigger } from "../../src/client/index.ts";
 import { TRIGGERS } from "../../src/invoices/notices/payload.ts";
 import { HOUR, later, unixSeconds } from "../../src/platform/clock.ts";
 import { readSettings } from "../../src/platform/config/settings.ts";
-import { operationOf } from "../support/openapi.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { openSocket } from "../support/socket.ts";
-import { routeTable } from "../support/traffic.ts";
 import { ADMIN, newAddress, newContractId, startInvoices } from "./product.ts";
 
 /** A free port whose successor is free too. */
@@ -131,15 +128,8 @@ describe("beside tips", () => {
     expect((await get("/analytics")).status).toBe(404);
   });
 
-  it("documents each of its routes, with its credentials", async () => {
-    const document = await app.expectOk("GET", "/openapi.json");
-    expect(await new Validator().validate(structuredClone(document))).toEqual({ valid: true });
-    const routes = (await routeTable(app.server)).filter(({ url }) => url.includes("/invoices/"));
-    const operations = routes.map((route) => operationOf(document, route));
-    expect(operations.length).toBeGreaterThan(15);
-    expect(operations.filter((each) => !each?.summary || !each.tags)).toEqual([]);
-
-    const { paths } = document;
+  it("documents which token each route needs", async () => {
+    const { paths } = await app.expectOk("GET", "/openapi.json");
     expect(paths["/api/invoices/subscribe"].post.security).toEqual([
       { session: [] },
       { admin: [] },

@@ -1,0 +1,56 @@
+import { afterAll, expect, it } from "vitest";
+import { ADMIN, newAddress, startInvoices } from "../invoices/product.ts";
+import { fingerprinter } from "../support/fingerprint.ts";
+import { operationOf } from "../support/openapi.ts";
+import { startReceiver } from "../support/receiver.ts";
+import { routeTable } from "../support/traffic.ts";
+import { everyFlaw, placesOf, spoil } from "./spoil.ts";
+
+const app = await startInvoices({ INVOICES_MAX_SUBSCRIPTIONS: "1000" });
+afterAll(() => app.close());
+const fingerprint = await fingerprinter(app.db);
+const routes = (await routeTable(app.server)).filter(({ url }) =>
+  /^\/api\/invoices\/(?!health|confirm)/.test(url),
+);
+
+/** One request that is good for every route, since each ignores the fields that it does not know. */
+async function goodRequest({ method }) {
+  const address = newAddress();
+  const { id } = await app.subscribe(address, "webhook", (await startReceiver()).url);
+  const body = {
+    ...{ id, address, stellar_address: address, code: "123456" },
+    ...{ channel: "email", destination: "ada@example.com", triggers: ["invoice_paid"] },
+    ...{ enabledChannels: ["email"], frequency: "daily" },
+    quietHours: { startHour: 22, endHour: 7, timezone: "Europe/Lisbon" },
+    triggerPreferences: [{ trigger: "invoice_paid", enabled: true, channels: ["sms"] }],
+  };
+  return { params: { id, address }, body: method === "GET" ? undefined : body };
+}
+
+it.for(routes.map((route) => [route.name, route]))(
+  "%s refuses clearly and changes nothing, or succeeds",
+  async ([, route]) => {
+    const request = await goodRequest(route);
+    const places = placesOf(route, operationOf(app.server.swagger(), route));
+    let before;
+    for (const flaw of everyFlaw(route, places)) {
+      const options = spoil(route, request, flaw);
+      options.headers.authorization ??= `Bearer ${ADMIN}`;
+      before ??= await fingerprint();
+      const answer = await app.server.inject(options);
+      const story = `${options.url.slice(0, 200)} ${JSON.stringify(flaw).slice(0, 200)}`;
+      expect(answer.statusCode, `${story}\n${app.logLines.at(-1)}`).toBeLessThan(500);
+      if (answer.statusCode < 400) {
+        before = undefined;
+        continue;
+      }
+
+      expect(await fingerprint(), story).toEqual(before);
+      // A path that cannot be decoded reaches no route, and so gets the server's own error.
+      if (flaw.escape && flaw.place[0] === "params") continue;
+      const isAboutField = answer.statusCode === 400 && flaw.place && !route.url.includes(":token");
+      const named = isAboutField && !route.url.endsWith("/confirm") ? flaw.place[1] : " ";
+      expect(answer.json().error, story).toContain(named);
+    }
+  },
+);
