@@ -39,6 +39,8 @@ export interface Mandate {
   /** What the payment carries as its message. */
   reference: string;
   checkoutUrl: string;
+  /** The id that `cancel_recurring` takes, once there is a schedule on chain. */
+  scheduleId: string | null;
   createdAt: string;
 }
 
@@ -46,6 +48,7 @@ export interface Charge {
   id: string;
   mandateId: string;
   status: ChargeStatus;
+  payer: string | null;
   amountRaw: string;
   attempts: number;
   dueAt: string | null;

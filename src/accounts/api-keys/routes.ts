@@ -61,14 +61,14 @@ export function apiKeyRoutes(
         description: "It stops working at once.",
         tags,
         params: z.object({ id: storableText.max(100) }),
-        response: { 204: z.null() },
+        response: { 204: z.undefined() },
       },
     },
     async ({ session, params }, reply) => {
       if (!(await deleteApiKey(db, session.accountId, params.id))) {
         throw new ApiError(404, "API_KEY_NOT_FOUND", "You have no API key with this id.");
       }
-      return reply.code(204).send(null);
+      return reply.code(204).send();
     },
   );
 }

@@ -15,14 +15,23 @@ export interface TracedAttempt extends LoggedAttempt {
   dueAt: Date | null;
 }
 
+interface AttemptPage {
+  success?: boolean;
+  /** Only attempts with a lower id. */
+  before?: number;
+  limit: number;
+  offset?: number;
+}
+
 /** Newest first. */
 export function listAttempts(
   db: Db,
   endpointId: number,
-  { success, limit, offset }: { success?: boolean; limit: number; offset: number },
+  { success, before, limit, offset = 0 }: AttemptPage,
 ): Promise<TracedAttempt[]> {
   let page = attemptsOf(db, endpointId);
   if (success !== undefined) page = page.where("success", "=", success);
+  if (before !== undefined) page = page.where("id", "<", before);
   return trace(db, page.orderBy("id", "desc").limit(limit).offset(offset));
 }
 

@@ -1,25 +1,24 @@
 import { z } from "zod";
 import type { Channel } from "../../delivery/channel.ts";
 import type { Courier } from "../../delivery/courier.ts";
+import { attemptAt, attemptParams, webhookParams } from "../../delivery/endpoints/own-webhook.ts";
 import { ping } from "../../delivery/endpoints/ping.ts";
+import { resendRoutes } from "../../delivery/endpoints/resend-routes.ts";
+import {
+  attemptShape,
+  deliveryShape,
+  showAttempt,
+  showDelivery,
+} from "../../delivery/endpoints/shapes.ts";
 import { listAttempts } from "../../delivery/journal/attempts.ts";
 import type { Clock } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { queryFlag, queryInteger, queryOffset } from "../../platform/http/fields.ts";
-import type { Limit } from "../../platform/http/limit.ts";
 import type { Server } from "../../platform/http/server.ts";
-import { attemptAt, attemptParams, ownWebhook, webhookParams } from "./own-webhook.ts";
-import { resendRoutes } from "./resend-routes.ts";
-import { attemptShape, deliveryShape, showAttempt, showDelivery } from "./shapes.ts";
+import { ownWebhooks } from "./own-webhook.ts";
+import { aliases, withAliases } from "./shapes.ts";
 
 const tags = ["Webhooks"];
-
-const pingLimit: Limit = {
-  bucket: "webhook-ping",
-  perMinute: 10,
-  code: "TOO_MANY_REQUESTS",
-  per: ({ session }) => session.accountId,
-};
 
 /** Needs a scope that requires a session. */
 export function webhookDeliveryRoutes(
@@ -40,12 +39,13 @@ export function webhookDeliveryRoutes(
           offset: queryOffset,
           success: queryFlag.optional(),
         }),
-        response: { 200: z.object({ deliveries: z.array(deliveryShape) }) },
+        response: { 200: z.object({ deliveries: z.array(deliveryShape.extend(aliases)) }) },
       },
     },
     async (request) => {
-      const { id } = await ownWebhook(db, request);
-      return { deliveries: (await listAttempts(db, id, request.query)).map(showDelivery) };
+      const { id } = await ownWebhooks.find(db, request, request.params.id);
+      const attempts = await listAttempts(db, id, request.query);
+      return { deliveries: attempts.map(showDelivery).map(withAliases) };
     },
   );
 
@@ -59,6 +59,7 @@ export function webhookDeliveryRoutes(
         response: {
           200: z.object({
             delivery: deliveryShape.extend({
+              ...aliases,
               requestBody: z
                 .string()
                 .nullable()
@@ -69,32 +70,32 @@ export function webhookDeliveryRoutes(
       },
     },
     async (request) => {
-      const attempt = await attemptAt(db, await ownWebhook(db, request), request.params.deliveryId);
-      return { delivery: { ...showDelivery(attempt), requestBody: attempt.payload } };
+      const webhook = await ownWebhooks.find(db, request, request.params.id);
+      const attempt = await attemptAt(db, webhook, request.params.deliveryId);
+      return { delivery: { ...withAliases(showDelivery(attempt)), requestBody: attempt.payload } };
     },
   );
 
-  resendRoutes(server, parts);
+  resendRoutes(server, parts, { path: "/webhooks/:id", tags, own: ownWebhooks });
 
   server.post(
     "/webhooks/:id/ping",
     {
-      config: { limit: pingLimit },
+      config: { limit: ownWebhooks.limit("ping") },
       schema: {
         summary: "Send a test event now; the answer says how the receiver took it",
         tags,
         params: webhookParams,
-        response: { 200: z.object({ delivery: attemptShape }) },
+        response: { 200: z.object({ delivery: attemptShape.extend(aliases) }) },
       },
     },
     async (request) => {
-      const endpoint = await ownWebhook(db, request);
+      const endpoint = await ownWebhooks.find(db, request, request.params.id);
       const type = "webhook.test";
       const body = { event: type, test: true, webhookId: endpoint.publicId, timestamp: clock() };
       const test = { type, payload: JSON.stringify(body) };
-      return {
-        delivery: showAttempt(await ping({ db, courier, channel: webhooks }, endpoint, test)),
-      };
+      const attempt = await ping({ db, courier, channel: webhooks }, endpoint, test);
+      return { delivery: withAliases(showAttempt(attempt)) };
     },
   );
 }

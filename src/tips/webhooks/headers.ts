@@ -1,9 +1,9 @@
-import { createHmac } from "node:crypto";
+import { timedDigest } from "../../delivery/channels/webhook/signature.ts";
 import type { Voice } from "../../delivery/voice.ts";
 
-/** What a receiver written for Novatip checks. The key is the secret's text, never decoded. */
+/** What a receiver written for Novatip checks. */
 export const novatipHeaders: Voice["headers"] = ({ payload, secret = "" }, timestamp) => {
-  const digest = createHmac("sha256", secret).update(`${timestamp}.${payload}`).digest("hex");
+  const digest = timedDigest(secret, timestamp, payload);
   return {
     "user-agent": "Novatip-Webhook/1.0",
     "x-novatip-timestamp": String(timestamp),

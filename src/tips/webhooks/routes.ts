@@ -1,32 +1,25 @@
 import { z } from "zod";
-import { assertPublic, webhookSecret, webhookUrl } from "../../delivery/channels/webhook/fields.ts";
+import { webhookSecret, webhookUrl } from "../../delivery/channels/webhook/fields.ts";
 import { generateSecret } from "../../delivery/channels/webhook/signature.ts";
 import {
-  createEndpoint,
   deleteEndpoint,
   listEndpoints,
   pauseEndpoint,
   replaceSecret,
   resumeEndpoint,
 } from "../../delivery/endpoints/endpoints.ts";
-import type { Clock } from "../../platform/clock.ts";
-import type { Settings } from "../../platform/config/settings.ts";
-import type { Db } from "../../platform/database/database.ts";
-import { ApiError } from "../../platform/http/api-error.ts";
+import { found, webhookParams, type WebhookParts } from "../../delivery/endpoints/own-webhook.ts";
 import { queryInteger, queryOffset } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
-import type { Vault } from "../../platform/secrets/vault.ts";
 import { chooseFormat, webhookFormat } from "./format.ts";
-import { found, ownWebhook, webhookOwner, webhookParams } from "./own-webhook.ts";
+import { ownWebhooks } from "./own-webhook.ts";
 import { eventTypes, showWebhook, webhookShape, webhookWithSecret } from "./shapes.ts";
 
 const tags = ["Webhooks"];
 
 /** Needs a scope that requires a session. */
-export function webhookRoutes(
-  server: Server,
-  { db, clock, settings, vault }: { db: Db; clock: Clock; settings: Settings; vault: Vault },
-): void {
+export function webhookRoutes(server: Server, parts: WebhookParts): void {
+  const { db, clock, settings, vault } = parts;
   const allowPrivateHosts = settings.WEBHOOK_ALLOW_PRIVATE_HOSTS;
 
   server.get(
@@ -39,8 +32,8 @@ export function webhookRoutes(
         response: { 200: z.object({ webhooks: z.array(webhookShape) }) },
       },
     },
-    async ({ session, query }) => {
-      const endpoints = await listEndpoints(db, webhookOwner(session), query);
+    async (request) => {
+      const endpoints = await listEndpoints(db, ownWebhooks.ownerOf(request), request.query);
       return { webhooks: endpoints.map((endpoint) => showWebhook(endpoint, vault)) };
     },
   );
@@ -60,21 +53,10 @@ export function webhookRoutes(
         response: { 201: z.object({ webhook: webhookWithSecret }) },
       },
     },
-    async ({ session, body }, reply) => {
-      const { url, secret = generateSecret(), events } = body;
-      const format = chooseFormat(url, body.format);
-      assertPublic(url, allowPrivateHosts);
-      const most = settings.MAX_WEBHOOKS_PER_CREATOR || Infinity;
-      const destination = { address: vault.seal(url), secret: vault.seal(secret) };
-      const endpoint = await createEndpoint(
-        db,
-        { ...webhookOwner(session), ...destination, format, eventTypes: events },
-        { most, now: clock() },
-      );
-      if (!endpoint) {
-        const message = `You may have ${most} webhooks (MAX_WEBHOOKS_PER_CREATOR). Delete one first.`;
-        throw new ApiError(409, "WEBHOOK_LIMIT_REACHED", message);
-      }
+    async (request, reply) => {
+      const { url, secret = generateSecret(), events: eventTypes } = request.body;
+      const format = chooseFormat(url, request.body.format);
+      const endpoint = await ownWebhooks.add(parts, request, { url, secret, format, eventTypes });
       return reply.status(201).send({ webhook: { ...showWebhook(endpoint, vault), secret } });
     },
   );
@@ -91,7 +73,7 @@ export function webhookRoutes(
       },
     },
     async (request) => {
-      const { id } = await ownWebhook(db, request);
+      const { id } = await ownWebhooks.find(db, request, request.params.id);
       const change = request.body.enabled ? resumeEndpoint : pauseEndpoint;
       return { webhook: showWebhook(found(await change(db, id, clock())), vault) };
     },
@@ -108,7 +90,7 @@ export function webhookRoutes(
       },
     },
     async (request, reply) => {
-      await deleteEndpoint(db, await ownWebhook(db, request));
+      await deleteEndpoint(db, await ownWebhooks.find(db, request, request.params.id));
       return reply.status(204).send();
     },
   );
@@ -125,7 +107,7 @@ export function webhookRoutes(
       },
     },
     async (request) => {
-      const { id } = await ownWebhook(db, request);
+      const { id } = await ownWebhooks.find(db, request, request.params.id);
       const secret = request.body?.secret ?? generateSecret();
       const endpoint = found(await replaceSecret(db, id, vault.seal(secret), clock()));
       return { webhook: { ...showWebhook(endpoint, vault), secret }, secret };

@@ -1,0 +1,84 @@
+import { z } from "zod";
+import { timestamp } from "../../platform/http/fields.ts";
+import type { Vault } from "../../platform/secrets/vault.ts";
+import { STATUSES, statusOf } from "../admin/status.ts";
+import type { LoggedAttempt, TracedAttempt } from "../journal/attempts.ts";
+import type { Endpoint } from "./endpoints.ts";
+
+export const endpointShape = z.object({
+  id: z.string(),
+  url: z.string(),
+  enabled: z.boolean(),
+  disabledReason: z
+    .enum(["owner", "gone", "failing"])
+    .nullable()
+    .describe("You paused it, the receiver answered 410, or it did nothing but fail for days."),
+  failingSince: timestamp.nullable().describe("Since when every attempt has failed."),
+  events: z.array(z.string()),
+  createdAt: timestamp,
+  updatedAt: timestamp,
+});
+
+export function showEndpoint(endpoint: Endpoint, vault: Vault): z.infer<typeof endpointShape> {
+  return {
+    id: endpoint.publicId,
+    // Still listed when its key is lost, so that the owner can delete it.
+    url: vault.open(endpoint.address) ?? "",
+    enabled: endpoint.pausedBy === null,
+    disabledReason: endpoint.pausedBy,
+    failingSince: endpoint.failingSince,
+    events: endpoint.eventTypes,
+    createdAt: endpoint.createdAt,
+    updatedAt: endpoint.updatedAt,
+  };
+}
+
+export const attemptShape = z.object({
+  id: z.string(),
+  attempt: z.number().describe("Counts the attempts at one event, from 1."),
+  success: z.boolean(),
+  statusCode: z.number().nullable(),
+  response: z.string().nullable(),
+  durationMs: z.number(),
+  attemptedAt: timestamp,
+});
+
+export function showAttempt(attempt: LoggedAttempt): z.infer<typeof attemptShape> {
+  const { id, number, success, statusCode, response, durationMs, attemptedAt } = attempt;
+  return {
+    id: String(id),
+    attempt: number,
+    success,
+    statusCode,
+    response,
+    durationMs,
+    attemptedAt,
+  };
+}
+
+export const deliveryShape = attemptShape.extend({
+  eventId: z.string().nullable().describe("Shared by the attempts at one event. A ping has none."),
+  eventType: z.string().nullable(),
+  state: z
+    .enum(STATUSES)
+    .nullable()
+    .describe("Where the event's delivery stands now. Null for a ping, and past its retention."),
+  reason: z.string().nullable().describe("Why it is waiting, or why it failed."),
+  nextRetryAt: timestamp.nullable(),
+});
+
+export function showDelivery(attempt: TracedAttempt): z.infer<typeof deliveryShape> {
+  const { eventId, eventType, state, reason, dueAt } = attempt;
+  const waiting = state === "waiting";
+  return {
+    ...showAttempt(attempt),
+    eventId,
+    eventType,
+    state: state && statusOf(state),
+    reason: state === "ready" ? null : reason,
+    // A paused delivery is due when it expires, which is no retry.
+    nextRetryAt: waiting && reason !== "paused" ? dueAt : null,
+  };
+}
+
+export const resentShape = z.object({ resent: z.number().describe("How many were queued.") });
