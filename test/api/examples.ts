@@ -1,5 +1,6 @@
 import { unsubscribeUrl } from "../../src/delivery/contacts/unsubscribing.ts";
 import { testWallet } from "../support/wallet.ts";
+import { merchantExamples } from "./merchant-examples.ts";
 
 const noInput = () => ({});
 const publicPage = ({ slug }) => ({ isPublic: true, params: { slug } });
@@ -95,6 +96,8 @@ export const examples = {
   "POST /api/v1/webhooks/:id/deliveries/resend": ofWebhook({ since: "2020-01-01" }),
   "POST /api/v1/webhooks/:id/deliveries/:deliveryId/resend": ofAttempt,
   "GET /api/v1/webhooks/:id/deliveries/:deliveryId": ofAttempt,
+
+  ...merchantExamples,
 
   "GET /api/admin/deliveries": () => ({ query: { status: "pending" } }),
   "POST /api/admin/deliveries/requeue": () => ({ body: { operator: "Ada", all: true } }),

@@ -4,6 +4,7 @@ import { startApp } from "../support/app.ts";
 import { startProviders } from "../support/providers.ts";
 import { routeTable } from "../support/traffic.ts";
 import { testWallet } from "../support/wallet.ts";
+import { equipMerchant } from "./merchant-examples.ts";
 
 const ADMIN_TOKEN = "the-token-of-the-operator";
 const METRICS_TOKEN = "the-token-of-prometheus";
@@ -60,12 +61,22 @@ export async function startScene() {
     const [tip] = (await call("GET", "/analytics/recent")).tips;
     await call("PATCH", `/creators/tips/${tip.id}/message`, { hidden: true });
     const [attempt] = (await call("GET", `/webhooks/${webhook.id}/deliveries`)).deliveries;
+    const merchant = await equipMerchant(app, creator, url);
     const { notifications } = await call("GET", "/notifications");
 
     return {
       ...{ ...creator, ...contacts, emailToken, smsCode, webhook, tip, attempt, notifications },
+      merchant,
       /** What nobody else may ever see. */
-      secrets: [contacts.email, contacts.phone, hiddenMessage, url, webhook.id, webhook.secret],
+      secrets: [
+        contacts.email,
+        contacts.phone,
+        hiddenMessage,
+        url,
+        webhook.id,
+        webhook.secret,
+        ...merchant.secrets,
+      ],
       /** What shows on the creator's public pages, and has no place in another's account. */
       marks: [creator.id, creator.slug, creator.wallet.address, supporter, tip.id],
     };
