@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Operator } from "../accounts/operator.ts";
 import { journalRoutes } from "../delivery/admin/routes.ts";
+import { snapshotRoutes } from "../platform/backup/snapshot.ts";
 import type { Settings } from "../platform/config/settings.ts";
 import { recordServingKey } from "../platform/database/installation.ts";
 import type { Limit } from "../platform/http/limit.ts";
@@ -40,5 +41,6 @@ export function mountAdmin(server: Server, parts: RotationParts, operator: Opera
     });
     journalRoutes(admin, parts);
     keyRoutes(admin, parts);
+    if (parts.settings.DATABASE_URL === undefined) snapshotRoutes(admin, parts);
   });
 }

@@ -94,6 +94,31 @@ program
     process.exitCode = await (await import("./keys.ts")).rotate(readEnvironment(), options);
   });
 
+program
+  .command("import")
+  .description("copy a Novatip database; exits with 3 if totals differ or the chain is not read")
+  .argument("<service>", "novatip")
+  .argument("<database-url>", "its PostgreSQL database, which is only read")
+  .action(async (service: string, url: string) => {
+    const { importFrom } = await import("./import.ts");
+    process.exitCode = await importFrom(readEnvironment(), service, url);
+  });
+
+program
+  .command("backup <file>")
+  .description("copy all data into one file, also while the server runs")
+  .option("--force", "replace the file if it exists")
+  .action(async (file: string, options: { force?: boolean }) => {
+    await (await import("./backup.ts")).backup(readEnvironment(), file, options);
+  });
+
+program
+  .command("restore <file>")
+  .description("fill an empty database, embedded or PostgreSQL, from a backup")
+  .action(async (file: string) => {
+    await (await import("./restore.ts")).restore(readEnvironment(), file);
+  });
+
 function withFilters(command: Command): Command {
   return command
     .option("--reason <reason>", "only those that failed for this reason")

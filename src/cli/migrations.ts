@@ -12,6 +12,7 @@ import { installationMigration } from "../platform/database/installation.ts";
 import type { Migration } from "../platform/database/migrate.ts";
 import { booksMigration } from "../tips/books/schema.ts";
 import { creatorsMigration } from "../tips/creators/schema.ts";
+import { importMigration } from "../tips/import/schema.ts";
 import { notificationsMigration } from "../tips/notifications/schema.ts";
 
 /** In the order in which they apply. A released migration never changes; add a new one. */
@@ -30,4 +31,5 @@ export const migrations: Migration[] = [
   apiKeysMigration,
   billingEventsMigration,
   billingMigration,
+  importMigration,
 ];

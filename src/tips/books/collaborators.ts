@@ -10,7 +10,9 @@ type Report = z.infer<typeof collaboratorsShape>;
 
 const notes: Record<Report["basis"]["mode"], string> = {
   "as-paid": "These are the amounts that the chain paid. Changing the splits does not alter them.",
-  estimated: "The chain did not know the jar, so these are estimates from the profile's splits.",
+  estimated:
+    "These are estimates from the profile's splits: the tips were imported, or the chain did not " +
+    "know the jar.",
   mixed:
     "Some tips are estimated from the profile's splits, or could not be traced and are " +
     "unallocated. `sources` counts them.",

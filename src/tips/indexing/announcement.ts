@@ -5,8 +5,12 @@ import type { NewTip } from "../books/record.ts";
 /** Those of every Stellar asset. */
 export const DECIMALS = 7;
 
+type Announced = Pick<NewTip, "ledgerAt" | "otherToken" | "publicId"> & {
+  event: Omit<NewTip["event"], "kind" | "closedAt" | "fee">;
+};
+
 /** Receivers verify a signature over these exact bytes, and some rely on the order of the keys. */
-export function announcement(tip: NewTip, recipient: string): NewEvent {
+export function announcement(tip: Announced, recipient: string): NewEvent {
   const { event, ledgerAt, otherToken } = tip;
   const id = tip.publicId ?? event.id;
   const type = otherToken === undefined ? "tip.received" : "tip.received_other_token";

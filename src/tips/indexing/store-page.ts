@@ -6,6 +6,7 @@ import { matchPastTips } from "../books/past.ts";
 import { recordTips, unstored } from "../books/record.ts";
 import { estimate } from "../books/shares.ts";
 import { claimantOf, loadClaimants, renameClaimed } from "../creators/claimants.ts";
+import { recognizeImported } from "../import/recognize.ts";
 import { saveJars } from "../jars/mirror.ts";
 import { announcement } from "./announcement.ts";
 import type { Page } from "./prepare-page.ts";
@@ -16,6 +17,7 @@ export async function storePage(tx: Db, page: Page, now: Date): Promise<number> 
   await lockBooks(tx);
   await saveJars(tx, page.jars);
   await amendEarlierPages(tx, page, now);
+  await recognizeImported(tx, page.tips);
 
   const jarIds = page.tips.map(({ currentJarId }) => currentJarId);
   const claimants = await loadClaimants(tx, jarIds);

@@ -1,0 +1,89 @@
+import pLimit from "p-limit";
+import type { TipSplitterReader } from "../../chain/contracts/tip-splitter.ts";
+import { Stream } from "../../chain/stream.ts";
+import { messageOf, OperatorError } from "../../platform/operator-error.ts";
+import { lockBooks } from "../books/lock.ts";
+import { noteReading } from "../jars/mirror.ts";
+import type { ImportContext } from "./context.ts";
+import { endOfLedger } from "./same-tip.ts";
+
+const STREAM = "tips";
+const READS_AT_ONCE = 8;
+const JARS_A_COMMIT = 200;
+
+/**
+ * Following resumes where Novatip stopped. A cursor that is here already stays: the ledgers after
+ * it may hold changes to jars, and the tips in them are recognized.
+ */
+export async function importCursor(context: ImportContext, contractId: string): Promise<void> {
+  const { source, db, clock, report } = context;
+  const stream = new Stream({ name: STREAM, contractId }, clock);
+  await stream.open(db);
+  if (!(await stream.lease(db))) {
+    throw new OperatorError(
+      "A server is running on this database. Stop every server, then run this again. One that was " +
+        "killed counts as running for a few more seconds.",
+    );
+  }
+  await stream.release(db);
+
+  const [cursor] = await source.query<{ lastLedger: number }>(
+    `select "lastLedger" from "IndexerCursor" where "lastLedger" > 0`,
+  );
+  if (cursor) await stream.moveCursor(db, null, endOfLedger(cursor.lastLedger), {});
+  else report.note("cursor", "Novatip has none, so following begins at INDEXER_START_LEDGER");
+}
+
+/**
+ * Asks the chain about each claimed jar that the mirror lacks, since most were made before the
+ * node's history begins. Answers false if the chain stopped answering; what it said is kept.
+ */
+export async function readJars(
+  { db, report }: ImportContext,
+  reader: Pick<TipSplitterReader, "getJar">,
+): Promise<boolean> {
+  const unread = db
+    .selectFrom("creators")
+    .leftJoin("jars", "jars.id", "creators.jarId")
+    .where("claimedAt", "is not", null)
+    .where("jars.owner", "is", null);
+  const { total } = await unread
+    .select(({ fn }) => fn.countAll<number>().as("total"))
+    .executeTakeFirstOrThrow();
+  const inTurn = pLimit(READS_AT_ONCE);
+  const failing = new AbortController();
+
+  for (let done = 0, after = 0; !failing.signal.aborted;) {
+    report.progress("jars on chain", done, total);
+    const creators = await unread
+      .select(["creators.id", "book", "wallet", "jarId"])
+      .where("book", ">", after)
+      .orderBy("book")
+      .limit(JARS_A_COMMIT)
+      .execute();
+    if (creators.length === 0) return true;
+
+    const answers = await inTurn.map(creators, async (creator) => {
+      if (failing.signal.aborted) return [];
+      try {
+        return [{ ...creator, jar: await reader.getJar(creator.jarId) }];
+      } catch (error) {
+        failing.abort(error);
+        return [];
+      }
+    });
+    await db.transaction().execute(async (tx) => {
+      await lockBooks(tx);
+      for (const { id, wallet, jarId, jar } of answers.flat()) {
+        if (jar) await noteReading(tx, jarId, jar);
+        if (jar?.owner === wallet) continue;
+        const finding = jar ? `is owned by ${jar.owner} on chain` : "is not on chain";
+        report.note(`creator ${id}`, `its jar ${jarId} ${finding}, so its page takes no tips`);
+      }
+    });
+    done += creators.length;
+    after = creators.at(-1)?.book ?? after;
+  }
+  report.note("chain", `did not answer: ${messageOf(failing.signal.reason)}`);
+  return false;
+}
