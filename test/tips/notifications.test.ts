@@ -94,10 +94,10 @@ it("says when a mail or its digest was accepted, and never shows the address", a
       .set({ state, settledAt, digestSeq: digest?.id ?? null })
       .where("eventSeq", "=", id)
       .execute();
-  await settle(mailed, "delivered");
-  await settle(refused, "failed");
   await settle(digested, "digested", mailed);
   await settle(digestRefused, "digested", refused);
+  await settle(mailed, "delivered");
+  await settle(refused, "failed");
   const time = settledAt.toISOString();
   const sentAts = (await feed(creator)).notifications.map(({ sentAt }) => sentAt);
   expect(sentAts).toEqual([null, time, null, time]);

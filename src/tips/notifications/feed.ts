@@ -46,7 +46,8 @@ export async function listFeed(db: Db, creatorId: string, page: FeedPage): Promi
       ) entry
       order by span desc, seq desc limit ${limit} offset ${offset}
     )
-    select page.*, ${readAt(creatorId)} as read_at, ${sentAt} as sent_at
+    select page.*, ${readAt(creatorId)} as read_at,
+      (select sent_at from feed_mails where seq = page.seq)
     from page order by seq desc`.execute(db);
   return rows;
 }
@@ -66,18 +67,6 @@ function readAt(creatorId: string): RawBuilder<unknown> {
       order by seq limit 1)
   )`;
 }
-
-/** The mail that covers an event is its own, or the digest that took it in. */
-const sentAt = sql`(
-  select min(mail.settled_at) from deliveries own
-  cross join lateral (
-    select state, settled_at from deliveries
-    where endpoint_id = own.endpoint_id
-      and event_seq = case when own.state = 'digested' then own.digest_seq else own.event_seq end
-    limit 1
-  ) mail
-  where own.event_seq = page.seq and own.channel = 'email' and mail.state = 'delivered'
-)`;
 
 /** The endpoints that `entries` are about, as far as they still exist. */
 export async function endpointsIn(db: Db, entries: FeedEntry[]): Promise<Endpoint[]> {

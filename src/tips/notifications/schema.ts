@@ -7,6 +7,7 @@ import type { Migration } from "../../platform/database/migrate.ts";
  *   down to the notification before it, so neighbours merge, and every gap holds something unread.
  * - `feeds.unread` is kept by triggers, once a statement, so it is exact whoever prunes or publishes.
  * - `feed_reads` says when: for one event, or with `sweep` for all up to it that were still unread.
+ * - `feed_mails` says when each was mailed, alone or in a digest. Deliveries are pruned sooner.
  */
 export const notificationsMigration: Migration = {
   name: "notifications",
@@ -28,7 +29,25 @@ export const notificationsMigration: Migration = {
       primary key (recipient, sweep, seq)
     );
 
-    -- Both triggers lock feeds in one order, so that publishing and pruning cannot deadlock.
+    create table feed_mails (seq bigint primary key, digest_seq bigint, sent_at timestamptz);
+    create index feed_mails_unsent on feed_mails (digest_seq) where sent_at is null;
+
+    create function note_mail() returns trigger language plpgsql as $$ begin
+      insert into feed_mails (seq, digest_seq, sent_at)
+      select seq, new.digest_seq, case when new.state = 'delivered' then new.settled_at end
+      from events where seq = new.event_seq and is_notification(product, type)
+      on conflict do nothing;
+      if new.state = 'delivered' then
+        update feed_mails set sent_at = new.settled_at
+        where digest_seq = new.event_seq and sent_at is null;
+      end if;
+      return null;
+    end $$;
+    create trigger note_mail after update of settled_at on deliveries for each row
+      when (new.channel = 'email' and new.state in ('delivered', 'digested'))
+      execute function note_mail();
+
+    -- The next two triggers lock feeds in one order, so that publishing and pruning cannot deadlock.
     create function count_notifications() returns trigger language plpgsql as $$ begin
       insert into feeds (recipient, unread)
       select recipient, count(*) from published where is_notification(product, type)
@@ -44,6 +63,7 @@ export const notificationsMigration: Migration = {
       lost record;
       oldest bigint;
     begin
+      delete from feed_mails where seq = any(array(select seq from pruned));
       for lost in
         select recipient, array_agg(seq) as seqs from pruned where is_notification(product, type)
         group by recipient order by recipient

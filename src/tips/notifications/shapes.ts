@@ -34,7 +34,10 @@ const webhookTrouble = z.object({
 export const notificationShape = z.discriminatedUnion("type", [
   common.extend({ type: z.literal("TIP_RECEIVED"), payload: tip }),
   common.extend({ type: z.enum(["WEBHOOK_FAILED", "WEBHOOK_PAUSED"]), payload: webhookTrouble }),
-  common.extend({ type: z.literal("EMAIL_FAILED"), payload: z.object({ statusCode }) }),
+  common.extend({
+    type: z.enum(["EMAIL_FAILED", "SMS_FAILED"]),
+    payload: z.object({ statusCode }),
+  }),
 ]);
 
 /** An event holds no address, so a webhook's URL is looked up in `endpoints`. */
@@ -53,7 +56,8 @@ export function showNotification(
   const { endpointId: webhookId, statusCode } = JSON.parse(entry.payload) as EndpointNotice;
   const endpoint = endpoints.find(({ publicId }) => publicId === webhookId);
   if (endpoint && endpoint.channel !== "webhook") {
-    return { ...state, type: "EMAIL_FAILED", payload: { statusCode } };
+    const type = endpoint.channel === "sms" ? "SMS_FAILED" : "EMAIL_FAILED";
+    return { ...state, type, payload: { statusCode } };
   }
   return {
     ...state,
