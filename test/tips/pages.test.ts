@@ -43,6 +43,18 @@ test("a slug resolves to its profile, absolute links and 20 newest tips", async 
   expect(new Set(body.recentTips.map(({ id }) => id)).size).toBe(20);
 });
 
+test("an imported tip shows under its own id, by which its message can be hidden", async () => {
+  const bob = await app.creator("bob");
+  app.splitter.tip({ from: someWallet(), jarId: bob.jarId, amount: 77n, message: "Hi" });
+  await app.index();
+  await app.db.updateTable("tips").set({ publicId: "older-id" }).where("amount", "=", 77).execute();
+  const shown = async () => (await app.expectOk("GET", "/resolve/bob")).recentTips[0];
+
+  const path = `/creators/tips/${(await shown()).id}/message`;
+  await app.expectOk("PATCH", path, { token: bob.token, body: { hidden: true } });
+  expect(await shown()).toMatchObject({ id: "older-id", message: "" });
+});
+
 test("the SVG holds the tip URL", async () => {
   const { headers, body } = await download("/qr/alice");
   expect(headers["content-type"]).toMatch(/^image\/svg\+xml/);

@@ -72,7 +72,7 @@ export function pageRoutes(server: Server, { db, settings }: PageContext): void 
         tipUrl: tipUrl(creator),
         qrSvgUrl,
         qrPngUrl: `${qrSvgUrl}/png`,
-        recentTips: tips.map((tip) => ({ ...asPublic(tip), id: tip.eventId })),
+        recentTips: tips.map(asPublic),
       };
       return reply.header("cache-control", "public, max-age=60").send(page);
     },
