@@ -1,17 +1,20 @@
-import { later } from "../platform/clock.ts";
+import { later, SECOND } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
 import type { Outcome } from "./channel.ts";
 import { requestedWait, type Step } from "./journal/next-step.ts";
 import type { ChannelName } from "./schema.ts";
+
+/** Another process may have saved something else, so the same news is saved again this often. */
+const SAVE_AGAIN_AFTER = 10 * SECOND;
 
 /** What a channel's provider has said of all messages, as opposed to one. */
 export class ProviderState {
   readonly #channel: ChannelName;
   #throttledUntil = new Date(0);
   #blockedUntil = new Date(0);
-  /** Null once a message has gone through. Undefined is unknown, as at the start. */
+  /** Null once a message has gone through. Undefined is no news since the last save. */
   #problem: string | null | undefined;
-  #savedProblem: string | null | undefined;
+  #saved: { problem: string | null; until: Date } | undefined;
 
   constructor(channel: ChannelName) {
     this.#channel = channel;
@@ -46,7 +49,9 @@ export class ProviderState {
   async saveProblem(db: Db, now: Date): Promise<void> {
     const channel = this.#channel;
     const problem = this.#problem;
-    if (problem === undefined || problem === this.#savedProblem) return;
+    this.#problem = undefined;
+    if (problem === undefined) return;
+    if (problem === this.#saved?.problem && now < this.#saved.until) return;
     await (problem === null
       ? db.deleteFrom("channelProblems").where("channel", "=", channel).execute()
       : db
@@ -54,6 +59,6 @@ export class ProviderState {
           .values({ channel, problem, since: now })
           .onConflict((conflict) => conflict.column("channel").doUpdateSet({ problem }))
           .execute());
-    this.#savedProblem = problem;
+    this.#saved = { problem, until: later(now, SAVE_AGAIN_AFTER) };
   }
 }

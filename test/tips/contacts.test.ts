@@ -72,6 +72,17 @@ describe("an email address", () => {
     });
   });
 
+  it("shows in health when the provider refuses our key for its confirmation", async () => {
+    const maker = await rig.creator();
+    const enter = () => maker.call("PATCH", "/creators/me", { email: maker.email });
+    const health = async () => (await maker.call("GET", "/health/channels")).body.channels[1];
+    rig.providers.resend.fail(resendError(403, "invalid_api_key", "API key is invalid"), 1);
+    await enter();
+    expect((await health()).problem).toContain("RESEND_API_KEY");
+    await enter();
+    expect(await health()).toEqual({ channel: "email", status: "ok" });
+  });
+
   it("cannot be flooded, from however many wallets and in however many spellings", async () => {
     const statuses = [];
     for (const email of ["vic@x.example", "v.ic@x.example", "vic+1@x.example", "Vic+2@x.example"]) {
@@ -114,7 +125,8 @@ describe("the unsubscribe link", () => {
 
     await maker.tip();
     const click = { method: "POST", url: link.href, headers: { "content-type": type }, payload };
-    for (const _ of [1, 2]) expect((await rig.app.server.inject(click)).statusCode).toBe(200);
+    expect((await rig.app.server.inject(click)).statusCode).toBe(200);
+    expect((await rig.app.server.inject(click)).statusCode).toBe(200);
     await rig.settle();
     expect([maker.mails().length, maker.texts().length]).toEqual([2, 3]);
     expect((await open("POST", new URL(`${link.href}x`))).status).toBe(400);

@@ -10,6 +10,7 @@ import type { Outcome } from "../channel.ts";
 import type { Mailer } from "../channels/email/mailer.ts";
 import type { Texter } from "../channels/sms/texter.ts";
 import { confirmEndpoints, endpointsOf, type Recipient } from "../endpoints/endpoints.ts";
+import { ProviderState } from "../provider.ts";
 import { guessingQuotas, sendingQuotas, spend } from "./flood-guard.ts";
 import type { Signer } from "./signer.ts";
 import { confirmationCode, confirmationLink } from "./wording.ts";
@@ -62,7 +63,9 @@ export class Confirmations {
       code: `${prefix}_VERIFICATION_RATE_LIMITED`,
       what: "confirmation messages",
     });
-    const { verdict } = await send(contact);
+    const outcome = await send(contact);
+    await this.#showInHealth(contact, outcome);
+    const { verdict } = outcome;
     if (verdict.kind === "delivered") return;
     const cause = verdict.kind === "failed" ? "Check the destination." : "Try again later.";
     throw new ApiError(502, `${prefix}_DELIVERY_FAILED`, `The confirmation was not sent. ${cause}`);
@@ -93,6 +96,16 @@ export class Confirmations {
     await spend(db, guessingQuotas(signer, contact), refusal);
     const valid = [now, later(now, -CODE_PERIOD)].map((time) => this.#codeAt(contact, time));
     return valid.some((each) => isSameSecret(code, each)) && this.#confirm(contact);
+  }
+
+  /** Nothing else is sent until someone has confirmed, so a wrong key would show nowhere else. */
+  async #showInHealth({ channel }: Contact, outcome: Outcome): Promise<void> {
+    // Anyone can enter a number in a country that the operator has left off on purpose.
+    if (outcome.verdict.kind === "set-aside") return;
+    const { db, clock } = this.#parts;
+    const provider = new ProviderState(channel);
+    provider.hear(outcome, clock());
+    await provider.saveProblem(db, clock());
   }
 
   #linkSender({ purpose, path }: LinkKind): ((contact: Contact) => Promise<Outcome>) | undefined {
