@@ -8,8 +8,9 @@ import { claimReady, releaseDue, type Claim } from "./journal/claim.ts";
 import { stepAfterAttempt, stepInsteadOfAttempt, type Step } from "./journal/next-step.ts";
 import type { Result } from "./journal/settle.ts";
 import { holdBack, type Caps } from "./preferences/holds.ts";
+import { restOfLines } from "./preferences/rest-of-line.ts";
 import { ProviderState } from "./provider.ts";
-import { Slots } from "./slots.ts";
+import { Slots, type Room } from "./slots.ts";
 
 export interface DispatcherParts {
   db: Db;
@@ -40,6 +41,7 @@ export class Dispatcher implements Job {
   readonly #sending = new Set<Promise<void>>();
   #results: Result[] = [];
   #lastEndpoint = 0;
+  #lastFailing = 0;
   #backlogged = false;
   #nextRelease = new Date(0);
   /** Says that there may be new work. Polling finds it too, only later. */
@@ -105,21 +107,40 @@ export class Dispatcher implements Job {
   }
 
   async #refill(): Promise<boolean> {
-    const { db, clock, channel } = this.#parts;
-    const now = clock();
+    const now = this.#parts.clock();
+    if (this.#provider.isThrottled(now)) return (this.#backlogged = false);
+    await this.#resumeFailing(now);
     const room = this.#slots.room();
-    if (room.limit === 0 || this.#provider.isThrottled(now)) return (this.#backlogged = false);
+    if (room.limit === 0) return (this.#backlogged = false);
 
     const afterEndpoint = this.#lastEndpoint;
-    const leasedUntil = later(now, channel.timeoutMs + LEASE_MARGIN);
-    const request = { ...room, channel: channel.name, now, leasedUntil, afterEndpoint };
-    const claims = await claimReady(db, request);
-    for (const claim of await this.#sendable(claims, now)) this.#send(claim);
+    if (this.#lastFailing > 0) room.failingLimit = 0;
+    const claims = await this.#claim(room, afterEndpoint, now);
 
     const filled = claims.length === room.limit;
     this.#backlogged = filled || afterEndpoint > 0;
-    this.#lastEndpoint = filled ? Math.max(...claims.map((claim) => claim.endpointId)) : 0;
+    this.#lastEndpoint = filled ? lastOf(claims) : 0;
     return this.#backlogged || this.#results.length > 0;
+  }
+
+  /** Failing endpoints take turns at their share, or the oldest would keep it from the others. */
+  async #resumeFailing(now: Date): Promise<void> {
+    const room = this.#slots.room();
+    if (this.#lastFailing === 0 || room.limit === 0 || room.failingLimit === 0) return;
+    await this.#claim(room, this.#lastFailing, now);
+  }
+
+  async #claim(room: Room, afterEndpoint: number, now: Date): Promise<Claim[]> {
+    const { db, channel } = this.#parts;
+    const leasedUntil = later(now, channel.timeoutMs + LEASE_MARGIN);
+    const request = { ...room, channel: channel.name, now, leasedUntil, afterEndpoint };
+    const claims = await claimReady(db, request);
+    if (room.failingLimit > 0) {
+      const failing = claims.filter((claim) => claim.failing);
+      this.#lastFailing = failing.length === room.failingLimit ? lastOf(failing) : 0;
+    }
+    for (const claim of await this.#sendable(claims, now)) this.#send(claim);
+    return claims;
   }
 
   /** Sets aside the claims that must not be attempted now, and answers the rest. */
@@ -136,6 +157,7 @@ export class Dispatcher implements Job {
     if (caps) {
       const held = await holdBack({ db, channel: channel.name, caps }, claims, now);
       sieve((claim) => held.get(claim) ?? this.#provider.stepWhileBlocked(now));
+      for (const result of await restOfLines(db, channel.name, held)) this.#results.push(result);
     }
     return claims as Sendable[];
   }
@@ -155,4 +177,8 @@ export class Dispatcher implements Job {
     });
     this.#sending.add(sending);
   }
+}
+
+function lastOf(claims: Claim[]): number {
+  return Math.max(...claims.map((claim) => claim.endpointId));
 }

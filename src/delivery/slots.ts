@@ -1,7 +1,10 @@
 import type { Channel } from "./channel.ts";
 import type { Claim, ClaimRequest } from "./journal/claim.ts";
 
-type Room = Pick<ClaimRequest, "limit" | "failingLimit" | "perEndpoint" | "perFailingEndpoint">;
+export type Room = Pick<
+  ClaimRequest,
+  "limit" | "failingLimit" | "perEndpoint" | "perFailingEndpoint"
+>;
 
 /** The last slots go out one per endpoint, so a few endpoints that begin to hang cannot take all. */
 const RESERVED_SHARE = 1 / 4;

@@ -131,3 +131,22 @@ it("ignores the late result of a worker whose lease another took over", async ()
   expect(await rig.deliveries()).toMatchObject([{ state: "delivered", attempts: 1 }]);
   expect(await rig.attempts()).toMatchObject([{ success: true }]);
 });
+
+it("gives an endpoint that recovered its turn while older ones hang with a backlog", async () => {
+  const receiver = await startReceiver(answer(500));
+  for (let n = 0; n < 4; n++) await rig.endpoint(`${receiver.url}/stuck`, "alice");
+  await rig.endpoint(`${receiver.url}/healthy`, "bob");
+  const worker = rig.worker({ WEBHOOK_TIMEOUT_MS: "100", WEBHOOK_DELIVERY_CONCURRENCY: "10" });
+  await rig.publish(1, "alice");
+  await rig.publish(1, "bob");
+  await worker.drain();
+
+  receiver.respond = hangUnlessHealthy;
+  await rig.publish(50, "alice");
+  const [fresh] = await rig.publish(1, "bob");
+  for (let runs = 0; runs < 5; runs++) {
+    await worker.dispatcher.runOnce();
+    await worker.dispatcher.finish();
+  }
+  expect(idsOf(at(receiver, "/healthy"))).toContain(fresh);
+});

@@ -38,6 +38,19 @@ describe("past the hourly cap", () => {
     expect(notifications.map(({ sent }) => sent)).toEqual(Array(5).fill(true));
   });
 
+  it("a long line is held back all at once, and loses nothing", async () => {
+    const maker = await rig.creator("email");
+    await maker.tip(60);
+    const [dispatcher] = rig.app.jobs("email");
+    for (let runs = 0; runs < 3; runs++) {
+      await dispatcher.runOnce(never);
+      await dispatcher.finish();
+    }
+    expect((await maker.call("GET", "/notifications/digest")).body.pendingCount).toBe(58);
+    await after(61 * MINUTE);
+    expect(subjects(maker)).toEqual([ONE_TIP, ONE_TIP, digestOf("58 tips")]);
+  });
+
   it("a retry does not use up a second place", async () => {
     const maker = await rig.creator("email");
     rig.providers.resend.fail("lose-answer", 1);
@@ -46,6 +59,35 @@ describe("past the hourly cap", () => {
     await after(2 * MINUTE);
     await after(HOUR);
     expect(subjects(maker)).toEqual([ONE_TIP, ONE_TIP]);
+  });
+});
+
+describe("the feed", () => {
+  const feed = async (maker) => (await maker.call("GET", "/notifications")).body.notifications;
+
+  it("knows when a tip was mailed, alone or in a digest, for as long as it shows it", async () => {
+    const maker = await rig.creator("email");
+    const prune = async (days: number) => {
+      rig.app.clock.advance(days * DAY);
+      for (const pruner of rig.app.jobs("pruner")) await pruner.runOnce(never);
+    };
+    await maker.tip(3);
+    await rig.settle();
+    await after(61 * MINUTE);
+    const fresh = await feed(maker);
+    expect(fresh.map(({ sent }) => sent)).toEqual([true, true, true]);
+    await prune(31);
+    expect(await feed(maker)).toEqual(fresh);
+    await prune(60);
+    expect(await rig.app.db.selectFrom("feedMails").selectAll().execute()).toEqual([]);
+  });
+
+  it("tells a failed text from a failed mail", async () => {
+    const maker = await rig.creator("sms");
+    rig.providers.twilio.fail(twilioError(400, 21610, "Unsubscribed"));
+    await maker.tip();
+    await rig.settle();
+    expect((await feed(maker))[0].type).toBe("SMS_FAILED");
   });
 });
 
@@ -89,6 +131,18 @@ describe("a digest", () => {
     await maker.prefer({ frequency: "realtime" });
     await rig.settle();
     expect(subjects(maker)).toEqual([ONE_TIP]);
+  });
+
+  it("takes in nothing when its reader leaves it just as a tip is being held", async () => {
+    const maker = await rig.creator("email");
+    await maker.prefer({ frequency: "weekly" });
+    await maker.tip(2);
+    const [dispatcher] = rig.app.jobs("email");
+    await dispatcher.runOnce(never);
+    await maker.prefer({ frequency: "realtime" });
+    await dispatcher.finish();
+    await after(MINUTE);
+    expect(subjects(maker)).toEqual([ONE_TIP, ONE_TIP]);
   });
 
   it("holds nothing from the time that email was off", async () => {

@@ -4,11 +4,15 @@ import type { FailureReason, WaitReason } from "../schema.ts";
 import type { Claim } from "./claim.ts";
 
 /** What becomes of a claimed delivery. */
-export type Step =
+export type Step = (
   | { state: "delivered"; reason?: undefined; dueAt?: undefined }
   | { state: "waiting"; reason: WaitReason; dueAt: Date }
   | { state: "held"; reason?: undefined; dueAt: Date }
-  | { state: "failed"; reason: FailureReason; dueAt?: undefined };
+  | { state: "failed"; reason: FailureReason; dueAt?: undefined }
+) & {
+  /** When the preferences that call for this step were stored. */
+  preferredAt?: Date;
+};
 
 const KEPT_WHILE_PAUSED = 7 * DAY;
 const LONGEST_REQUESTED_WAIT = HOUR;

@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet } from "../../platform/database/row-set.ts";
 import type { Attempt } from "../courier.ts";
+import { withoutStaleHolds } from "../preferences/stale-holds.ts";
 import type { Claim } from "./claim.ts";
 import type { Step } from "./next-step.ts";
 
@@ -16,7 +17,7 @@ export interface Result {
  * no row and is dropped, and so is one that is settled a second time.
  */
 export async function settle(db: Db, results: readonly Result[], now: Date): Promise<void> {
-  const result = lookupSet("result", results, {
+  const result = lookupSet("result", await withoutStaleHolds(db, results, now), {
     event_seq: ["bigint", ({ claim }) => claim.eventSeq],
     endpoint_id: ["integer", ({ claim }) => claim.endpointId],
     version: ["integer", ({ claim }) => claim.version],

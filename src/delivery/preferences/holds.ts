@@ -6,7 +6,7 @@ import type { Claim } from "../journal/claim.ts";
 import type { Step } from "../journal/next-step.ts";
 import { drawQuotas, windowEnd } from "../quotas.ts";
 import type { ChannelName } from "../schema.ts";
-import type { Preferences } from "./preferences.ts";
+import type { StoredPreferences } from "./preferences.ts";
 import { endOfQuiet, nextDigestTime } from "./times.ts";
 
 /** How many messages one recipient gets in a window, and what becomes of the rest. */
@@ -19,7 +19,7 @@ export interface Cap {
 /** For a channel that people read: its cap for each product that has one. */
 export type Caps = (product: string) => Cap | undefined;
 
-type Timing = Pick<Preferences, "frequency" | "quietHours">;
+type Timing = Pick<StoredPreferences, "frequency" | "quietHours" | "updatedAt">;
 
 /** The claims that must not reach their reader now, each with what becomes of it instead. */
 export async function holdBack(
@@ -34,7 +34,7 @@ export async function holdBack(
   for (const [index, claim] of claims.entries()) {
     const timing = timings.get(index);
     const step = timing && stepForTiming(claim, timing, now);
-    if (step) held.set(claim, step);
+    if (step) held.set(claim, { ...step, preferredAt: timing.updatedAt });
   }
 
   const draws = claims
@@ -73,7 +73,7 @@ async function readTimings(db: Db, claims: Claim[]): Promise<Map<number, Timing>
     recipient: ["text", ([, claim]) => claim.recipient],
   });
   const { rows } = await sql<Timing & { index: number }>`
-    select index, frequency, quiet_hours from ${claimed}
+    select index, frequency, quiet_hours, updated_at from ${claimed}
     join preferences using (recipient, product)`.execute(db);
   return new Map(rows.map((row) => [row.index, row]));
 }
