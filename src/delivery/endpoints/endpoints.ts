@@ -48,20 +48,9 @@ export function createEndpoint(
 
 /** Keeps others from changing this recipient's endpoints until the commit, and answers them. */
 export async function lockRecipient(tx: Db, who: Recipient): Promise<Endpoint[]> {
-  const endpoints = await lockInEveryProduct(tx, who.recipient);
-  return endpoints.filter(({ product }) => product === who.product);
-}
-
-export async function lockInEveryProduct(tx: Db, recipient: string): Promise<Endpoint[]> {
   // Row locks would not keep out a new endpoint.
-  await sql`select pg_advisory_xact_lock(1, hashtext(${recipient}))`.execute(tx);
-  return tx
-    .selectFrom("endpoints")
-    .selectAll()
-    .where("recipient", "=", recipient)
-    .orderBy("id")
-    .forUpdate()
-    .execute();
+  await sql`select pg_advisory_xact_lock(1, hashtext(${who.recipient}))`.execute(tx);
+  return ofRecipient(tx, who).selectAll().orderBy("id").forUpdate().execute();
 }
 
 /** On every channel, oldest first. */
