@@ -42,10 +42,10 @@ export async function sandbox(
 }
 
 /** Runs the product on `network` for as long as `play` takes, and leaves nothing behind. */
-async function onStage(
+async function onStage<Given extends Network>(
   environment: Environment,
-  network: Network,
-  play: (stage: Stage) => Promise<void>,
+  network: Given,
+  play: (stage: Stage & Given) => Promise<void>,
 ): Promise<void> {
   const { passphrase } = network.chain;
   const { contractId, token } = network.splitter;
@@ -60,7 +60,8 @@ async function onStage(
 
     const providers = inbox.providerSettings;
     const wiring = { dataDir, rpcUrl: rpc.url, passphrase, contractId, token, providers };
-    const settings = sandboxSettings(environment, wiring);
+    const invoiceContractId = network.invoices?.contractId;
+    const settings = sandboxSettings(environment, { ...wiring, invoiceContractId });
     const app = await createApp({ settings, clock: systemClock, log: createLog(settings) });
     closers.push(() => app.close());
     app.server.addHook("onRequest", localOnly);

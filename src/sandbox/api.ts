@@ -1,7 +1,13 @@
 import { z } from "zod";
 import { ApiError } from "../platform/http/api-error.ts";
 
-const refusal = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
+const refusal = z.object({
+  error: z.union([
+    z.object({ code: z.string(), message: z.string() }),
+    // The invoice routes give no code.
+    z.string().transform((message) => ({ code: "", message })),
+  ]),
+});
 
 /** The product's public API, which is all that the sandbox knows of the product. */
 export class Api {

@@ -12,6 +12,11 @@ export interface Profile {
   splits?: Split[];
 }
 
+export interface Contacts {
+  email: string;
+  phone: string;
+}
+
 /** Signs in, claims the slug and adds a webhook to the inbox. Answers the API as that creator. */
 export async function enrolCreator(
   { api, inbox }: { api: Api; inbox: Inbox },
@@ -30,20 +35,24 @@ export async function enrolCreator(
 }
 
 /** Gives a creator an address and a number, and confirms each by what reaches the inbox. */
-export async function addContacts(
-  creator: Api,
-  { arrivals }: Inbox,
-  contacts: { email: string; phone: string },
-): Promise<void> {
-  const [[mail], [text]] = await Promise.all([
-    once(arrivals, "mail") as Promise<[ListedMail]>,
-    once(arrivals, "text") as Promise<[ReceivedText]>,
+export async function addContacts(creator: Api, inbox: Inbox, contacts: Contacts): Promise<void> {
+  const [{ query, code }] = await Promise.all([
+    catchConfirmations(inbox),
     creator.patch("/creators/me", contacts, z.unknown()),
   ]);
-  const [query = ""] = /\?token=\S+/.exec(mail.text) ?? [];
-  const [code] = /\d{6}/.exec(text.body) ?? [];
   await creator.get(`/creators/email/verify${query}`, z.unknown());
   await creator.post("/creators/phone/verify", { code }, z.unknown());
+}
+
+/** The query of the link in the next mail, and the code in the next text. */
+export async function catchConfirmations(inbox: Inbox): Promise<{ query: string; code: string }> {
+  const [[mail], [text]] = await Promise.all([
+    once(inbox.arrivals, "mail") as Promise<[ListedMail]>,
+    once(inbox.arrivals, "text") as Promise<[ReceivedText]>,
+  ]);
+  const [query = ""] = /\?token=\S+/.exec(mail.text) ?? [];
+  const [code = ""] = /\d{6}/.exec(text.body) ?? [];
+  return { query, code };
 }
 
 async function signIn(api: Api, wallet: Keypair): Promise<Api> {

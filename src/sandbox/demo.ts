@@ -1,14 +1,16 @@
 import { randomInt } from "node:crypto";
-import { once } from "node:events";
 import { Keypair } from "@stellar/stellar-sdk";
 import { formatAmount } from "../platform/amount.ts";
 import { SECOND } from "../platform/clock.ts";
+import type { Api } from "./api.ts";
+import { InvoiceContract } from "./chain/invoice-contract.ts";
 import { LocalChain } from "./chain/local-chain.ts";
 import { TipSplitter } from "./chain/tip-splitter.ts";
 import { addContacts, enrolCreator } from "./creator.ts";
 import type { Inbox } from "./inbox.ts";
+import { playInvoices, subscribeParty } from "./invoices.ts";
 import type { Network, Stage } from "./stage.ts";
-import { quoted, shortAddress, verdict } from "./wording.ts";
+import { quoted, shortAddress, show, verdict } from "./wording.ts";
 
 const SLUG = "demo";
 const JAR_ID = `@${SLUG}`;
@@ -26,13 +28,16 @@ const MESSAGES = [
   "Play it again",
 ];
 
-export function demoNetwork(): Network {
+export function demoNetwork(): Required<Network> {
   const chain = new LocalChain();
-  return { chain, splitter: new TipSplitter(chain) };
+  return { chain, splitter: new TipSplitter(chain), invoices: new InvoiceContract(chain) };
 }
 
-/** Sets up a creator and tips them until `stopping`. */
-export async function runDemo(stage: Stage, stopping: AbortSignal): Promise<void> {
+/** Sets up a creator, then tips them and plays their invoices until `stopping`. */
+export async function runDemo(
+  stage: Stage & Required<Network>,
+  stopping: AbortSignal,
+): Promise<void> {
   const { chain, splitter, inbox } = stage;
   const wallet = Keypair.random();
   const splits = [
@@ -44,33 +49,37 @@ export async function runDemo(stage: Stage, stopping: AbortSignal): Promise<void
   const profile = { slug: SLUG, displayName: "Demo Creator", splits };
   const creator = await enrolCreator(stage, wallet, profile);
   await addContacts(creator, inbox, CONTACTS);
+  const address = wallet.publicKey();
+  const party = await subscribeParty(creator, inbox, { address, ...CONTACTS });
   if (stopping.aborted) return;
 
-  console.log(welcome(stage, creator.token ?? ""));
+  console.log(welcome(stage, party, address));
   showArrivals(inbox);
   const supporters = Array.from({ length: 8 }, () => Keypair.random().publicKey());
   sendTip(stage, pick(supporters));
   const tipping = setInterval(() => sendTip(stage, pick(supporters)), TIP_INTERVAL);
-  await once(stopping, "abort");
+  await playInvoices({ ...stage, freelancer: address }, stopping);
   clearInterval(tipping);
 }
 
-function welcome({ api, inbox, rpcUrl }: Stage, token: string): string {
+function welcome({ api, inbox, rpcUrl }: Stage, party: Api, address: string): string {
   return `
 Ledgerbell is following a local chain. Nothing here is real, and nothing is kept.
 
   API      ${api.url}
   Inbox    ${inbox.url}
   Chain    ${rpcUrl}
-  Creator  ${JAR_ID}, who gives 20% of each tip to a collaborator
+  Creator  ${JAR_ID}, who gives 20% of each tip to a collaborator, and also sends invoices
 
-In another terminal, read the creator's books, and the webhooks, mail and texts that arrived:
+In another terminal, read the creator's books and invoice subscriptions, and all that arrived:
 
-  TOKEN=${token}
+  TOKEN=${party.token ?? ""}
   curl -H "Authorization: Bearer $TOKEN" ${api.url}/analytics/totals
+  curl -H "Authorization: Bearer $TOKEN" ${party.url}/subscriptions/${address}
   curl ${inbox.url}
 
-To follow a real contract, set TIP_SPLITTER_CONTRACT_ID. Ctrl-C stops the sandbox.
+To follow a real contract, set TIP_SPLITTER_CONTRACT_ID or NOTIFICATIONS_CONTRACT_ID.
+Ctrl-C stops the sandbox.
 `;
 }
 
@@ -85,16 +94,12 @@ function sendTip({ chain, splitter }: Network, from: string): void {
 
 function showArrivals({ arrivals }: Inbox): void {
   arrivals.on("webhook", (webhook) => {
-    show("webhook", `${quoted(webhook.body.event)} reached the inbox, ${verdict(webhook)}`);
+    show("webhook", `${quoted(webhook.type)} reached the inbox, ${verdict(webhook)}`);
   });
   arrivals.on("mail", ({ subject, to, url }) => {
     show("mail", `${quoted(subject)} to ${quoted(to)}: ${url}`);
   });
   arrivals.on("text", ({ body, to }) => show("text", `${quoted(body)} to ${to}`));
-}
-
-function show(kind: string, text: string): void {
-  console.log(`${new Date().toTimeString().slice(0, 8)}  ${kind.padEnd(7)}  ${text}`);
 }
 
 function pick<Item>(items: Item[]): Item {

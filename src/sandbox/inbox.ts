@@ -4,20 +4,24 @@ import { z } from "zod";
 import { localOnly } from "./local-only.ts";
 import { MockResend, type ReceivedMail } from "./providers/resend.ts";
 import { MockTwilio, type ReceivedText } from "./providers/twilio.ts";
-import { hasNovatipSignature, hasStandardSignature } from "./signatures.ts";
+import { hasIlnSignature, hasNovatipSignature, hasStandardSignature } from "./signatures.ts";
 
 const MOST_LISTED = 200;
 /** As in a mail client: styles apply, and nothing runs or loads. */
 const MAIL_CSP = "default-src 'none'; style-src 'unsafe-inline'";
 
-const webhookBody = z.looseObject({ event: z.string(), id: z.string().optional() });
+/** A tip's names its `event`, and an invoice's its `trigger`. */
+const webhookBody = z
+  .looseObject({ event: z.string(), trigger: z.string(), id: z.string() })
+  .partial();
 
 export interface ReceivedWebhook {
   /** The `webhook-id` header, which a retry repeats. */
   id: string;
   to: string;
+  type: string;
   receivedAt: Date;
-  signatures: { standard: boolean; novatip: boolean };
+  signatures: { standard: boolean; novatip?: boolean; iln?: boolean };
   verified: boolean;
   body: z.infer<typeof webhookBody>;
 }
@@ -71,16 +75,20 @@ export async function openInbox(): Promise<Inbox> {
     const secret = secrets.get(to);
     if (secret === undefined) return reply.code(404).send("The inbox has no such receiver.");
     const body = parseBody(request.body);
-    if (!body) return reply.code(400).send('The body must be JSON with an "event".');
+    const type = body?.event ?? body?.trigger;
+    if (!body || !type)
+      return reply.code(400).send('The body must be JSON with an "event" or a "trigger".');
 
     const headers = request.headers as Record<string, string>;
     const signatures = {
       standard: hasStandardSignature(secret, request.body, headers),
-      novatip: hasNovatipSignature(secret, request.body, headers),
+      ...(body.trigger
+        ? { iln: hasIlnSignature(secret, request.body, headers) }
+        : { novatip: hasNovatipSignature(secret, request.body, headers) }),
     };
-    const verified = signatures.standard && signatures.novatip;
+    const verified = Object.values(signatures).every(Boolean);
     const id = headers["webhook-id"] ?? "";
-    const webhook = { id, to, receivedAt: new Date(), signatures, verified, body };
+    const webhook = { id, to, type, receivedAt: new Date(), signatures, verified, body };
     webhooks = [webhook, ...webhooks].slice(0, MOST_LISTED);
     arrivals.emit("webhook", webhook);
     return verified ? reply.send("Verified.") : reply.code(401).send("A signature is wrong.");

@@ -25,6 +25,7 @@ export interface Wiring {
   passphrase: string;
   contractId: string;
   token: string;
+  invoiceContractId?: string;
   providers: Environment;
 }
 
@@ -42,6 +43,7 @@ export function sandboxSettings(environment: Environment, wiring: Wiring): Setti
     NETWORK_PASSPHRASE: wiring.passphrase,
     TIP_SPLITTER_CONTRACT_ID: wiring.contractId,
     USDC_CONTRACT_ID: wiring.token,
+    NOTIFICATIONS_CONTRACT_ID: wiring.invoiceContractId,
     WEBHOOK_ALLOW_PRIVATE_HOSTS: "true",
     ...wiring.providers,
   });

@@ -15,9 +15,17 @@ export function hasStandardSignature(secret: string, body: string, headers: Head
 }
 
 export function hasNovatipSignature(secret: string, body: string, headers: Headers): boolean {
-  const { "x-novatip-timestamp": timestamp = "", "x-novatip-signature": signature = "" } = headers;
-  const digest = createHmac("sha256", secret).update(`${timestamp}.${body}`).digest("hex");
-  const [given, expected] = [Buffer.from(signature), Buffer.from(`sha256=${digest}`)];
+  const { "x-novatip-timestamp": timestamp = "", "x-novatip-signature": signature } = headers;
   const fresh = Math.abs(Date.now() / 1000 - Number(timestamp)) <= TOLERANCE_SECONDS;
-  return fresh && given.length === expected.length && timingSafeEqual(given, expected);
+  return fresh && isSigned(secret, `${timestamp}.${body}`, signature);
+}
+
+export function hasIlnSignature(secret: string, body: string, headers: Headers): boolean {
+  return isSigned(secret, body, headers["x-iln-signature"]);
+}
+
+function isSigned(secret: string, text: string, signature = ""): boolean {
+  const digest = createHmac("sha256", secret).update(text).digest("hex");
+  const [given, expected] = [Buffer.from(signature), Buffer.from(`sha256=${digest}`)];
+  return given.length === expected.length && timingSafeEqual(given, expected);
 }

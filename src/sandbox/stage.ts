@@ -1,4 +1,5 @@
 import type { Api } from "./api.ts";
+import type { InvoiceContract } from "./chain/invoice-contract.ts";
 import type { LocalChain } from "./chain/local-chain.ts";
 import type { TipSplitter } from "./chain/tip-splitter.ts";
 import type { Inbox } from "./inbox.ts";
@@ -6,6 +7,7 @@ import type { Inbox } from "./inbox.ts";
 export interface Network {
   chain: LocalChain;
   splitter: TipSplitter;
+  invoices?: InvoiceContract;
 }
 
 /** The running product and everything around it: what the demo and a replay play on. */

@@ -19,3 +19,7 @@ export function verdict({ verified, signatures }: ReceivedWebhook): string {
   const wrong = Object.entries(signatures).filter(([, valid]) => !valid);
   return `wrong signature (${wrong.map(([name]) => name).join(", ")})`;
 }
+
+export function show(kind: string, text: string): void {
+  console.log(`${new Date().toTimeString().slice(0, 8)}  ${kind.padEnd(7)}  ${text}`);
+}

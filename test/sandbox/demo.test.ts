@@ -9,18 +9,19 @@ test("tips a demo creator, answers only local callers, and leaves nothing behind
   const realNode = await startReceiver();
   const real = { SOROBAN_RPC_URL: realNode.url, RESEND_BASE_URL: realNode.url };
   const run = await ledgerbell(["sandbox"], { PORT: "0", ...real });
-  await expect.poll(() => run.output.stdout, { timeout: 50_000 }).toContain("signatures verified");
+  await expect.poll(() => run.output.stdout, { timeout: 50_000 }).toMatch(/tip.received.*verified/);
   const printed = (pattern) => pattern.exec(run.output.stdout)[1];
   const [api, inbox, chain] = [/API +(\S+)/, /Inbox +(\S+)/, /Chain +(\S+)/].map(printed);
 
   const headers = { authorization: `Bearer ${printed(/TOKEN=(\S+)/)}` };
   const { webhooks } = await (await fetch(inbox)).json();
   const { tips } = await (await fetch(`${api}/analytics/recent`, { headers })).json();
-  expect(webhooks.at(-1)).toMatchObject({
+  const firstTip = webhooks.findLast(({ to }) => to === "demo");
+  expect(firstTip).toMatchObject({
     verified: true,
     body: { event: "tip.received", jarId: "@demo", amountRaw: tips.at(-1).amount },
   });
-  expect(run.output.stdout).toContain(`${webhooks.at(-1).body.amount} USDC from`);
+  expect(run.output.stdout).toContain(`${firstTip.body.amount} USDC from`);
 
   await expect.poll(() => run.output.stdout).toMatch(/ mail +'.*You received/);
   await expect.poll(() => run.output.stdout).toMatch(/ text +'.*you received/);
@@ -29,6 +30,11 @@ test("tips a demo creator, answers only local callers, and leaves nothing behind
   expect(texts[0]).toMatchObject({ to: "+14155550100" });
   const unsubscribe = mails[0].headers["List-Unsubscribe"].slice(1, -1);
   expect(await (await fetch(unsubscribe)).text()).toContain("<button>Unsubscribe</button>");
+
+  await expect.poll(() => run.output.stdout).toMatch(/'invoice_submitted'.* signatures verified/);
+  const [, subscriptionsUrl] = /(\S+\/subscriptions\/\S+)/.exec(run.output.stdout);
+  const { subscriptions } = await (await fetch(subscriptionsUrl, { headers })).json();
+  expect(subscriptions.map(({ confirmed }) => confirmed)).toEqual([true, true, true]);
 
   const status = async (url, headers) => (await request(url, { headers })).statusCode;
   for (const url of [`${api}/health`, inbox, chain]) {
