@@ -102,6 +102,7 @@ export const billingMigration: Migration = {
       jar_id text collate "C" not null,
       jar_owner text collate "C",
       amount numeric not null,
+      message text not null,
       period_ledgers bigint not null,
       period_seconds bigint not null,
       next_due_ledger bigint not null,

@@ -7,20 +7,18 @@ import { ledgerHead } from "../../chain/transactions/records.ts";
 import type { TransactionSender } from "../../chain/transactions/sender.ts";
 import { DAY, HOUR, later, MINUTE } from "../../platform/clock.ts";
 import type { ChainContext } from "../chain-context.ts";
-import type { EndReason, FailureCode } from "../mandates/life-cycle.ts";
+import type { FailureCode } from "../mandates/life-cycle.ts";
 import { followerProgress } from "../progress.ts";
 import { ledgersIn, type Hold } from "../schedules/schedule.ts";
 import { conclude, type DueSchedule } from "./queue.ts";
 import type { Problem } from "./status.ts";
+import { compareWithChain, type Surprise } from "./surprise.ts";
 import { feesOfLastDay, recordTransaction } from "./transactions.ts";
 
 export type CollectorContext = ChainContext & { sender: TransactionSender };
 
 /** How long a signed transaction may wait for a ledger. */
 export const VALID_FOR = MINUTE;
-
-/** What the chain shows and our copy of the schedule does not. */
-type Surprise = { ended: EndReason } | { nextDueLedger: number };
 
 /** One try at one due schedule. It ends in a stored transaction, a later try, or a `Problem`. */
 export class Attempt {
@@ -40,7 +38,7 @@ export class Attempt {
     if (mayJoin && !isClaimed) return this.#postpone(DAY);
     // It could land after the end.
     if (endsAt && endsAt <= later(clock(), VALID_FOR)) return this.#postpone(HOUR);
-    const surprise = await this.#compareWithChain();
+    const surprise = await compareWithChain(this.#context, this.#schedule, this.#signal);
     if (surprise) return this.#catchUp(surprise);
 
     const call = collectCall(contractId, this.#schedule.id);
@@ -61,19 +59,6 @@ export class Attempt {
   async #postpone(wait: number, heldBy: Hold | null = null): Promise<undefined> {
     const collectFrom = await this.#ledgerAfter(wait);
     await conclude(this.#context, this.#schedule, { collectFrom, heldBy });
-  }
-
-  /** The follower may be behind, and the contract would pay a missed period or a new owner. */
-  async #compareWithChain(): Promise<Surprise | undefined> {
-    const { id, jarId, jarOwner, amount, nextDueLedger } = this.#schedule;
-    const [today, jar] = await Promise.all([
-      this.#context.recurring.getSchedule(id, this.#signal),
-      this.#context.reader.getJar(jarId, this.#signal),
-    ]);
-    if (!today) return { ended: "schedule_cancelled" };
-    if (jar?.owner !== jarOwner) return { ended: "jar_changed" };
-    if (today.amount !== amount) return { ended: "terms_changed" };
-    return today.nextDueLedger === nextDueLedger ? undefined : today;
   }
 
   /** Leaves it to the follower, unless that is at the head already: then the event was lost. */

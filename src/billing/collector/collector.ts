@@ -3,10 +3,12 @@ import { lookUp, send } from "../../chain/transactions/submission.ts";
 import { later, MINUTE, SECOND } from "../../platform/clock.ts";
 import type { Job } from "../../platform/loop.ts";
 import { followerProgress } from "../progress.ts";
+import type { Schedule } from "../schedules/schedule.ts";
 import { loadSchedules } from "../schedules/store.ts";
 import { Attempt, type CollectorContext } from "./attempt.ts";
 import { conclude, nextDue } from "./queue.ts";
 import { reportStatus, type Problem } from "./status.ts";
+import { compareWithChain } from "./surprise.ts";
 import { openTransaction, settleTransaction, type OpenTransaction } from "./transactions.ts";
 
 const POLL_WAIT = SECOND;
@@ -28,6 +30,8 @@ interface Turn {
 export class Collector implements Job {
   readonly name = "collector";
   readonly #context: CollectorContext;
+  /** The hash that a node has taken from us. */
+  #accepted: string | undefined;
   #reported: { at: Date; problem: Problem | null; balance: bigint | null } | undefined;
 
   constructor(context: CollectorContext) {
@@ -58,7 +62,7 @@ export class Collector implements Job {
     return { wait: problem ? PROBLEM_WAIT : 0, problem };
   }
 
-  /** Sends until the chain tells its end. A copy is harmless, so a crash needs no other recovery. */
+  /** Waits until the chain tells its end. A copy is harmless, so a crash needs no other recovery. */
   async #settle(transaction: OpenTransaction, signal: AbortSignal): Promise<Turn> {
     const { db, rpc } = this.#context;
     const { scheduleId, scheduleEventId } = transaction;
@@ -67,10 +71,8 @@ export class Collector implements Job {
     const isStillWanted = schedule?.collecting && schedule.eventId === scheduleEventId;
 
     if (fate.status === "pending") {
-      const answer = isStillWanted ? await send(rpc, transaction, signal) : undefined;
-      // A used sequence number most likely means that it has just landed.
-      const isRejected = answer?.status === "rejected" && answer.reason !== "txBadSeq";
-      return { wait: POLL_WAIT, problem: isRejected ? "transaction_rejected" : undefined };
+      const problem = isStillWanted ? await this.#send(transaction, schedule, signal) : undefined;
+      return { wait: POLL_WAIT, problem };
     }
     if (fate.status === "failed" && isStillWanted) {
       const collectFrom = fate.ledger + LEDGERS_AFTER_FAILURE;
@@ -79,6 +81,21 @@ export class Collector implements Job {
     const unknownFee = fate.status === "forgotten" ? transaction.fee : 0n;
     await settleTransaction(db, transaction, "feeCharged" in fate ? fate.feeCharged : unknownFee);
     return { wait: 0 };
+  }
+
+  async #send(
+    transaction: OpenTransaction,
+    schedule: Schedule,
+    signal: AbortSignal,
+  ): Promise<Problem | undefined> {
+    if (this.#accepted === transaction.hash) return undefined;
+    // After a crash or a busy node, it was signed some time ago.
+    if (await compareWithChain(this.#context, schedule, signal)) return undefined;
+    const answer = await send(this.#context.rpc, transaction, signal);
+    if (answer.status === "accepted") this.#accepted = transaction.hash;
+    // A used sequence number most likely means that it has just landed.
+    const isRejected = answer.status === "rejected" && answer.reason !== "txBadSeq";
+    return isRejected ? "transaction_rejected" : undefined;
   }
 
   /** Once a minute, and whenever the problem changes. */

@@ -5,12 +5,12 @@ import type { Settings } from "../../platform/config/settings.ts";
 import type { BookedTip, FollowedEvent } from "../../tips/indexing/rider.ts";
 import { ownerAt, type Jar } from "../../tips/jars/jar.ts";
 import type { Batch } from "../mandates/batch.ts";
-import type { EndReason } from "../mandates/life-cycle.ts";
+import type { EndReason, Outlook } from "../mandates/life-cycle.ts";
 import { newMandate, referenceIn, type MandateRecord } from "../mandates/mandate.ts";
-import { shortestPeriod, timeOf, type Schedule } from "../schedules/schedule.ts";
+import { newSchedule, timeOf, type Schedule } from "../schedules/schedule.ts";
 import type { CreationEvent } from "./creations.ts";
 import type { Findings } from "./findings.ts";
-import { pays } from "./payment.ts";
+import { isForUs, matches, pays } from "./terms.ts";
 
 export interface Scene {
   batch: Batch;
@@ -55,10 +55,7 @@ export class Walk {
     return [...this.#changed].map((schedule) => {
       const id = this.#bySchedule.get(schedule.id);
       const mandate = id === undefined ? undefined : this.#batch.get(id);
-      const isWanted = mandate ? mandate.status === "active" : schedule.mayJoin;
-      // The API has held its own mandates to the minimums.
-      const isWorthIt = mandate?.isMembership === false || this.#meetsMinimums(schedule);
-      return { ...schedule, collecting: isWanted && isWorthIt && !schedule.cancelled };
+      return { ...schedule, collecting: isForUs(schedule, mandate, this.#setting.settings) };
     });
   }
 
@@ -72,9 +69,8 @@ export class Walk {
 
     if (own && (own.status === "active" || (own.isMembership && !named))) {
       if (!pays(tip, own)) return this.#revoke(own, "terms_changed");
-      const dueAt = this.#dueAt(schedule, event);
-      this.#noteAllowance(own.id, event.from);
-      this.#batch.apply(own.id, { kind: "collection", payment, dueAt });
+      const outlook = this.#outlook(schedule, event);
+      this.#batch.apply(own.id, { kind: "collection", payment, outlook });
     } else if (named && pays(tip, named)) {
       this.#batch.apply(named.id, { kind: "payment", payment });
     } else return;
@@ -113,28 +109,18 @@ export class Walk {
     const { scheduleId, supporter, id: eventId } = event;
     const creation = findings.creations.get(scheduleId);
     if (!creation || schedules.has(scheduleId)) return;
-    const { jarId, amount, periodLedgers, nextDueLedger, message } = creation;
-    const jar = jars.get(jarId);
+    const jar = jars.get(creation.jarId);
     const jarOwner = jar ? ownerAt(jar, eventId) : null;
-    const schedule: Schedule = {
-      ...{ id: scheduleId, eventId, supporter, jarId, jarOwner, amount, periodLedgers },
-      ...{ cancelled: false, collecting: false, failures: 0, heldBy: null },
-      periodSeconds: Math.round(periodLedgers * findings.secondsPerLedger),
-      nextDueLedger,
-      collectFrom: nextDueLedger,
-      mayJoin: referenceIn(message) === undefined && jarOwner !== supporter,
-    };
+    const terms = { ...creation, id: scheduleId, eventId, supporter, jarOwner };
+    const schedule = newSchedule(terms, findings.secondsPerLedger);
     schedules.set(scheduleId, schedule);
     this.#changed.add(schedule);
 
-    const mandate = this.#at(event, this.#byReference.get(referenceIn(message)));
-    if (mandate?.status !== "pending" || mandate.payer !== supporter) return;
-    if (!matches(schedule, message, mandate)) return;
-    const dueAt = this.#dueAt(schedule, event);
-    this.#noteAllowance(mandate.id, supporter);
-    this.#note(
-      this.#batch.apply(mandate.id, { kind: "schedule", supporter, scheduleId, eventId, dueAt }),
-    );
+    const mandate = this.#at(event, this.#byReference.get(referenceIn(schedule.message)));
+    if (!mandate || !matches(schedule, mandate)) return;
+    const outlook = this.#outlook(schedule, event);
+    const happening = { kind: "schedule", supporter, scheduleId, eventId, outlook } as const;
+    this.#note(this.#batch.apply(mandate.id, happening));
   }
 
   #altered(event: Exclude<RecurringEvent, CreationEvent>): void {
@@ -148,10 +134,10 @@ export class Walk {
     }
     const { amount, message } = event;
     const mayJoin = schedule.mayJoin && referenceIn(message) === undefined;
-    this.#change(schedule, event, { amount, mayJoin });
+    this.#change(schedule, event, { amount, message, mayJoin });
     if (mandate?.status !== "active") return;
-    if (mandate.isMembership) this.#batch.amend(mandate.id, { amount });
-    else if (!matches(schedule, message, mandate)) this.#revoke(mandate, "terms_changed");
+    if (mandate.isMembership) this.#batch.reprice(mandate.id, amount);
+    else if (!matches(schedule, mandate)) this.#revoke(mandate, "terms_changed");
   }
 
   /** A rename ends mandates too: their schedules still name the old id. */
@@ -188,29 +174,9 @@ export class Walk {
     return mandate;
   }
 
-  #noteAllowance(id: string, payer: string): void {
-    const allowanceExpiresAt = this.#setting.findings.allowances.get(payer) ?? null;
-    this.#batch.amend(id, { allowanceExpiresAt });
+  #outlook({ collectFrom, supporter }: Schedule, { ledger, closedAt }: EventPosition): Outlook {
+    const { secondsPerLedger, allowances } = this.#setting.findings;
+    const dueAt = timeOf(collectFrom, { ledger, closedAt, secondsPerLedger });
+    return { dueAt, allowanceExpiresAt: allowances.get(supporter) ?? null };
   }
-
-  #dueAt({ collectFrom }: Schedule, { ledger, closedAt }: EventPosition): Date {
-    const { secondsPerLedger } = this.#setting.findings;
-    return timeOf(collectFrom, { ledger, closedAt, secondsPerLedger });
-  }
-
-  #meetsMinimums({ amount, periodLedgers, periodSeconds }: Schedule): boolean {
-    const { settings } = this.#setting;
-    const shortest = shortestPeriod(settings, periodSeconds / periodLedgers);
-    return amount >= settings.COLLECT_MIN_AMOUNT && periodLedgers >= shortest;
-  }
-}
-
-function matches(schedule: Schedule, message: string, mandate: MandateRecord): boolean {
-  return (
-    referenceIn(message) === mandate.reference &&
-    schedule.jarId === mandate.jarId &&
-    schedule.jarOwner === mandate.jarOwner &&
-    schedule.amount === mandate.amount &&
-    schedule.periodLedgers === mandate.periodLedgers
-  );
 }

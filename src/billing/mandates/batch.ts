@@ -49,11 +49,11 @@ export class Batch {
     return this.get(id);
   }
 
-  /** Changes what no event tells of. */
-  amend(id: string, changes: Partial<Pick<MandateRecord, "amount" | "allowanceExpiresAt">>): void {
+  /** A member has changed their amount. No event tells of that. */
+  reprice(id: string, amount: bigint): void {
     const state = this.#state(id);
-    const mandate = { ...state.mandate, ...changes };
-    const open = state.open && { ...state.open, amount: mandate.amount };
+    const mandate = { ...state.mandate, amount };
+    const open = state.open && { ...state.open, amount };
     this.#put({ mandate, open }, open);
   }
 

@@ -19,15 +19,21 @@ export type EndReason =
 
 export type FailureCode = "insufficient_balance" | "insufficient_allowance" | "no_trustline";
 
+/** What the chain suggests about the next collection. */
+export interface Outlook {
+  dueAt: Date;
+  allowanceExpiresAt: Date | null;
+}
+
 export type Happening =
   | { kind: "opened" }
   /** A ledger closed at this time, and all earlier ones have been followed. */
   | { kind: "time"; at: Date }
   | { kind: "payment"; payment: Payment }
   /** A schedule that matches the mandate's terms appeared. */
-  | { kind: "schedule"; supporter: string; scheduleId: bigint; eventId: string; dueAt: Date }
-  /** A payment that the mandate's own schedule made. `dueAt` is that of the next. */
-  | { kind: "collection"; payment: Payment; dueAt: Date }
+  | { kind: "schedule"; supporter: string; scheduleId: bigint; eventId: string; outlook: Outlook }
+  /** A payment that the mandate's own schedule made. */
+  | { kind: "collection"; payment: Payment; outlook: Outlook }
   | { kind: "refused"; code: FailureCode; willRetry: boolean }
   | { kind: "revoked"; reason: EndReason };
 
@@ -52,7 +58,9 @@ const STATUS_AFTER = {
 /** The whole life cycle. What it does not expect yields no step. */
 export function advance(state: State, happening: Happening): Step[] {
   const steps: Step[] = [];
-  for (const move of movesFor(state, happening)) steps.push(make(steps.at(-1) ?? state, move));
+  const { allowanceExpiresAt } = "outlook" in happening ? happening.outlook : state.mandate;
+  const start = { ...state, mandate: { ...state.mandate, allowanceExpiresAt } };
+  for (const move of movesFor(state, happening)) steps.push(make(steps.at(-1) ?? start, move));
   return steps;
 }
 
@@ -88,11 +96,11 @@ function movesFor({ mandate, open }: State, happening: Happening): Move[] {
       return [{ mandate: "activated", set: { payer: set.payer } }, paid, { mandate: "completed" }];
     }
     case "schedule": {
-      const { supporter, scheduleId, eventId: activatedBy, dueAt } = happening;
+      const { supporter, scheduleId, eventId: activatedBy, outlook } = happening;
       if (status !== "pending" || supporter !== payer) return [];
       return [
         { mandate: "activated", set: { scheduleId, activatedBy } },
-        { charge: "scheduled", set: { dueAt } },
+        { charge: "scheduled", set: { dueAt: outlook.dueAt } },
       ];
     }
     case "collection": {
@@ -101,7 +109,7 @@ function movesFor({ mandate, open }: State, happening: Happening): Move[] {
       const next: Move =
         mandate.chargesPaid + 1 === mandate.maxCharges
           ? { mandate: "completed" }
-          : { charge: "scheduled", set: { dueAt: happening.dueAt } };
+          : { charge: "scheduled", set: { dueAt: happening.outlook.dueAt } };
       // Only a membership is still pending when its schedule pays.
       const joined: Move[] = status === "pending" ? [{ mandate: "activated" }] : [];
       return [...joined, { charge: "succeeded", set }, next];

@@ -1,6 +1,8 @@
+import type { ScheduleTerms } from "../../chain/contracts/recurring.ts";
 import type { LedgerHead } from "../../chain/transactions/records.ts";
 import { later, SECOND } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
+import { referenceIn } from "../mandates/mandate.ts";
 
 /** Why a due charge waits, through no fault of its payer. */
 export type Hold = "fee_too_high" | "contract_refused" | "transaction_failed";
@@ -15,6 +17,7 @@ export interface Schedule {
   /** Whom the supporter meant to pay: the jar's owner when the schedule was made. */
   jarOwner: string | null;
   amount: bigint;
+  message: string;
   periodLedgers: number;
   periodSeconds: number;
   nextDueLedger: number;
@@ -27,6 +30,23 @@ export interface Schedule {
   /** Attempts since the last collection that the payer's balance did not cover. */
   failures: number;
   heldBy: Hold | null;
+}
+
+export function newSchedule(
+  terms: ScheduleTerms & Pick<Schedule, "id" | "eventId" | "supporter" | "jarOwner" | "message">,
+  secondsPerLedger: number,
+): Schedule {
+  return {
+    ...terms,
+    periodSeconds: Math.round(terms.periodLedgers * secondsPerLedger),
+    cancelled: false,
+    // One that names a mandate must not be collected on other terms than that mandate's.
+    mayJoin: referenceIn(terms.message) === undefined && terms.jarOwner !== terms.supporter,
+    collecting: false,
+    collectFrom: terms.nextDueLedger,
+    failures: 0,
+    heldBy: null,
+  };
 }
 
 /** In ledgers. */

@@ -12,6 +12,7 @@ const columns: Columns<Schedule> = {
   jar_id: ["text", (schedule) => schedule.jarId],
   jar_owner: ["text", (schedule) => schedule.jarOwner],
   amount: ["numeric", (schedule) => schedule.amount],
+  message: ["text", (schedule) => schedule.message],
   period_ledgers: ["bigint", (schedule) => schedule.periodLedgers],
   period_seconds: ["bigint", (schedule) => schedule.periodSeconds],
   next_due_ledger: ["bigint", (schedule) => schedule.nextDueLedger],
