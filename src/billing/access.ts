@@ -31,14 +31,11 @@ export interface AccessContext {
   sessions: Sessions;
 }
 
-/** A key speaks for all the customers of a shop, so it gets the budget of this many callers. */
-const CALLERS_PER_KEY = 10;
-
 /** Makes every route of `scope` need an API key or a session. Call it before adding the routes. */
 export function requireMerchant(scope: Server, context: AccessContext): void {
   const limit: Limit = {
     bucket: "billing",
-    perMinute: CALLERS_PER_KEY * context.settings.RATE_LIMIT_MAX,
+    perMinute: context.settings.BILLING_RATE_LIMIT,
     code: "TOO_MANY_REQUESTS",
     per: ({ merchant }) => merchant.keyId ?? merchant.accountId,
   };

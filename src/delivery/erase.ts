@@ -8,12 +8,18 @@ export function eraseRecipient(db: Db, { product, recipient }: Recipient): Promi
     for (const endpoint of await lockRecipient(tx, { product, recipient })) {
       await deleteEndpoint(tx, endpoint);
     }
+    const theirs = sql`recipient = ${recipient} and product = ${product}`;
+    // Waiting for rows that a dispatcher is settling could deadlock. Those few are left to end by
+    // themselves, with their events emptied.
     await sql`
-      with forgotten as (
-        delete from preferences where recipient = ${recipient} and product = ${product}
-      ), erased as (
-        delete from events where recipient = ${recipient} and product = ${product} returning seq
-      )
-      delete from deliveries using erased where event_seq = erased.seq`.execute(tx);
+      with forgotten as (delete from preferences where ${theirs})
+      delete from deliveries where ctid = any(array(
+        select deliveries.ctid from deliveries join events on seq = event_seq where ${theirs}
+        for update of deliveries skip locked
+      ))`.execute(tx);
+    await sql`
+      delete from events
+      where ${theirs} and not exists (select from deliveries where event_seq = seq)`.execute(tx);
+    await sql`update events set recipient = '', payload = '{}' where ${theirs}`.execute(tx);
   });
 }

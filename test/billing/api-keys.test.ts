@@ -91,7 +91,7 @@ it("keeps a placeholder that has a key from being pruned", async () => {
 });
 
 it("counts requests by key, and failures by address without locking out a good key", async () => {
-  const limited = await startEdge({ RATE_LIMIT_MAX: "4" });
+  const limited = await startEdge({ RATE_LIMIT_MAX: "4", BILLING_RATE_LIMIT: "40" });
   onTestFinished(() => limited.close());
   const first = await newMerchant(limited);
   const second = await newMerchant(limited, first);

@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { expect, it } from "vitest";
+import { eraseRecipient } from "../../src/delivery/erase.ts";
 import { Pruner } from "../../src/delivery/pruner.ts";
 import { claimReady, releaseDue } from "../../src/delivery/journal/claim.ts";
 import { DAY, HOUR, later } from "../../src/platform/clock.ts";
@@ -119,3 +120,19 @@ it("prunes successful attempts after 30 days, and failed ones after 90", async (
   await new Pruner({ db: rig.db, clock: rig.clock, settings: readSettings({}) }).runOnce();
   expect((await rig.attempts()).map(({ number }) => number)).toEqual([29, 89]);
 });
+
+it.runIf(serverUrl)(
+  "erases a recipient without waiting for a delivery that is being settled",
+  async () => {
+    await rig.endpoint((await startReceiver()).url);
+    await rig.publish(3);
+    await rig.db.transaction().execute(async (settling) => {
+      await sql`select from deliveries limit 1 for update`.execute(settling);
+      await eraseRecipient(rig.db, { product: "test", recipient: "alice" });
+    });
+    const events = await rig.db.selectFrom("events").select(["recipient", "payload"]).execute();
+    expect(events).toEqual([{ recipient: "", payload: "{}" }]);
+    await rig.worker().drain();
+    expect(await rig.deliveries()).toMatchObject([{ state: "failed", reason: "skipped" }]);
+  },
+);

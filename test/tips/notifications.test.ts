@@ -102,7 +102,11 @@ it("says when a mail or its digest was accepted, and never shows the address", a
   const sentAts = (await feed(creator)).notifications.map(({ sentAt }) => sentAt);
   expect(sentAts).toEqual([null, time, null, time]);
 
-  const payload = JSON.stringify({ endpointId: mailbox.publicId, statusCode: 550 });
+  const payload = JSON.stringify({
+    endpointId: mailbox.publicId,
+    channel: "email",
+    statusCode: 550,
+  });
   const notice = { id: "notice", type: "endpoint.failed", recipient: creator.id, payload };
   await publish(app.db, "tips", [notice], app.clock());
   const shown = await feed(creator);

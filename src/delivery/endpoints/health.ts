@@ -7,6 +7,7 @@ import { publish, type NewEvent } from "../events.ts";
 import { fallBack } from "../journal/fallback.ts";
 import { requestedWait } from "../journal/next-step.ts";
 import { settle, type Result } from "../journal/settle.ts";
+import type { ChannelName } from "../schema.ts";
 import type { Endpoint } from "./endpoints.ts";
 
 /** What an endpoint's owner is told. The payload is an `EndpointNotice`. */
@@ -15,6 +16,7 @@ export const ENDPOINT_PAUSED = "endpoint.paused";
 
 export interface EndpointNotice {
   endpointId: string;
+  channel: ChannelName;
   statusCode: number | null;
 }
 
@@ -86,7 +88,11 @@ function applyResult(endpoint: Endpoint, { attempt }: Result, now: Date): NewEve
     endpoint.failureNoticedAt = now;
     types.push(ENDPOINT_FAILED);
   }
-  const notice: EndpointNotice = { endpointId: endpoint.publicId, statusCode };
+  const notice: EndpointNotice = {
+    endpointId: endpoint.publicId,
+    channel: endpoint.channel,
+    statusCode,
+  };
   return types.map((type) => ({
     id: randomUUID(),
     type,

@@ -18,7 +18,7 @@ import type { Server } from "../../platform/http/server.ts";
 import { asRecipient } from "./contacts.ts";
 
 const tags = ["Notifications"];
-const TRIGGERS = ["tip.received", "tip.received_other_token", ENDPOINT_PAUSED] as const;
+const TRIGGERS = ["tip.received", ENDPOINT_PAUSED] as const;
 
 const override = z.object({
   trigger: choiceField(TRIGGERS),

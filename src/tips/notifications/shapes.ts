@@ -53,12 +53,16 @@ export function showNotification(
     return { ...state, type: "TIP_RECEIVED", payload: { ...body, amount: body.amountRaw } };
   }
 
-  const { endpointId: webhookId, statusCode } = JSON.parse(entry.payload) as EndpointNotice;
-  const endpoint = endpoints.find(({ publicId }) => publicId === webhookId);
-  if (endpoint && endpoint.channel !== "webhook") {
-    const type = endpoint.channel === "sms" ? "SMS_FAILED" : "EMAIL_FAILED";
+  const {
+    endpointId: webhookId,
+    channel,
+    statusCode,
+  } = JSON.parse(entry.payload) as EndpointNotice;
+  if (channel !== "webhook") {
+    const type = channel === "sms" ? "SMS_FAILED" : "EMAIL_FAILED";
     return { ...state, type, payload: { statusCode } };
   }
+  const endpoint = endpoints.find(({ publicId }) => publicId === webhookId);
   return {
     ...state,
     type: entry.type === ENDPOINT_PAUSED ? "WEBHOOK_PAUSED" : "WEBHOOK_FAILED",

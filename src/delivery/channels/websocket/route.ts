@@ -1,9 +1,9 @@
-import { normalizeIP } from "@fastify/rate-limit";
 import { WebSocketServer } from "ws";
 import { z } from "zod";
 import { SECOND } from "../../../platform/clock.ts";
 import { ApiError } from "../../../platform/http/api-error.ts";
 import { errorSchema } from "../../../platform/http/error-reply.ts";
+import { callerOf } from "../../../platform/http/rate-limits.ts";
 import type { Server } from "../../../platform/http/server.ts";
 import { Client, type ClientContext } from "./client.ts";
 import type { Clients } from "./clients.ts";
@@ -52,7 +52,7 @@ export function socketRoute(
     }
     // A client that has hung up already has no IP address left to read.
     if (raw.socket.destroyed) return void reply.hijack();
-    const ip = normalizeIP(request.ip);
+    const ip = callerOf(request);
     clients.assertRoomFor(ip);
     const pass = await passOf(context, request);
     // Others may have come in while the token was being checked.
