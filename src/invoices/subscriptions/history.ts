@@ -37,8 +37,9 @@ export async function webhookSends(
       with newest as (
         select seq, type, payload::json, state, reason, attempts, last_error, queued_at, settled_at
         from events join deliveries on (event_seq, endpoint_id) = (seq, hook.id)
-        where events.recipient = hook.recipient
-        order by seq desc limit ${limit}
+        -- As a range: with an equality, the planner may walk the primary key through everyone's.
+        where events.recipient between hook.recipient and hook.recipient
+        order by events.recipient desc, seq desc limit ${limit}
       ), answers as (
         select distinct on (event_seq) event_seq as seq, status_code, attempted_at from attempts
         where endpoint_id = hook.id and event_seq in (select seq from newest)
