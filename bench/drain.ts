@@ -1,53 +1,70 @@
 import type { Postgres } from "../scripts/postgres.ts";
-import { openStorage } from "../src/cli/storage.ts";
-import { publish } from "../src/delivery/events.ts";
-import { readSettings, type Environment } from "../src/platform/config/settings.ts";
+import { startRedis } from "../scripts/redis.ts";
+import { queues, type QueueName } from "./contenders/queues/all.ts";
+import { webhooksFor } from "./contenders/webhooks.ts";
 import { startChild } from "./harness/child.ts";
-import { compare, whole } from "./harness/compare.ts";
-import { addCreators, slugOf } from "./harness/creators.ts";
-import { receivedRate } from "./harness/receiver.ts";
-import { emptyDatabase, LEDGERBELL, query, setStage } from "./harness/stage.ts";
-import { tipBody } from "./harness/tip-body.ts";
-
-const ENDPOINTS = 100;
-const PAGE = 2000;
+import { compare, whole, type Rival } from "./harness/compare.ts";
+import {
+  drainRate,
+  ENDPOINTS,
+  loopRate,
+  receivedRate,
+  setUp,
+  WEBHOOKS,
+  type Backlog,
+} from "./harness/draining.ts";
+import { startReceiver } from "./harness/receiver.ts";
+import { emptyDatabase, expectCount, onServer, query, setStage, TIDY_UP } from "./harness/stage.ts";
 
 export async function drain(postgres: Postgres, scale: number): Promise<void> {
-  const count = 40_000 * scale;
-  const stage = await setStage();
+  const [stage, receiver] = [await setStage(), await startReceiver()];
+  const backlog = { receiver, count: Math.ceil(WEBHOOKS * scale), creators: ENDPOINTS };
 
-  async function ours(): Promise<number> {
-    const environment = { ...stage.environment, DATABASE_URL: await emptyDatabase(postgres) };
-    const rate = await receivedRate(count, async (url) => {
-      await addCreators(environment, ENDPOINTS, url);
-      await queueWebhooks(environment, count);
-      return startChild(LEDGERBELL, ["serve"], environment);
-    });
-    const recorded = await query(environment.DATABASE_URL, "select from attempts where success");
-    if (recorded.length !== count) throw new Error(`Only ${recorded.length} were recorded.`);
-    return rate;
-  }
-
-  const bareLoop = new URL("contenders/bare-loop.ts", import.meta.url);
-  await compare(`Draining ${whole(count)} webhooks to ${ENDPOINTS} endpoints`, ours, [
-    {
-      name: "bare undici loop",
-      run: () => receivedRate(count, (url) => startChild(bareLoop, [url, String(count)])),
-      target: 0.7,
+  const onRedis = (name: QueueName, target: number): Rival => ({
+    name,
+    target,
+    async run() {
+      const redis = await startRedis({ appendonly: "yes", appendfsync: "always" });
+      await fill(name, redis.url, backlog);
+      return queueRate(name, redis.url, backlog).finally(() => redis.stop());
     },
-  ]);
+  });
+  const onPostgres = (name: QueueName, target: number): Rival => ({
+    name,
+    target,
+    async run() {
+      const url = await emptyDatabase(postgres);
+      await fill(name, url, backlog);
+      for (const statement of TIDY_UP) await query(url, statement);
+      return queueRate(name, url, backlog);
+    },
+  });
+
+  await compare(
+    `Draining ${whole(backlog.count)} webhooks to ${ENDPOINTS} endpoints`,
+    async () => drainRate(await setUp(stage, onServer(postgres), backlog), backlog),
+    [
+      onRedis("BullMQ", 2),
+      onPostgres("graphile-worker, an insert a job", 3),
+      onPostgres("graphile-worker, grouped inserts", 3),
+      onPostgres("pg-boss, in batches", 1.2),
+      { name: "bare undici loop", run: () => loopRate("bare-loop", backlog), target: 0.7 },
+      { name: "bare loop that signs", run: () => loopRate("signing-loop", backlog) },
+    ],
+  );
+  receiver.close();
   await stage.close();
 }
 
-async function queueWebhooks(environment: Environment, count: number): Promise<void> {
-  const storage = await openStorage(readSettings(environment));
-  for (let first = 0; first < count; first += PAGE) {
-    const events = Array.from({ length: Math.min(PAGE, count - first) }, (_, offset) => {
-      const n = first + offset;
-      const recipient = slugOf(n % ENDPOINTS);
-      return { id: `tip-${n}`, type: "tip.received", recipient, payload: tipBody(n) };
-    });
-    await storage.db.transaction().execute((tx) => publish(tx, "tips", events, new Date()));
-  }
-  await storage.close();
+function fill(name: QueueName, url: string, { receiver, count, creators }: Backlog): Promise<void> {
+  return queues[name].fill(url, webhooksFor(receiver.url, count, creators));
+}
+
+async function queueRate(name: QueueName, url: string, backlog: Backlog): Promise<number> {
+  const worker = startChild(new URL("contenders/queue-worker.ts", import.meta.url), [name, url]);
+  const rate = await receivedRate(backlog, worker);
+  const { recorded, unsettled } = await queues[name].tally(url);
+  expectCount(`attempts were recorded by ${name}`, recorded, backlog.count);
+  expectCount(`jobs were left by ${name}`, unsettled, 0);
+  return rate;
 }

@@ -2,12 +2,19 @@ import type { Postgres } from "../scripts/postgres.ts";
 import type { Environment } from "../src/platform/config/settings.ts";
 import { messageFrom, startChild, stopChild } from "./harness/child.ts";
 import { compare, whole } from "./harness/compare.ts";
-import { addCreators, slugOf, walletOf } from "./harness/creators.ts";
-import { emptyDatabase, query, setStage, type Stage } from "./harness/stage.ts";
+import { addCreators } from "./harness/creators.ts";
+import {
+  countOf,
+  emptyDatabase,
+  expectCount,
+  onServer,
+  setStage,
+  type Stage,
+  type Store,
+} from "./harness/stage.ts";
+import { CREATORS, playTips } from "./harness/tips.ts";
 
-const CREATORS = 100;
-const SUPPORTERS = 5000;
-const TIPS_PER_LEDGER = 200;
+export const TIPS = 60_000;
 /** The row-at-a-time indexer's rate does not depend on the count, and all would take minutes. */
 const BASELINE_TIPS = 6000;
 
@@ -17,29 +24,31 @@ const shapes = [
 ] as const;
 
 export async function indexing(postgres: Postgres, scale: number): Promise<void> {
-  const count = 60_000 * scale;
+  const count = Math.ceil(TIPS * scale);
+  const baseline = Math.min(BASELINE_TIPS, count);
   for (const { name, generation, target } of shapes) {
     const stage = await setStage({ generation });
     playTips(stage, count);
 
-    const ours = async (): Promise<number> => {
-      const environment = { ...stage.environment, DATABASE_URL: await emptyDatabase(postgres) };
-      await addCreators(environment, CREATORS, "http://127.0.0.1");
-      const seconds = await secondsOf("follower.ts", [], environment);
-      const queued = await query(environment.DATABASE_URL, "select from deliveries");
-      if (queued.length !== count) throw new Error(`Only ${queued.length} tips were announced.`);
-      return count / seconds;
-    };
+    const ours = (): Promise<number> => indexingRate(stage, onServer(postgres), count);
     const rowAtATime = async (): Promise<number> => {
       const environment = { ...stage.environment, DATABASE_URL: await emptyDatabase(postgres) };
-      const args = [BASELINE_TIPS, CREATORS, stage.chain.oldestLedger].map(String);
-      return BASELINE_TIPS / (await secondsOf("row-at-a-time.ts", args, environment));
+      const args = [baseline, CREATORS, stage.chain.oldestLedger].map(String);
+      return baseline / (await secondsOf("row-at-a-time.ts", args, environment));
     };
     await compare(`Indexing ${whole(count)} ${name} tips from RPC`, ours, [
       { name: "row-at-a-time indexer", run: rowAtATime, target },
     ]);
     await stage.close();
   }
+}
+
+export async function indexingRate(stage: Stage, store: Store, count: number): Promise<number> {
+  const environment = { ...stage.environment, ...(await store()) };
+  await addCreators(environment, CREATORS, "http://127.0.0.1");
+  const seconds = await secondsOf("follower.ts", [], environment);
+  expectCount("tips were announced", await countOf(environment, "deliveries"), count);
+  return count / seconds;
 }
 
 async function secondsOf(
@@ -49,28 +58,4 @@ async function secondsOf(
 ): Promise<number> {
   const child = startChild(new URL(`contenders/${script}`, import.meta.url), args, environment);
   return messageFrom<number>(child).finally(() => stopChild(child));
-}
-
-/** Every jar has a collaborator, and every supporter tips many creators. */
-function playTips({ chain, splitter }: Stage, count: number): void {
-  for (let n = 0; n < CREATORS; n++) {
-    const owner = walletOf(slugOf(n));
-    const splits = [
-      { to: owner, bps: 7000 },
-      { to: walletOf(`collaborator-${n}`), bps: 3000 },
-    ];
-    splitter.createJar({ jarId: `@${slugOf(n)}`, owner, splits });
-  }
-  const supporters = Array.from({ length: SUPPORTERS }, (_, n) => walletOf(`supporter-${n}`));
-  for (let n = 0; n < count; n++) {
-    splitter.tip({
-      // A stride that shares no factor with CREATORS keeps pairs from repeating.
-      from: supporters[n % (SUPPORTERS - 1)] ?? "",
-      jarId: `@${slugOf(n % CREATORS)}`,
-      amount: BigInt(1_000_000 + ((n * 7919) % 500_000_000)),
-      message: `Thank you for episode ${n}!`,
-    });
-    if ((n + 1) % TIPS_PER_LEDGER === 0) chain.closeLedger();
-  }
-  chain.closeLedger();
 }

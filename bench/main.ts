@@ -1,15 +1,39 @@
 import { availableParallelism, cpus } from "node:os";
 import { startPostgres, type Postgres } from "../scripts/postgres.ts";
+import { drainVariants } from "./drain-variants.ts";
 import { drain } from "./drain.ts";
+import { embedded } from "./embedded.ts";
 import { indexing } from "./indexing.ts";
 import { invoices } from "./invoices.ts";
+import { latency } from "./latency.ts";
+import { ledger } from "./ledger.ts";
+import { memory } from "./memory.ts";
+import { messages } from "./messages.ts";
+import { operations } from "./operations.ts";
+import { publicRoutes } from "./public.ts";
 import { reads } from "./reads.ts";
+import { start } from "./start.ts";
 import { websocket } from "./websocket.ts";
 
 /** `scale` multiplies the size of the work, to show whether time and memory follow it. */
 type Benchmark = (postgres: Postgres, scale: number) => Promise<void>;
 
-const benchmarks: Record<string, Benchmark> = { drain, indexing, invoices, reads, websocket };
+const benchmarks: Record<string, Benchmark> = {
+  drain,
+  "drain-variants": drainVariants,
+  indexing,
+  latency,
+  ledger,
+  public: publicRoutes,
+  start,
+  embedded,
+  invoices,
+  reads,
+  websocket,
+  messages,
+  operations,
+  memory,
+};
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
 const chosen = names.map((name) => {

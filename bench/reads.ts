@@ -1,18 +1,14 @@
-import { execFile, type ChildProcess } from "node:child_process";
-import { setTimeout as sleep } from "node:timers/promises";
-import { promisify } from "node:util";
-import { createSigner } from "fast-jwt";
+import type { ChildProcess } from "node:child_process";
 import { Client, type Dispatcher } from "undici";
-import { freePort } from "../scripts/free-port.ts";
 import type { Postgres } from "../scripts/postgres.ts";
-import { DAY } from "../src/platform/clock.ts";
-import { everyLimitAt } from "../src/platform/config/groups/limits.ts";
-import { startChild, stopChild } from "./harness/child.ts";
-import { median, percentile, whole } from "./harness/compare.ts";
-import { addCreators, slugOf, walletOf } from "./harness/creators.ts";
+import type { Environment } from "../src/platform/config/settings.ts";
+import { stopChild } from "./harness/child.ts";
+import { median, millisecondsOf, percentile, verdict, whole } from "./harness/compare.ts";
+import { addCreators, sessionOf, slugOf } from "./harness/creators.ts";
 import { addHistories, type History } from "./harness/histories.ts";
-import { untilListening } from "./harness/server.ts";
-import { emptyDatabase, LEDGERBELL, setStage } from "./harness/stage.ts";
+import { peakMb, residentMb } from "./harness/memory.ts";
+import { startServer } from "./harness/server.ts";
+import { emptyDatabase, setStage } from "./harness/stage.ts";
 
 const WARM_UP = 200;
 const SAMPLES = 1000;
@@ -44,22 +40,17 @@ export async function reads(postgres: Postgres, scale: number): Promise<void> {
   const small = { slug: slugOf(0), tips: 1000 };
   const large = { slug: slugOf(1), tips: Math.ceil(1_000_000 * scale) };
   const stage = await setStage();
-  const port = await freePort();
-  const environment = {
-    ...stage.environment,
-    ...everyLimitAt(1_000_000),
-    DATABASE_URL: await emptyDatabase(postgres),
-    PORT: String(port),
-  };
-  await addCreators(environment, 2, "http://127.0.0.1");
+  const environment = { ...stage.environment, DATABASE_URL: await emptyDatabase(postgres) };
+  await addCreators(environment, 2);
   await addHistories(environment, [small, large]);
 
-  const server = startChild(LEDGERBELL, ["serve", "--role", "api"], environment);
-  const client = new Client(`http://127.0.0.1:${port}`);
+  const { server, origin } = await startServer(environment, ["serve", "--role", "api"]);
+  const client = new Client(origin);
   try {
-    await untilListening(server, port);
-    const key = stage.environment.JWT_SECRET ?? "";
-    const [few, many] = [callerOf(client, key, small), callerOf(client, key, large)];
+    const [few, many] = [
+      callerOf(client, environment, small),
+      callerOf(client, environment, large),
+    ];
     // First, because the reads would grow the heap and leave the export room to hide in.
     await measureExport(server, few, many);
     console.log(
@@ -74,10 +65,8 @@ export async function reads(postgres: Postgres, scale: number): Promise<void> {
   }
 }
 
-function callerOf(client: Client, key: string, history: History): Caller {
-  const { slug } = history;
-  const token = createSigner({ key, expiresIn: DAY })({ sub: slug, wallet: walletOf(slug) });
-  const headers = { authorization: `Bearer ${token}` };
+function callerOf(client: Client, environment: Environment, history: History): Caller {
+  const headers = { authorization: `Bearer ${sessionOf(environment, history.slug)}` };
   return {
     ...history,
     async get(path) {
@@ -116,24 +105,15 @@ async function timer(caller: Caller, template: string): Promise<() => Promise<nu
     const body = await caller.get(path.replace("cursor=:deep", `offset=${offset}`));
     path = path.replace(":deep", ((await body.json()) as { nextCursor: string }).nextCursor);
   }
-  return async () => {
-    const startedAt = performance.now();
-    await (await caller.get(path)).arrayBuffer();
-    return performance.now() - startedAt;
-  };
+  return () => millisecondsOf(async () => (await caller.get(path)).arrayBuffer());
 }
 
 async function measureExport(server: ChildProcess, few: Caller, many: Caller): Promise<void> {
   await download(few);
   const before = await residentMb(server);
-  const startedAt = performance.now();
-  const finished = download(many).then(() => (performance.now() - startedAt) / 1000);
-  let peak = before;
-  let seconds: number | undefined;
-  while (seconds === undefined) {
-    seconds = await Promise.race([finished, sleep(100, undefined)]);
-    peak = Math.max(peak, await residentMb(server));
-  }
+  const exporting = millisecondsOf(() => download(many));
+  const peak = await peakMb(server, exporting);
+  const seconds = (await exporting) / 1000;
   console.log(
     `\nExporting ${whole(many.tips)} tips took ${seconds.toFixed(1)} s and added ` +
       `${whole(peak - before)} MB to the server's ${whole(before)}, ` +
@@ -147,13 +127,4 @@ async function download(caller: Caller): Promise<void> {
     lines += String(chunk).split("\n").length - 1;
   }
   if (lines !== caller.tips + 1) throw new Error(`The export has ${lines} lines.`);
-}
-
-async function residentMb({ pid }: ChildProcess): Promise<number> {
-  const { stdout } = await promisify(execFile)("ps", ["-o", "rss=", "-p", String(pid)]);
-  return Number(stdout) / 1024;
-}
-
-function verdict(met: boolean): string {
-  return met ? "met" : "MISSED";
 }

@@ -1,13 +1,11 @@
 import { on } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { freePort } from "../scripts/free-port.ts";
 import type { Postgres } from "../scripts/postgres.ts";
-import { everyLimitAt } from "../src/platform/config/groups/limits.ts";
 import { messageFrom, startChild, stopChild } from "./harness/child.ts";
-import { median, whole } from "./harness/compare.ts";
+import { median, verdict, whole } from "./harness/compare.ts";
 import { addCreators, slugOf, walletOf } from "./harness/creators.ts";
-import { untilListening } from "./harness/server.ts";
-import { emptyDatabase, LEDGERBELL, query, setStage } from "./harness/stage.ts";
+import { startServer } from "./harness/server.ts";
+import { emptyDatabase, setStage } from "./harness/stage.ts";
 
 const TIPS = 15;
 const TARGET_MS = 250;
@@ -22,9 +20,10 @@ export async function websocket(postgres: Postgres, scale: number): Promise<void
   const ours = await ledgerbell(postgres, clients);
   const bare = await bareBroadcast(clients);
 
-  const verdict = Math.max(...ours) <= TARGET_MS ? "met" : "MISSED";
   console.log(`\nOne tip to ${whole(clients)} WebSocket clients, ${TIPS} times`);
-  console.log(`${row("Ledgerbell", ours)}  target ${TARGET_MS} ms for the slowest: ${verdict}`);
+  console.log(
+    `${row("Ledgerbell", ours)}  target ${TARGET_MS} ms for the slowest: ${verdict(Math.max(...ours) <= TARGET_MS)}`,
+  );
   console.log(row("bare ws broadcast", bare));
 }
 
@@ -35,24 +34,19 @@ function row(name: string, times: number[]): string {
 async function ledgerbell(postgres: Postgres, clients: number): Promise<number[]> {
   const stage = await setStage();
   const { chain, splitter } = stage;
-  const port = await freePort();
   const environment = {
     ...stage.environment,
-    ...everyLimitAt(1_000_000),
     DATABASE_URL: await emptyDatabase(postgres),
-    PORT: String(port),
     WS_MAX_CONNECTIONS: String(clients),
     WS_MAX_CONNECTIONS_PER_IP: String(clients),
   };
-  await addCreators(environment, 1, "http://127.0.0.1");
-  await query(environment.DATABASE_URL, "delete from endpoints");
+  await addCreators(environment, 1);
   const jarId = `@${SLUG}`;
   splitter.createJar({ jarId, owner: walletOf(SLUG) });
   chain.closeLedger();
 
-  const server = startChild(LEDGERBELL, ["serve"], environment);
+  const { server, port } = await startServer(environment);
   try {
-    await untilListening(server, port);
     return await timeTips(port, clients, (n) => {
       const message = `Thank you for episode ${n}!`;
       splitter.tip({ from: walletOf("supporter"), jarId, amount: 25_000_000n, message });

@@ -1,13 +1,20 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { freePort } from "./free-port.ts";
 
-/** A throwaway Redis on loopback, which saves nothing. */
-export async function startRedis(): Promise<{ url: string; stop(): Promise<void> }> {
+/** A throwaway Redis on loopback, which saves nothing unless `settings` say so. */
+export async function startRedis(
+  settings: Record<string, string> = {},
+): Promise<{ url: string; stop(): Promise<void> }> {
+  const folder = await mkdtemp(join(tmpdir(), "ledgerbell-redis-"));
   const port = String(await freePort());
-  const options = ["--bind", "127.0.0.1", "--port", port, "--save", ""];
-  const redis = spawn("redis-server", options, { cwd: tmpdir() });
+  const options = Object.entries({ bind: "127.0.0.1", port, save: "", ...settings }).flatMap(
+    ([name, value]) => [`--${name}`, value],
+  );
+  const redis = spawn("redis-server", options, { cwd: folder });
   const ended = once(redis, "close");
 
   let output = "";
@@ -23,6 +30,7 @@ export async function startRedis(): Promise<{ url: string; stop(): Promise<void>
     async stop() {
       redis.kill();
       await ended;
+      await rm(folder, { recursive: true, force: true });
     },
   };
 }

@@ -21,8 +21,13 @@ export function messageFrom<Message>(child: ChildProcess): Promise<Message> {
   });
 }
 
-export async function stopChild(child: ChildProcess): Promise<void> {
+/** Rejects if the child ends before `work` does. */
+export function whileAlive<Result>(child: ChildProcess, work: Promise<Result>): Promise<Result> {
+  return Promise.race([work, messageFrom<never>(child)]);
+}
+
+export async function stopChild(child: ChildProcess, signal?: NodeJS.Signals): Promise<void> {
   if (child.exitCode !== null || child.signalCode !== null) return;
-  child.kill();
+  child.kill(signal);
   await once(child, "exit");
 }

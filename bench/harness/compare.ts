@@ -1,4 +1,5 @@
-const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 3);
+export const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 3);
+const NAME_WIDTH = 36;
 
 /** Runs once, and answers how many things it did a second. */
 export type Contender = () => Promise<number>;
@@ -34,15 +35,43 @@ export async function compare(title: string, ours: Contender, rivals: Rival[]): 
   const ourRate = median(entries[0]?.rates ?? []);
   for (const [index, { name, rates, target }] of entries.entries()) {
     const ratio = ourRate / median(rates);
-    const verdict = target && `, target ${target}: ${ratio >= target ? "met" : "MISSED"}`;
+    const aim = target && `, target ${target}: ${verdict(ratio >= target)}`;
     const cells = [
-      name.padEnd(28),
+      name.padEnd(NAME_WIDTH),
       `${whole(median(rates))}/s`.padStart(10),
       `(${rates.map(whole).join(" ")})`,
-      index === 0 ? "" : `ours is ${ratio.toFixed(2)} times this${verdict ?? ""}`,
+      index === 0 ? "" : `ours is ${ratio.toFixed(2)} times this${aim ?? ""}`,
     ];
     console.log(`  ${cells.join("  ")}`);
   }
+}
+
+export async function eachRound<Result>(run: () => Promise<Result>): Promise<Result[]> {
+  const results: Result[] = [];
+  while (results.length < ROUNDS) results.push(await run());
+  return results;
+}
+
+/** Prints the median of a cost, each round's figure, and whether it keeps within `most`. */
+export function report(name: string, costs: number[], unit: string, most?: number): void {
+  const show = (cost: number): string => (cost < 100 ? cost.toPrecision(3) : whole(cost));
+  const cells = [
+    name.padEnd(NAME_WIDTH),
+    `${show(median(costs))} ${unit}`.padStart(10),
+    `(${costs.map(show).join(" ")})`,
+    most === undefined ? "" : `target ${whole(most)}: ${verdict(median(costs) <= most)}`,
+  ];
+  console.log(`  ${cells.join("  ")}`);
+}
+
+export function verdict(met: boolean): string {
+  return met ? "met" : "MISSED";
+}
+
+export async function millisecondsOf(work: () => Promise<unknown>): Promise<number> {
+  const startedAt = performance.now();
+  await work();
+  return performance.now() - startedAt;
 }
 
 export function whole(value: number): string {

@@ -1,13 +1,14 @@
 import { createHash } from "node:crypto";
 import { sql } from "kysely";
 import { eventId } from "../../src/chain/chain-event.ts";
-import { openStorage } from "../../src/cli/storage.ts";
 import { DAY } from "../../src/platform/clock.ts";
-import { readSettings, type Environment } from "../../src/platform/config/settings.ts";
+import type { Environment } from "../../src/platform/config/settings.ts";
+import type { Db } from "../../src/platform/database/database.ts";
 import { divideBySplits } from "../../src/tips/books/shares.ts";
 import type { Page } from "../../src/tips/indexing/prepare-page.ts";
 import { storePage } from "../../src/tips/indexing/store-page.ts";
 import { walletOf } from "./creators.ts";
+import { TIDY_UP, withStorage } from "./stage.ts";
 
 const PAGE = 5000;
 const TIPS_PER_SUPPORTER = 5;
@@ -23,10 +24,10 @@ export interface History {
  * a small one lies scattered among the rows of a large one.
  */
 export async function addHistories(environment: Environment, histories: History[]): Promise<void> {
-  const storage = await openStorage(readSettings(environment));
-  const { db } = storage;
-  await db.deleteFrom("endpoints").execute();
+  await withStorage(environment, ({ db }) => storeTips(db, histories));
+}
 
+async function storeTips(db: Db, histories: History[]): Promise<void> {
   const now = new Date();
   const steps = Math.max(...histories.map(({ tips }) => tips));
   const tippers = histories.map((history, at) => tipper(history, { at, steps, now }));
@@ -36,9 +37,7 @@ export async function addHistories(environment: Environment, histories: History[
     const tips = page.flatMap((step) => tippers.flatMap((tipsAt) => tipsAt(step)));
     await db.transaction().execute((tx) => storePage(tx, { ...noChanges, tips }, now));
   }
-  await sql`vacuum analyze`.execute(db);
-  await sql`checkpoint`.execute(db);
-  await storage.close();
+  for (const statement of TIDY_UP) await sql.raw(statement).execute(db);
 }
 
 function tipper(

@@ -1,10 +1,15 @@
 import { randomBytes } from "node:crypto";
+import { mkdtemp } from "node:fs/promises";
+import { join } from "node:path";
+import { sql } from "kysely";
 import pg from "pg";
 import type { Postgres } from "../../scripts/postgres.ts";
-import type { Environment } from "../../src/platform/config/settings.ts";
+import { openStorage, type Storage } from "../../src/cli/storage.ts";
+import { readSettings, type Environment } from "../../src/platform/config/settings.ts";
 import { LocalChain } from "../../src/sandbox/chain/local-chain.ts";
-import { serveRpc } from "../../src/sandbox/chain/rpc-server.ts";
+import { serveRpc, type RpcServer } from "../../src/sandbox/chain/rpc-server.ts";
 import { TipSplitter, type TipSplitterOptions } from "../../src/sandbox/chain/tip-splitter.ts";
+import { scratch } from "./scratch.ts";
 
 export const LEDGERBELL = new URL("../../dist/cli/main.js", import.meta.url);
 
@@ -19,16 +24,50 @@ export async function query<Row extends object>(url: string, text: string): Prom
 }
 
 /** An empty database, on a server with nothing left to write from the round before. */
-export async function emptyDatabase(postgres: Postgres): Promise<string> {
-  await query(postgres.url, "drop database if exists bench with (force)");
-  await query(postgres.url, "create database bench");
+export async function emptyDatabase(postgres: Postgres, name = "bench"): Promise<string> {
+  await query(postgres.url, `drop database if exists ${name} with (force)`);
+  await query(postgres.url, `create database ${name}`);
   await query(postgres.url, "checkpoint");
-  return new URL("/bench", postgres.url).href;
+  return new URL(`/${name}`, postgres.url).href;
+}
+
+/** Makes an empty database of one kind, and answers the settings that point at it. */
+export type Store = () => Promise<Environment>;
+
+export function onServer(postgres: Postgres, name?: string): Store {
+  return async () => ({ DATABASE_URL: await emptyDatabase(postgres, name) });
+}
+
+export const embeddedStore: Store = async () => ({
+  DATA_DIR: await mkdtemp(join(scratch, "data-")),
+});
+
+export async function withStorage<Result>(
+  environment: Environment,
+  work: (storage: Storage) => Promise<Result>,
+): Promise<Result> {
+  const storage = await openStorage(readSettings(environment));
+  return work(storage).finally(() => storage.close());
+}
+
+/** Does what the database would have done by now, had its rows come over time. */
+export const TIDY_UP = ["vacuum analyze", "checkpoint"];
+
+export function countOf(environment: Environment, rows: string): Promise<number> {
+  return withStorage(environment, async ({ db }) => {
+    const counted = await sql<{ count: number }>`select count(*) from ${sql.raw(rows)}`.execute(db);
+    return counted.rows[0]?.count ?? 0;
+  });
+}
+
+export function expectCount(what: string, found: number, expected: number): void {
+  if (found !== expected) throw new Error(`${found} ${what}, instead of ${expected}.`);
 }
 
 export interface Stage {
   chain: LocalChain;
   splitter: TipSplitter;
+  rpc: RpcServer;
   /** Default settings, apart from where things are and the permission to reach loopback. */
   environment: Environment;
   close(): Promise<void>;
@@ -40,6 +79,8 @@ export async function setStage(options: TipSplitterOptions = {}): Promise<Stage>
   const rpc = await serveRpc(chain);
   const environment = {
     NODE_ENV: "production",
+    DATA_DIR: scratch,
+    ADMIN_TOKEN: randomBytes(32).toString("hex"),
     HOST: "127.0.0.1",
     PORT: "0",
     LOG_LEVEL: "warn",
@@ -51,5 +92,5 @@ export async function setStage(options: TipSplitterOptions = {}): Promise<Stage>
     USDC_CONTRACT_ID: splitter.token,
     WEBHOOK_ALLOW_PRIVATE_HOSTS: "true",
   };
-  return { chain, splitter, environment, close: rpc.close };
+  return { chain, splitter, rpc, environment, close: rpc.close };
 }

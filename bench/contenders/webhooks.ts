@@ -1,0 +1,32 @@
+import { generateSecret } from "../../src/delivery/channels/webhook/signature.ts";
+import { tipBody } from "../harness/tip-body.ts";
+
+const LOOP_CONNECTIONS = 64;
+
+/** It carries its URL and secret in plain text, which spares a rival our lookup and decryption. */
+export interface Webhook {
+  eventId: string;
+  address: string;
+  secret: string;
+  payload: string;
+}
+
+export function webhooksFor(url: string, count: number, endpoints: number): Webhook[] {
+  const [secret, payload] = [generateSecret(), tipBody(count)];
+  return Array.from({ length: count }, (_, n) => {
+    return { eventId: `tip-${n}`, address: `${url}/creator-${n % endpoints}`, secret, payload };
+  });
+}
+
+/** Keeps `connections` sends in flight until all are done. */
+export async function sendAll<Item>(
+  items: Item[],
+  send: (item: Item) => Promise<unknown>,
+  connections = LOOP_CONNECTIONS,
+): Promise<void> {
+  const remaining = items.values();
+  const work = async (): Promise<void> => {
+    for (const item of remaining) await send(item);
+  };
+  await Promise.all(Array.from({ length: connections }, work));
+}
