@@ -3,10 +3,14 @@ import { type Clock, unixSeconds } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
 import { lagInLedgers, streamStatus, type StreamStatus } from "./status.ts";
 
-/** Read from the database, so every process reports the same. The `novatip_` names are Novatip's. */
+/**
+ * Read from the database, so every process reports the same. `prefix` names a further stream:
+ * a label would change what the alerts written for Novatip's names match.
+ */
 export function registerChainMetrics(
   registry: Registry,
   { db, clock, stream }: { db: Db; clock: Clock; stream: string },
+  prefix?: string,
 ): void {
   let known: StreamStatus | undefined;
   let reading: Promise<void> | undefined;
@@ -30,25 +34,27 @@ export function registerChainMetrics(
   }
 
   gauge(
-    "novatip_indexer_cursor_ledger",
+    `${prefix ?? "novatip"}_indexer_cursor_ledger`,
     "The ledger that the follower has read up to.",
     ({ cursorLedger }) => cursorLedger ?? 0,
   );
-  gauge("novatip_indexer_lag_ledgers", "How many ledgers the follower is behind.", (status) =>
-    lagInLedgers(status, clock()),
+  gauge(
+    `${prefix ?? "novatip"}_indexer_lag_ledgers`,
+    "How many ledgers the follower is behind.",
+    (status) => lagInLedgers(status, clock()),
   );
   gauge(
-    "novatip_indexer_last_successful_poll_timestamp",
+    `${prefix ?? "novatip"}_indexer_last_successful_poll_timestamp`,
     "When a poll last succeeded, in Unix seconds.",
     ({ polledAt }) => (polledAt ? unixSeconds(polledAt) : 0),
   );
   gauge(
-    "ledgerbell_indexer_gaps",
+    `${prefix ?? "ledgerbell"}_indexer_gaps`,
     "Runs of ledgers that left RPC's history before they were read.",
     ({ gaps }) => gaps.length,
   );
   gauge(
-    "ledgerbell_indexer_undecoded_events",
+    `${prefix ?? "ledgerbell"}_indexer_undecoded_events`,
     "Events that are kept raw because they do not decode.",
     ({ undecodedEvents }) => undecodedEvents,
   );

@@ -1,4 +1,3 @@
-import { Registry, type Metric } from "prom-client";
 import { InvoiceReader } from "../chain/contracts/invoice.ts";
 import { checkContract, Follower } from "../chain/follower.ts";
 import { indexerHealthRoutes } from "../chain/health-routes.ts";
@@ -28,7 +27,7 @@ export async function invoicesProduct(engine: Engine): Promise<Product | undefin
   const indexer = invoicesIndexer({ ...engine, contractId, reader });
   const stream = indexer.name;
   await checkContract(db, stream, contractId);
-  registerStreamMetrics(engine, stream);
+  registerChainMetrics(engine.metrics, { ...engine, stream }, "ledgerbell_invoices");
 
   const follower = new Follower({
     ...engine,
@@ -69,14 +68,4 @@ function undocumented(scope: Server): Server {
   return scope.addHook("onRoute", (route) => {
     route.schema = { ...route.schema, hide: true };
   });
-}
-
-/** Under names of their own: a label on the tips' gauges would change what their alerts match. */
-function registerStreamMetrics(engine: Engine, stream: string): void {
-  const gauges = new Registry();
-  registerChainMetrics(gauges, { ...engine, stream });
-  for (const { name } of gauges.getMetricsAsArray()) {
-    const renamed = { name: name.replace(/^[a-z]+/, `ledgerbell_${stream}`) };
-    engine.metrics.registerMetric(Object.assign(gauges.getSingleMetric(name) as Metric, renamed));
-  }
 }

@@ -6,6 +6,8 @@ import type { Cap } from "./preferences/holds.ts";
 export interface Voice {
   /** The headers that its receivers expect beside the standard ones, in lower case. */
   headers: (message: Message, timestamp: number) => Record<string, string>;
+  /** The `webhook-id`, where the event's own id would make different messages look like repeats. */
+  webhookId?: (message: Message) => string;
   /** For each type of event that can go to a person: by email, SMS or Discord. */
   wordings: Record<string, Wording>;
   emailCap?: Cap;

@@ -52,6 +52,18 @@ it("tells a funded invoice by webhook, mail and text, as ILN does", async () => 
   ]);
 });
 
+it("gives each party's webhook its own id, so that one receiver drops neither", async () => {
+  const receiver = await startReceiver();
+  const [payer, freelancer] = [newAddress(), newAddress()];
+  for (const party of [payer, freelancer]) {
+    await app.subscribe(party, "webhook", receiver.url, ["invoice_submitted"]);
+  }
+  app.submit({ payer, freelancer });
+  await app.tell();
+  const distinct = (name) => new Set(receiver.requests.map(({ headers }) => headers[name])).size;
+  expect([distinct("webhook-id"), distinct("x-iln-event-id")]).toEqual([2, 1]);
+});
+
 it("has a mail for each trigger, and sends a reminder with no event id", async () => {
   const receiver = await startReceiver();
   const [payer, funder] = [newAddress(), newAddress()];

@@ -11,6 +11,8 @@ import { ilnHeaders } from "./headers.ts";
 export function invoicesVoice(settings: Settings): Voice {
   return {
     headers: ilnHeaders,
+    // An app may take the messages of all parties at one URL.
+    webhookId: ({ eventId, recipient }) => `${eventId}:${recipient}`,
     mostAttempts: settings.NOTIFICATIONS_MAX_DISPATCH_ATTEMPTS,
     wordings: {
       ...Object.fromEntries(TRIGGERS.map((trigger) => [trigger, invoiceNotice])),

@@ -24,14 +24,16 @@ export function webhookChannel(settings: Settings, voices: Voices): Channel {
         const payload = renderDiscord(noticeOf(voices, message), { appName: settings.APP_NAME });
         message = { ...message, payload };
       }
-      const { address, eventId, payload } = message;
+      const { address, payload } = message;
+      const voice = voices[message.product];
+      const id = voice?.webhookId?.(message) ?? message.eventId;
       const timestamp = unixSeconds(now);
-      const headers = voices[message.product]?.headers(message, timestamp) ?? {};
+      const headers = voice?.headers(message, timestamp) ?? {};
       headers["content-type"] = "application/json";
-      headers["webhook-id"] = eventId;
+      headers["webhook-id"] = id;
       headers["webhook-timestamp"] = String(timestamp);
       const signatures = secretsOf(message).map((secret) =>
-        standardSignature(standardKey(secret), eventId, timestamp, payload),
+        standardSignature(standardKey(secret), id, timestamp, payload),
       );
       if (signatures.length > 0) headers["webhook-signature"] = signatures.join(" ");
       return outcomeOf(await client.post(address, headers, payload), now);

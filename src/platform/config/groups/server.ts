@@ -5,7 +5,11 @@ export const server = {
     .prefault("development")
     .describe("`production` never starts the sandbox unasked, and limits CORS to a list."),
   HOST: text.prefault("0.0.0.0").describe("The address to listen on."),
-  PORT: integer(0, 65535).prefault("3001").describe("The port to listen on; 0 picks a free one."),
+  PORT: integer(0, 65535)
+    .prefault("3001")
+    .describe(
+      "The port to listen on; 0 picks a free one. With only invoices on, the default is 4001.",
+    ),
   APP_BASE_URL: baseUrl
     .optional()
     .describe("Where people open the app. Wallets sign its host. Default: `API_BASE_URL`."),
