@@ -1,5 +1,7 @@
 import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";
+import accessibility from "eslint-plugin-jsx-a11y-x";
+import hooks from "eslint-plugin-react-hooks";
 import tseslint from "typescript-eslint";
 
 const engine = ["platform", "accounts", "chain", "delivery"];
@@ -14,8 +16,9 @@ const mayImport = {
   invoices: engine,
   billing: [...engine, "tips", "client"],
   sandbox: engine,
+  web: [...engine, "tips"],
   client: [],
-  cli: [...engine, "tips", "billing", "invoices", "sandbox"],
+  cli: [...engine, "tips", "billing", "invoices", "sandbox", "web"],
 };
 
 const importDirection = Object.entries(mayImport).map(([part, allowed]) => ({
@@ -36,11 +39,11 @@ const importDirection = Object.entries(mayImport).map(([part, allowed]) => ({
 }));
 
 export default defineConfig(
-  globalIgnores(["dist", "data"]),
+  globalIgnores(["dist", "data", "web/api/schema.d.ts"]),
   js.configs.recommended,
   tseslint.configs.strict,
   {
-    files: ["{src,scripts,bench}/**/*.ts"],
+    files: ["{src,scripts,bench,web}/**/*.{ts,tsx}"],
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
@@ -52,6 +55,11 @@ export default defineConfig(
         { considerDefaultExhaustiveForUnions: true },
       ],
     },
+  },
+  {
+    files: ["web/**/*.{ts,tsx}"],
+    extends: [hooks.configs.flat.recommended, accessibility.configs.strict],
+    rules: { "@typescript-eslint/explicit-module-boundary-types": "off" },
   },
   importDirection,
 );

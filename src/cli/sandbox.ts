@@ -16,6 +16,7 @@ import { replay, replayNetwork } from "../sandbox/replay/replay.ts";
 import { report } from "../sandbox/replay/report.ts";
 import { sandboxSettings } from "../sandbox/settings.ts";
 import type { Network, Stage } from "../sandbox/stage.ts";
+import { sandboxWebRoutes } from "../sandbox/web-routes.ts";
 import { createApp, type App } from "./app.ts";
 import { untilStopped } from "./until-stopped.ts";
 
@@ -65,9 +66,11 @@ async function onStage<Given extends Network>(
     const app = await createApp({ settings, clock: systemClock, log: createLog(settings) });
     closers.push(() => app.close());
     app.server.addHook("onRequest", localOnly);
+    sandboxWebRoutes(app.server, network);
 
     // Links in mail need the port, which is not known before the start when PORT is 0.
     settings.API_BASE_URL = await start(app);
+    settings.APP_BASE_URL = settings.API_BASE_URL;
     const api = new Api(`${settings.API_BASE_URL}/api/v1`);
     await play({ ...network, api, inbox, rpcUrl: rpc.url });
   } finally {

@@ -12,6 +12,7 @@ import type { Role } from "./app.ts";
 import type { Engine } from "./engine.ts";
 import { messagingHealthRoutes, messagingRoutes } from "./messaging.ts";
 import type { Product } from "./product.ts";
+import { serveWebApp } from "./web.ts";
 
 /** The schemes that a route's `security` may name. */
 const bearerTokens = {
@@ -47,5 +48,6 @@ export async function buildServer(
   await operatorRoutes(server, engine);
   messagingRoutes(server, engine);
   for (const product of products) product.routes(server);
+  serveWebApp(server, engine);
   return server;
 }

@@ -1,0 +1,44 @@
+import { z } from "zod";
+import type { Settings } from "../platform/config/settings.ts";
+import type { Server } from "../platform/http/server.ts";
+
+const configShape = z.object({
+  name: z.string(),
+  appUrl: z.string().describe("What links to share begin with."),
+  network: z.object({ name: z.string(), passphrase: z.string() }),
+  rpcPath: z.string().describe("Stellar RPC, relayed by this server. Served only with tips on."),
+  contractId: z.string().nullable().describe("The tip-splitter."),
+  tokenId: z.string().nullable(),
+  products: z.object({ tips: z.boolean(), invoices: z.boolean() }),
+  sandbox: z.boolean(),
+});
+
+export type AppConfig = z.infer<typeof configShape>;
+
+export function appConfig(server: Server, settings: Settings): AppConfig {
+  const { TIP_SPLITTER_CONTRACT_ID: contractId = null, USDC_CONTRACT_ID: tokenId = null } =
+    settings;
+  return {
+    name: settings.APP_NAME,
+    appUrl: settings.APP_BASE_URL,
+    network: { name: settings.STELLAR_NETWORK, passphrase: settings.NETWORK_PASSPHRASE },
+    rpcPath: "/api/v1/rpc",
+    contractId,
+    tokenId,
+    products: {
+      tips: contractId !== null,
+      invoices: settings.NOTIFICATIONS_CONTRACT_ID !== undefined,
+    },
+    // No setting says so, and so none can put a test wallet in front of real visitors.
+    sandbox: server.hasRoute({ method: "POST", url: "/api/v1/sandbox/fund" }),
+  };
+}
+
+export function configRoute(server: Server, settings: Settings): void {
+  const schema = {
+    summary: "What a front end needs to know of this server",
+    tags: ["Web app"],
+    response: { 200: configShape },
+  };
+  server.get("/config", { schema }, () => appConfig(server, settings));
+}

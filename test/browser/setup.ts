@@ -1,0 +1,3 @@
+import { inject, vi } from "vitest";
+
+vi.mock("../../src/web/build-folder.ts", () => ({ BUILD_FOLDER: inject("buildFolder") }));

@@ -1,0 +1,18 @@
+import "./ui/tokens.css";
+import "./ui/base.css";
+import "./ui/components.css";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { queries } from "./api/queries.ts";
+import { Routes } from "./app/routes.tsx";
+import { WalletPicker } from "./wallet/picker.tsx";
+
+createRoot(document.getElementById("app") as HTMLElement).render(
+  <StrictMode>
+    <QueryClientProvider client={queries}>
+      <Routes />
+      <WalletPicker />
+    </QueryClientProvider>
+  </StrictMode>,
+);

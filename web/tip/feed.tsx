@@ -1,0 +1,63 @@
+import { isTip, type LiveTip, useLiveEvents } from "../api/live.ts";
+import { queries } from "../api/queries.ts";
+import { money } from "../money/amount.ts";
+import { Avatar } from "../ui/avatar.tsx";
+import { Card } from "../ui/card.tsx";
+import { shortAddress } from "../ui/format.ts";
+import { Badge, Empty } from "../ui/states.tsx";
+import { Time } from "../ui/time.tsx";
+import { type TipPageData, tipPageQuery } from "./query.ts";
+import styles from "./tip.module.css";
+
+const MOST_TIPS = 20;
+
+export function Feed({ slug, tips }: { slug: string; tips: TipPageData["recentTips"] }) {
+  const { queryKey } = tipPageQuery(slug);
+  const reload = () => void queries.invalidateQueries({ queryKey });
+  const isLive = useLiveEvents(
+    { slug },
+    {
+      onEvent(event) {
+        // An answer that is on its way may be older than this tip, and would drop it.
+        if (queries.isFetching({ queryKey })) reload();
+        else if (isTip(event))
+          queries.setQueryData(queryKey, (page) => page && withTip(page, event));
+      },
+      onGap: reload,
+    },
+  );
+  return (
+    <Card title="Recent supporters" actions={isLive && <Badge tone="good">Live</Badge>}>
+      {tips.length === 0 ? (
+        <Empty title="No tips yet">Each one appears here as it arrives.</Empty>
+      ) : (
+        <ol className={styles.feed}>
+          {tips.map(({ id, fromAddress, amount, message, ledgerAt }) => (
+            <li key={id}>
+              <Avatar name={fromAddress.slice(-1)} seed={fromAddress} />
+              <div>
+                <div className="row spread">
+                  <span>
+                    <span title={fromAddress}>{shortAddress(fromAddress)}</span>{" "}
+                    <span className="muted">tipped</span> <strong>{money(amount)}</strong>
+                  </span>
+                  <span className="muted small">
+                    <Time at={ledgerAt} />
+                  </span>
+                </div>
+                {message && <p dir="auto">{message}</p>}
+              </div>
+            </li>
+          ))}
+        </ol>
+      )}
+    </Card>
+  );
+}
+
+function withTip(page: TipPageData, tip: LiveTip): TipPageData {
+  const { eventId: id, from: fromAddress, amountRaw: amount, message, timestamp: ledgerAt } = tip;
+  if (page.recentTips.some((known) => known.id === id)) return page;
+  const recentTips = [{ id, fromAddress, amount, message, ledgerAt }, ...page.recentTips];
+  return { ...page, recentTips: recentTips.slice(0, MOST_TIPS) };
+}

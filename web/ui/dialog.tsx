@@ -1,0 +1,34 @@
+import { type ReactNode, useId, useLayoutEffect, useRef } from "react";
+import { Button } from "./button.tsx";
+
+interface DialogProps {
+  title: string;
+  onClose: () => void;
+  wide?: boolean;
+  children: ReactNode;
+}
+
+/** Open for as long as it is rendered. */
+export function Dialog({ title, onClose, wide, children }: DialogProps) {
+  const ref = useRef<HTMLDialogElement>(null);
+  const id = useId();
+  useLayoutEffect(() => {
+    const dialog = ref.current;
+    dialog?.showModal();
+    // Closing, unlike removal, gives the focus back to what opened it.
+    return () => dialog?.close();
+  }, []);
+  return (
+    <dialog ref={ref} className="dialog" data-wide={wide} aria-labelledby={id} onCancel={onClose}>
+      <div className="stack">
+        <div className="row spread">
+          <h2 id={id}>{title}</h2>
+          <Button variant="quiet" size="small" aria-label="Close" onClick={onClose}>
+            ✕
+          </Button>
+        </div>
+        {children}
+      </div>
+    </dialog>
+  );
+}

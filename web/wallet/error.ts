@@ -1,0 +1,24 @@
+export type WalletFailure =
+  | "refused"
+  | "wrong-network"
+  | "wallet"
+  | "no-account"
+  | "no-trustline"
+  | "balance"
+  | "contract"
+  | "network"
+  /** It was sent, and may or may not have run. Do not offer to send it again. */
+  | "unconfirmed";
+
+/** Its message is for the visitor. */
+export class WalletError extends Error {
+  readonly reason: WalletFailure;
+  /** The called contract's own error number, when `reason` is `contract`. */
+  readonly code: number | undefined;
+
+  constructor(reason: WalletFailure, message: string, code?: number) {
+    super(message);
+    this.reason = reason;
+    this.code = code;
+  }
+}
