@@ -1,5 +1,6 @@
 import { unsubscribeUrl } from "../../src/delivery/contacts/unsubscribing.ts";
 import { testWallet } from "../support/wallet.ts";
+import { mandateExamples } from "./mandate-examples.ts";
 import { merchantExamples } from "./merchant-examples.ts";
 
 const noInput = () => ({});
@@ -98,6 +99,7 @@ export const examples = {
   "GET /api/v1/webhooks/:id/deliveries/:deliveryId": ofAttempt,
 
   ...merchantExamples,
+  ...mandateExamples,
 
   "GET /api/admin/deliveries": () => ({ query: { status: "pending" } }),
   "POST /api/admin/deliveries/requeue": () => ({ body: { operator: "Ada", all: true } }),

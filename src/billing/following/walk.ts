@@ -44,10 +44,11 @@ export class Walk {
     for (const event of events) {
       const tip = fresh.get(event.id);
       fresh.delete(event.id);
-      if (tip) this.#tipped(tip);
-      else if (event.kind === "schedule-created") this.#created(event);
+      if (event.kind === "tip") {
+        if (tip && this.#tipped(tip)) this.payments.push(tip);
+      } else if (event.kind === "schedule-created") this.#created(event);
       else if ("scheduleId" in event) this.#altered(event);
-      else if (event.kind !== "tip") this.#jarChanged(event);
+      else this.#jarChanged(event);
     }
   }
 
@@ -59,7 +60,8 @@ export class Walk {
     });
   }
 
-  #tipped(tip: BookedTip): void {
+  /** Answers whether it was a payment. */
+  #tipped(tip: BookedTip): boolean {
     const { event } = tip;
     const payment = { payer: event.from, amount: event.amount, txHash: event.txHash };
     const schedule = this.#collected(tip);
@@ -68,13 +70,15 @@ export class Walk {
     const named = this.#at(event, this.#byReference.get(referenceIn(event.message)));
 
     if (own && (own.status === "active" || (own.isMembership && !named))) {
-      if (!pays(tip, own)) return this.#revoke(own, "terms_changed");
+      const isPaid = pays(tip, own);
       const outlook = this.#outlook(schedule, event);
-      this.#batch.apply(own.id, { kind: "collection", payment, outlook });
-    } else if (named && pays(tip, named)) {
-      this.#batch.apply(named.id, { kind: "payment", payment });
-    } else return;
-    this.payments.push(tip);
+      if (isPaid) this.#batch.apply(own.id, { kind: "collection", payment, outlook });
+      else this.#revoke(own, "terms_changed");
+      return isPaid;
+    }
+    if (!named || !pays(tip, named)) return false;
+    this.#batch.apply(named.id, { kind: "payment", payment });
+    return true;
   }
 
   /** Moves on the schedule that paid this tip, if one did. */
