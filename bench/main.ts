@@ -3,6 +3,7 @@ import { startPostgres, type Postgres } from "../scripts/postgres.ts";
 import { drainVariants } from "./drain-variants.ts";
 import { drain } from "./drain.ts";
 import { embedded } from "./embedded.ts";
+import { importing } from "./import.ts";
 import { indexing } from "./indexing.ts";
 import { invoices } from "./invoices.ts";
 import { latency } from "./latency.ts";
@@ -21,6 +22,7 @@ type Benchmark = (postgres: Postgres, scale: number) => Promise<void>;
 const benchmarks: Record<string, Benchmark> = {
   drain,
   "drain-variants": drainVariants,
+  import: importing,
   indexing,
   latency,
   ledger,

@@ -33,10 +33,10 @@ export async function importFrom(
   if (contractId === undefined) {
     throw new OperatorError("Set TIP_SPLITTER_CONTRACT_ID to the contract that Novatip follows.");
   }
+  await refuseNovatipAsTarget(settings);
   const source = await Source.open(url);
   try {
     await checkKey(source, settings);
-    await refuseNovatipAsTarget(settings);
     return conclude(await run(source, settings, contractId));
   } finally {
     await source.close();
