@@ -8,6 +8,9 @@ import { queries } from "./api/queries.ts";
 import { Routes } from "./app/routes.tsx";
 import { WalletPicker } from "./wallet/picker.tsx";
 
+// The router announces each move to a new page. Going back keeps its place.
+addEventListener("pushState", () => scrollTo(0, 0));
+
 createRoot(document.getElementById("app") as HTMLElement).render(
   <StrictMode>
     <QueryClientProvider client={queries}>

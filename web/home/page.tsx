@@ -9,8 +9,7 @@ const TIPS = {
   lead: "One link for your supporters. They pay in USDC on Stellar, and it is yours in seconds.",
   start: { href: "/onboarding", label: "Create your page" },
   features: {
-    "Nobody holds your money":
-      "A tip moves from their wallet to yours. There is no payout to wait for.",
+    "No middleman": "A tip moves from their wallet to yours. There is no payout to wait for.",
     "Split as it is paid":
       "Give up to 20 wallets a share. The band, the editor and the guest are paid with you.",
     "Hear every tip": "Get it live on your stream, by email, or in your own app through a webhook.",

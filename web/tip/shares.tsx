@@ -19,7 +19,7 @@ export function Shares({ splits, amount }: { splits: Split[]; amount: bigint | u
           </li>
         ))}
       </ul>
-      <span className="field-note">Paid straight to each wallet, less any contract fee.</span>
+      <span className="field-note">Paid directly, less any contract fee.</span>
     </div>
   );
 }

@@ -66,13 +66,13 @@ export function TipForm({ creator }: { creator: Creator }) {
           left < 0 ? `Too long: remove ${-left} ${left === -1 ? "byte" : "bytes"}.` : undefined
         }
       />
-      <Shares splits={creator.jar.splits ?? []} amount={amount} />
       <ErrorNotice error={sending.error} />
       <Button type="submit" variant="primary" size="large" busy={sending.isPending}>
         <span aria-live={sending.isPending ? "polite" : "off"}>
           {sending.isPending ? STEP_LABELS[step] : action}
         </span>
       </Button>
+      <Shares splits={creator.jar.splits ?? []} amount={amount} />
     </Form>
   );
 }

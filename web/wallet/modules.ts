@@ -46,8 +46,14 @@ export async function openWallet({ walletId, address }: Connection): Promise<Wal
   }
   return {
     address,
-    signMessage: async (message) =>
-      (await module.signMessage(message, options).catch(complain)).signedMessage,
+    async signMessage(message) {
+      const signed = await module.signMessage(message, options).catch((thrown: unknown) => {
+        // Some wallets sign only transactions, so the next try must offer the choice again.
+        disconnectWallet();
+        return complain(thrown);
+      });
+      return signed.signedMessage;
+    },
     signTransaction: async (envelope) =>
       (await module.signTransaction(envelope, options).catch(complain)).signedTxXdr,
   };
