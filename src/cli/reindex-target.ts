@@ -1,5 +1,6 @@
+import { billingRider } from "../billing/following/rider.ts";
+import { retireMandates } from "../billing/mandates/endings.ts";
 import { InvoiceReader } from "../chain/contracts/invoice.ts";
-import { TipSplitterReader } from "../chain/contracts/tip-splitter.ts";
 import type { Indexer } from "../chain/follower.ts";
 import { invoicesIndexer } from "../invoices/indexing/indexer.ts";
 import { checkNewInvoiceContract } from "../invoices/new-contract.ts";
@@ -9,6 +10,7 @@ import { OperatorError } from "../platform/operator-error.ts";
 import { retireBooks } from "../tips/books/past.ts";
 import { tipsIndexer } from "../tips/indexing/indexer.ts";
 import { checkNewContract } from "../tips/indexing/new-contract.ts";
+import { billingContext } from "./billing.ts";
 import type { Engine } from "./engine.ts";
 
 /** What a product supplies to have its stream reindexed. */
@@ -32,22 +34,18 @@ export function reindexTargets(engine: Engine): ReindexTarget[] {
 }
 
 function tipsTarget(engine: Engine): ReindexTarget | undefined {
-  const { rpc, clock, settings } = engine;
+  const { clock, settings } = engine;
   const { TIP_SPLITTER_CONTRACT_ID: contractId, USDC_CONTRACT_ID: token } = settings;
   if (contractId === undefined || token === undefined) return undefined;
-  const reader = new TipSplitterReader({
-    rpc,
-    contractId,
-    passphrase: settings.NETWORK_PASSPHRASE,
-  });
-  const context = { ...engine, contractId, token, reader };
+  const context = billingContext(engine, { contractId, token });
   return {
-    indexer: tipsIndexer(context),
+    indexer: tipsIndexer({ ...engine, ...context, rider: billingRider(context) }),
     startSetting: "INDEXER_START_LEDGER",
     checkSwitch: (previousId, signal) => checkNewContract(context, previousId, signal),
     async retire(tx, previousId) {
       const count = await retireBooks(tx, previousId, clock());
-      return `Tips of ${previousId} moved to the table past_tips: ${count}.`;
+      const ended = await retireMandates({ ...context, db: tx });
+      return `Tips of ${previousId} moved to the table past_tips: ${count}. Mandates ended: ${ended}.`;
     },
   };
 }
