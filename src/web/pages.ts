@@ -30,8 +30,11 @@ export function pageRoutes(server: Server, { db, settings }: { db: Db; settings:
 
   /** A program that asks for an unknown path gets the API's error, and a browser a page. */
   function notFound({ headers }: FastifyRequest, reply: FastifyReply): unknown {
-    if (!headers.accept?.includes("text/html")) return reply.callNotFound();
-    return sendDocument(reply.status(404), config(), { ...general, title: "Page not found" });
+    if (headers.accept?.includes("text/html")) {
+      return sendDocument(reply.status(404), config(), { ...general, title: "Page not found" });
+    }
+    reply.callNotFound();
+    return reply;
   }
 
   const unlimited = { schema, config: { limit: false as const } };

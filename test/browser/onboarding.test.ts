@@ -3,7 +3,8 @@ import { startSite } from "./site.ts";
 
 let site;
 beforeAll(async () => {
-  site = await startSite();
+  // The generation that is published on Testnet.
+  site = await startSite({ splitter: { generation: "B" } });
 });
 afterAll(() => site.close());
 
@@ -49,6 +50,11 @@ it("leads from the home page to a registered jar, a link and a QR code", async (
   await page.audit("share");
   await page.press("Copy");
   expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(`${site.url}/nora`);
+
+  const visitor = await site.open("/nora", { as: await site.person() });
+  await visitor.press("Tip $5.00");
+  await visitor.shows("Thank you!");
+  expect(site.splitter.tokenContract.balance(taken.address)).toBe(6_250_000n);
 });
 
 it("signs out, and asks again when a session has ended", async () => {

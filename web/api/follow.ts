@@ -65,7 +65,10 @@ export function follow(url: URL, topic: LiveTopic, handlers: LiveHandlers): () =
 
   function reconnect({ code }: CloseEvent) {
     handlers.onLive(false);
-    if (code === SESSION_EXPIRED) return handlers.onExpired();
+    if (code === SESSION_EXPIRED) {
+      handlers.onExpired();
+      return;
+    }
     // At random, so that a restarted server does not meet all its clients at once.
     timer = setTimeout(connect, wait * (0.5 + Math.random()));
     wait = Math.min(wait * 2, LONGEST_WAIT_MS);

@@ -79,7 +79,7 @@ export function TipForm({ creator }: { creator: Creator }) {
 
 /** A page can stay open for days, in which time its jar can change hands. */
 async function confirmJar({ slug, jarId }: Creator): Promise<void> {
-  const { creator } = await queries.fetchQuery({ ...tipPageQuery(slug), staleTime: 0 });
+  const { creator } = await queries.query({ ...tipPageQuery(slug), staleTime: 0 });
   if (creator.jar.status !== "verified" || creator.jarId !== jarId) {
     throw new Error("This jar has changed since the page was opened. Nothing was sent.");
   }
