@@ -5,6 +5,7 @@ import { promisify } from "node:util";
 import type { Postgres } from "../scripts/postgres.ts";
 import type { Environment } from "../src/platform/config/settings.ts";
 import { messageOf } from "../src/platform/operator-error.ts";
+import { InvoiceContract } from "../src/sandbox/chain/invoice-contract.ts";
 import { eachRound, median, millisecondsOf, ROUNDS, whole } from "./harness/compare.ts";
 import { startReceiver } from "./harness/receiver.ts";
 import { emptyDatabase, LEDGERBELL, onServer, setStage } from "./harness/stage.ts";
@@ -14,8 +15,8 @@ import { BACKUP_FILE, COMMANDS, ROUTES } from "./operations/table.ts";
 const SMALL = 1000;
 /** Some routes use up one of a hundred creators with each call. */
 const CALLS = Math.min(5 * ROUNDS, 45);
-/** They have benchmarks of their own. */
-const ELSEWHERE = /^GET (\/ws|\/api\/v1\/analytics\/export)$/;
+/** These have a benchmark of their own, or are timed through their commands. */
+const ELSEWHERE = /\/(ws|analytics\/export|admin\/deliveries\/requeue|admin\/keys\/rotate)$/;
 /** How `deliveries summary` exits when it has worked, and found some that failed. */
 const SOME_FAILED = 3;
 
@@ -23,8 +24,10 @@ const SOME_FAILED = 3;
 export async function operations(postgres: Postgres, scale: number): Promise<void> {
   const large = Math.max(SMALL, Math.ceil(250_000 * scale));
   const [stage, receiver] = [await setStage(), await startReceiver()];
+  const { contractId } = new InvoiceContract(stage.chain);
+  const settings = { ...stage.environment, NOTIFICATIONS_CONTRACT_ID: contractId };
   const siteOn = async (name: string): Promise<Site> =>
-    new Site({ ...stage.environment, ...(await onServer(postgres, name)()) }, receiver.url);
+    new Site({ ...settings, ...(await onServer(postgres, name)()) }, receiver.url);
   const sites = [await siteOn("small"), await siteOn("large")] as const;
 
   async function row(name: string, timesOn: (site: Site) => Promise<number[]>): Promise<void> {

@@ -2,13 +2,25 @@ import type { ChildProcess } from "node:child_process";
 import { request } from "undici";
 import type { Environment } from "../../src/platform/config/settings.ts";
 import { stopChild } from "../harness/child.ts";
-import { addCreators, addEndpoints, sessionOf, slugOf } from "../harness/creators.ts";
+import { addCreators, addEndpoints, sessionOf, slugOf, walletOf } from "../harness/creators.ts";
 import { addHistories } from "../harness/histories.ts";
 import { addDeliveries } from "../harness/journal.ts";
 import { startServer } from "../harness/server.ts";
-import type { Call } from "./table.ts";
+import { query as runSql } from "../harness/stage.ts";
+
+/** What a call has besides the site's defaults. */
+export interface Call {
+  token?: string;
+  params?: Record<string, string>;
+  query?: Record<string, string>;
+  body?: object;
+}
+
+/** For each route, how to make its `n`th call. What that takes is not timed. */
+export type Routes = Record<string, (site: Site, n: number) => Call | Promise<Call>>;
 
 const BUSY_CREATORS = 100;
+const OPERATORS = /^\/api\/(admin|invoices)/;
 const SLUG = slugOf(0);
 
 /** A server over `rows` settled deliveries, a fifth as many tips, and a fiftieth as many creators. */
@@ -16,7 +28,7 @@ export class Site {
   readonly environment: Environment;
   readonly receiverUrl: string;
   /** What a path names unless its call says otherwise: the creator with the tips, and their ids. */
-  readonly params: Record<string, string> = { slug: SLUG };
+  readonly params: Record<string, string> = { slug: SLUG, address: walletOf(SLUG) };
   #running: { server: ChildProcess; origin: string } | undefined;
   readonly #session: string;
 
@@ -30,6 +42,11 @@ export class Site {
     const { environment } = this;
     const creators = Math.max(BUSY_CREATORS, Math.ceil(rows / 50));
     await addCreators(environment, creators);
+    await runSql(
+      environment.DATABASE_URL ?? "",
+      `insert into jars (id, owner, event_id, past_owners, splits_since)
+       select jar_id, wallet, '', '[]', '' from creators`,
+    );
     await addHistories(environment, [{ slug: SLUG, tips: Math.ceil(rows / 5) }]);
     await addEndpoints(environment, creators, "webhook", () => this.receiverUrl);
     for (const [state, share] of [
@@ -59,7 +76,7 @@ export class Site {
     const [method = "", template = ""] = route.split(" ");
     const values = { ...this.params, ...params };
     const path = template.replace(/\{(\w+)\}/g, (_, name: string) => values[name] ?? name);
-    token ??= path.startsWith("/api/admin") ? this.environment.ADMIN_TOKEN : this.#session;
+    token ??= OPERATORS.test(path) ? this.environment.ADMIN_TOKEN : this.#session;
     const answer = await request(`${this.#running?.origin}${path}`, {
       method,
       query,
@@ -78,6 +95,6 @@ export class Site {
   /** The id of the first item in the list that a route answers. */
   async firstId(route: string, call?: Call): Promise<string> {
     const fields = Object.values(await this.json<Record<string, { id: string }[]>>(route, call));
-    return String(fields.find(Array.isArray)?.[0]?.id);
+    return String(fields.find((field) => Array.isArray(field))?.[0]?.id);
   }
 }

@@ -6,7 +6,7 @@ import { pgBoss } from "./pg-boss.ts";
 export const queues = {
   BullMQ: bullmq,
   "graphile-worker, an insert a job": graphileWorker(100, (pool) => (one) => record(pool, [one])),
-  "graphile-worker, grouped inserts": graphileWorker(500, groupRecorder),
+  "graphile-worker, grouped inserts": graphileWorker(250, groupRecorder),
   "pg-boss, in batches": pgBoss,
 };
 

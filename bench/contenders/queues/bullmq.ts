@@ -4,7 +4,6 @@ import type { Webhook } from "../webhooks.ts";
 import type { Queue } from "./queue.ts";
 
 const NAME = "webhooks";
-const CONCURRENCY = Number(process.env.T1 ?? 300);
 
 /** A completed job keeps what its handler returned, so the record costs no call of its own. */
 export const bullmq: Queue = {
@@ -16,8 +15,8 @@ export const bullmq: Queue = {
 
   async work(url) {
     const worker = new Worker<Webhook>(NAME, ({ data }) => signedPost(data), {
-      connection: { url, enableAutoPipelining: process.env.T2 === "1" },
-      concurrency: CONCURRENCY,
+      connection: { url, enableAutoPipelining: true },
+      concurrency: 500,
     });
     await worker.waitUntilReady();
     return () => worker.close();

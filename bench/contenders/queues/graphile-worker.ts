@@ -27,14 +27,14 @@ export function graphileWorker(
         logger,
         noHandleSignals: true,
         taskList: { webhook: async (payload) => record(await signedPost(payload as Webhook)) },
-        // The batching that its own performance page uses.
+        // The batching of its own performance page, with a longer local queue for more jobs at once.
         preset: {
           worker: {
             connectionString,
-            concurrentJobs: Number(process.env.T1 ?? concurrentJobs),
+            concurrentJobs,
             maxPoolSize: 25,
-            localQueue: { size: Number(process.env.T2 ?? 500) },
-            completeJobBatchDelay: Number(process.env.T3 ?? 0),
+            localQueue: { size: 1000 },
+            completeJobBatchDelay: 0,
             failJobBatchDelay: 0,
           },
         },

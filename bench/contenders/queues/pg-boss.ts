@@ -6,9 +6,9 @@ import { CREATE_ATTEMPTS, record, tally } from "./attempt-log.ts";
 import type { Queue } from "./queue.ts";
 
 const NAME = "webhooks";
-const BATCH = { batchSize: Number(process.env.T1 ?? 1000), priority: false };
+const BATCH = { batchSize: 1000, priority: false };
 /** While one waits for the database, another sends. */
-const LOOPS = Number(process.env.T2 ?? 2);
+const LOOPS = 2;
 
 /** Driven by `fetch` and `complete`, since `work` waits at least half a second between batches. */
 export const pgBoss: Queue = {
@@ -37,7 +37,7 @@ export const pgBoss: Queue = {
       }
     }
     const loops = Promise.all(Array.from({ length: LOOPS }, loop));
-    return async () => void (await loops);
+    return () => loops;
   },
 
   tally: (connectionString) =>

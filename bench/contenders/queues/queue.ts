@@ -4,7 +4,7 @@ import type { Webhook } from "../webhooks.ts";
 export interface Queue {
   fill(url: string, webhooks: Webhook[]): Promise<void>;
   /** Starts sending, and answers how to stop once the jobs in hand are settled. */
-  work(url: string): Promise<() => Promise<void>>;
+  work(url: string): Promise<() => Promise<unknown>>;
   /** How many attempts have a record, and how many jobs are still to be settled. */
   tally(url: string): Promise<{ recorded: number; unsettled: number }>;
 }
