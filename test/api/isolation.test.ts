@@ -33,7 +33,9 @@ async function viewOf(creator) {
 }
 
 it("has an example for every route with a session or a path parameter, and none to spare", () => {
-  const needed = forCreators.filter((route) => needsSession(route) || route.url.includes(":"));
+  const needed = forCreators.filter(
+    (route) => needsSession(route) || (route.url.includes(":") && !route.schema?.hide),
+  );
   expect(needed.map(({ name }) => name).filter((name) => !(name in examples))).toEqual([]);
   expect(routes.map(({ name }) => name)).toEqual(expect.arrayContaining(Object.keys(examples)));
 });

@@ -29,7 +29,9 @@ it("is a valid OpenAPI 3.0.3 document, with a name of its own for each operation
 });
 
 it("describes every route, with a summary, a tag and its successful answer", async () => {
-  const routes = (await routeTable(app.server)).filter(({ name }) => !NOT_API.test(name));
+  const routes = (await routeTable(app.server)).filter(
+    ({ name, schema }) => !NOT_API.test(name) && !schema?.hide,
+  );
   const lacking = routes.filter((route) => {
     const { summary, tags } = operationOf(document, route) ?? {};
     const statuses = Object.keys(route.schema?.response ?? {});

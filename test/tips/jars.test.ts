@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { noteReading } from "../../src/tips/jars/mirror.ts";
 import { startApp } from "../support/app.ts";
 import { claim, pagedIndexer, someWallet } from "./world.ts";
@@ -112,4 +112,16 @@ test("a reading from before a jar's deletion does not bring it back", async () =
   await catchUp();
   await noteReading(app.db, jarId, reading);
   expect(await jarOf(me)).toEqual(unregistered);
+});
+
+test("finds a jar whose registration the contract did not announce", async () => {
+  const oldest = await startApp({}, { generation: "A" });
+  onTestFinished(() => oldest.close());
+  const me = await oldest.signIn();
+  await claim(oldest, me, "quiet");
+  oldest.splitter.createJar({ jarId: "@quiet", owner: me.wallet.address });
+  oldest.chain.closeLedger();
+  for (const path of ["/creators/me", "/creators/quiet"]) {
+    expect((await oldest.expectOk("GET", path, me)).creator.jar.status).toBe("verified");
+  }
 });

@@ -4,6 +4,7 @@ import { phoneNumber } from "../../delivery/channels/sms/fields.ts";
 import { storableText } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { setContacts, type ContactContext } from "../alerts/contacts.ts";
+import { lookForJar } from "../jars/look-for-jar.ts";
 import { claimSlug, type ClaimContext } from "./claim.ts";
 import { deleteCreator, type DeletionContext } from "./deletion.ts";
 import { setMessageHidden } from "./moderation.ts";
@@ -53,7 +54,11 @@ export function ownProfileRoutes(server: Server, context: OwnProfileContext): vo
   server.get(
     "/creators/me",
     { schema: { summary: "Read your own profile", tags, response: { 200: oneCreator } } },
-    async ({ session }) => answer(await ownCreator(db, session)),
+    async ({ session }) => {
+      const creator = await ownCreator(db, session);
+      if (creator.claimedAt) await lookForJar(context, creator);
+      return answer(creator);
+    },
   );
 
   server.patch(
