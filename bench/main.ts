@@ -1,5 +1,6 @@
 import { availableParallelism, cpus } from "node:os";
 import { startPostgres, type Postgres } from "../scripts/postgres.ts";
+import { billing } from "./billing.ts";
 import { drainVariants } from "./drain-variants.ts";
 import { drain } from "./drain.ts";
 import { embedded } from "./embedded.ts";
@@ -29,6 +30,7 @@ const benchmarks: Record<string, Benchmark> = {
   public: publicRoutes,
   start,
   embedded,
+  billing,
   invoices,
   reads,
   websocket,
