@@ -2,6 +2,7 @@ import { readdir, readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { sql } from "kysely";
+import pg from "pg";
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from "vitest";
 import { createApp } from "../../src/cli/app.ts";
 import { backup } from "../../src/cli/backup.ts";
@@ -48,8 +49,21 @@ afterAll(() => app.close());
 
 const newFile = async () => join(await scratchFolder(), "data.backup");
 
+/** Hosted PostgreSQL gives nobody a superuser. */
+async function ordinaryUsersDatabase() {
+  const url = new URL(await createServerDatabase());
+  const name = url.pathname.slice(1);
+  const client = new pg.Client(serverUrl);
+  await client.connect();
+  await client.query(
+    `create user ${name} password '${name}'; alter database ${name} owner to ${name}`,
+  );
+  await client.end();
+  return Object.assign(url, { username: name, password: name }).href;
+}
+
 /** The settings of a database of the kind under test on which nothing has run. */
-async function emptyTarget(DATABASE_URL = serverUrl && createServerDatabase()) {
+async function emptyTarget(DATABASE_URL = serverUrl && ordinaryUsersDatabase()) {
   return { ...app.environment, DATA_DIR: await scratchFolder(), DATABASE_URL: await DATABASE_URL };
 }
 

@@ -1,6 +1,7 @@
 import { createHmac, randomBytes } from "node:crypto";
 import { sql } from "kysely";
 import { afterAll, beforeAll, beforeEach, expect, it } from "vitest";
+import { retireBooks } from "../../src/tips/books/past.ts";
 import { startApp } from "../support/app.ts";
 import { fingerprinter } from "../support/fingerprint.ts";
 import { startReceiver } from "../support/receiver.ts";
@@ -303,4 +304,11 @@ it("refuses while a server follows the chain", async () => {
   await expect(importInto({ ...app, jobs: () => [] }, novatip)).rejects.toThrow(
     "Stop every server",
   );
+});
+
+it("refuses another run after a switch of contract", async () => {
+  await novatip.add("Tip", oldTip(await oldCreator("oli"), "t-oli"));
+  await run();
+  await app.db.transaction().execute((tx) => retireBooks(tx, "the old one", app.clock()));
+  await expect(run()).rejects.toThrow("The contract was switched");
 });

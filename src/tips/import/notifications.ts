@@ -89,6 +89,7 @@ function eventOf(
     if (!failure) return undefined;
     const notice: EndpointNotice = {
       endpointId: failure.webhookId,
+      channel: "webhook",
       statusCode: failure.statusCode,
     };
     return { id: row.id, type: ENDPOINT_FAILED, recipient, payload: JSON.stringify(notice) };
