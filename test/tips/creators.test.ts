@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { DAY } from "../../src/platform/clock.ts";
 import { flawOf } from "../../src/tips/creators/slugs.ts";
 import { startApp } from "../support/app.ts";
+import { routeTable } from "../support/traffic.ts";
 import { claim, someWallet } from "./world.ts";
 
 let app;
@@ -41,6 +42,7 @@ describe("claiming", () => {
       ...{ id: alice.id, slug: "alice", jarId: "@alice", walletAddress: alice.wallet.address },
       ...{ displayName: "Alice", bio: null, avatarUrl: null, splits },
       ...{ email: null, emailVerifiedAt: null, emailEnabled: true, webhookEnabled: true },
+      ...{ phone: null, phoneVerifiedAt: null, smsEnabled: true },
       ...{ createdAt: expect.any(String), updatedAt: expect.any(String) },
       ...{ claimedAt: expect.any(String), jar: { status: "unregistered", splits: null } },
     });
@@ -130,9 +132,9 @@ describe("availability", () => {
     expect(answers).toEqual([true, false, true]);
   });
 
-  test("excludes every top-level path of the server", () => {
-    const routes = app.server.printRoutes({ commonPrefix: false });
-    const paths = [...routes.matchAll(/^[├└]── \/([\w.-]+)/gm)].map(([, path]) => path);
+  test("excludes every top-level path of the server", async () => {
+    const routes = await routeTable(app.server);
+    const paths = routes.flatMap(({ url }) => /^\/([\w.-]+)/.exec(url)?.[1] ?? []);
     expect(paths).toContain("api");
     expect(paths.filter((path) => flawOf(path) === undefined)).toEqual([]);
   });
