@@ -28,6 +28,16 @@ program
   });
 
 program
+  .command("doctor")
+  .description(
+    "check settings, data, chain and providers, changing nothing; exits with 3 on a fault",
+  )
+  .option("--json", "print JSON")
+  .action(async (options: Output) => {
+    process.exitCode = await (await import("./doctor.ts")).doctor(readEnvironment(), options);
+  });
+
+program
   .command("migrate")
   .description("bring the database up to date, as a start does, and exit")
   .action(async () => {

@@ -16,6 +16,15 @@ type Derived =
 
 export type Settings = Parsed & Required<Pick<Parsed, Derived>>;
 
+export class BadSettings extends OperatorError {
+  readonly problems: string[];
+
+  constructor(problems: string[]) {
+    super(["These settings need fixing:", ...problems].join("\n  - "));
+    this.problems = problems;
+  }
+}
+
 /** Throws one error that names every bad or missing setting, and never a value: it may be secret. */
 export function readSettings(environment: Environment): Settings {
   const problems: string[] = [];
@@ -42,9 +51,7 @@ export function readSettings(environment: Environment): Settings {
     problems.push("RESEND_API_KEY and SMTP_URL are two routes for mail: set only one");
   }
 
-  if (!parsed.success || problems.length > 0) {
-    throw new OperatorError(["These settings need fixing:", ...new Set(problems)].join("\n  - "));
-  }
+  if (!parsed.success || problems.length > 0) throw new BadSettings([...new Set(problems)]);
   return parsed.data as Settings;
 }
 

@@ -1,0 +1,109 @@
+import { existsSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import { sql } from "kysely";
+import { request } from "undici";
+import { streamStatus, type StreamStatus } from "../../chain/status.ts";
+import { listTables, MIGRATIONS_TABLE } from "../../platform/backup/catalogue.ts";
+import { snapshotShape } from "../../platform/backup/snapshot.ts";
+import type { Settings } from "../../platform/config/settings.ts";
+import { openDatabase, type Db, type Tables } from "../../platform/database/database.ts";
+import { appliedMigrations } from "../../platform/database/migrate.ts";
+import { flawOf } from "../../tips/creators/slugs.ts";
+import { ADMIN_PREFIX } from "../admin-routes.ts";
+import { advertisedServer } from "../running-server.ts";
+
+/** All that the checks need from the database. What has no table yet is empty. */
+export interface Stored {
+  server: ServerFacts;
+  tables: string[];
+  migrations: string[];
+  installation: Tables["installation"] | undefined;
+  streams: Record<"tips" | "invoices", StreamStatus | undefined>;
+  channelProblems: Tables["channelProblems"][];
+  flawedSlugs: string[];
+}
+
+interface ServerFacts {
+  version: number;
+  encoding: string;
+  mayCreate: boolean;
+  isStandby: boolean;
+}
+
+const SLUGS_A_PAGE = 10_000;
+
+/** Migrates nothing. Undefined if there is no embedded database yet, since opening would make one. */
+export async function readStored(settings: Settings): Promise<Stored | undefined> {
+  if (settings.DATABASE_URL !== undefined) return readFrom(settings);
+  if (!existsSync(join(settings.DATA_DIR, "postgres"))) return undefined;
+  const copy = await copyFromServer(settings).catch(() => undefined);
+  // With no answer the server has crashed, or else its lock refuses this in clear words.
+  if (copy === undefined) return readFrom(settings);
+  return readFrom({ DATA_DIR: copy }).finally(() => rm(copy, { recursive: true, force: true }));
+}
+
+/** `callAdmin` would not do: where no server answers, it opens the database and migrates it. */
+async function copyFromServer(settings: Settings): Promise<string | undefined> {
+  const server = advertisedServer(settings);
+  if (!server) return undefined;
+  const { body } = await request(`${server.origin}${ADMIN_PREFIX}/snapshots`, {
+    method: "POST",
+    headers: { authorization: `Bearer ${server.token}` },
+  });
+  return join(settings.DATA_DIR, snapshotShape.parse(await body.json()).folder);
+}
+
+async function readFrom(place: Pick<Settings, "DATABASE_URL" | "DATA_DIR">): Promise<Stored> {
+  const database = await openDatabase(place);
+  const readOnly = database.db.transaction().setAccessMode("read only");
+  return readOnly.execute(read).finally(() => database.close());
+}
+
+async function read(db: Db): Promise<Stored> {
+  const tables = (await listTables(db)).map(({ name }) => name);
+  const has = (table: string): boolean => tables.includes(table);
+  const stream = async (name: string): Promise<StreamStatus | undefined> =>
+    has("chain_streams") ? streamStatus(db, name) : undefined;
+  return {
+    server: await serverFacts(db),
+    tables,
+    migrations: has(MIGRATIONS_TABLE) ? await appliedMigrations(db) : [],
+    installation: has("installation")
+      ? await db.selectFrom("installation").selectAll().executeTakeFirst()
+      : undefined,
+    streams: { tips: await stream("tips"), invoices: await stream("invoices") },
+    channelProblems: has("channel_problems")
+      ? await db.selectFrom("channelProblems").selectAll().execute()
+      : [],
+    flawedSlugs: has("creators") ? await flawedSlugs(db) : [],
+  };
+}
+
+function serverFacts(db: Db): Promise<ServerFacts> {
+  return db
+    .selectNoFrom([
+      sql<number>`current_setting('server_version_num')::integer / 10000`.as("version"),
+      sql<string>`current_setting('server_encoding')`.as("encoding"),
+      sql<boolean>`has_schema_privilege(current_schema(), 'create') is true`.as("mayCreate"),
+      sql<boolean>`pg_is_in_recovery()`.as("isStandby"),
+    ])
+    .executeTakeFirstOrThrow();
+}
+
+async function flawedSlugs(db: Db): Promise<string[]> {
+  const flawed: string[] = [];
+  for (let after: string | undefined = ""; after !== undefined;) {
+    const page: { slug: string }[] = await db
+      .selectFrom("creators")
+      .select("slug")
+      .where("claimedAt", "is not", null)
+      .where("slug", ">", after)
+      .orderBy("slug")
+      .limit(SLUGS_A_PAGE)
+      .execute();
+    flawed.push(...page.map(({ slug }) => slug).filter(flawOf));
+    after = page.at(-1)?.slug;
+  }
+  return flawed;
+}
