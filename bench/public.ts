@@ -10,7 +10,7 @@ import { startServer } from "./harness/server.ts";
 import { emptyDatabase, setStage } from "./harness/stage.ts";
 
 const CREATORS = 100;
-const REQUESTS = 20_000;
+const REQUESTS = 15_000;
 const PATHS = ["/creators/:slug", "/resolve/:slug", "/public/:slug/recent"];
 const API = new URL("contenders/public-api.ts", import.meta.url);
 
@@ -26,12 +26,18 @@ export async function publicRoutes(postgres: Postgres, scale: number): Promise<v
   const cached = await startServer(environment, [redis.url], API);
   try {
     for (const path of PATHS) {
-      for (const { origin } of [ours, cached]) await requestRate(origin, path, count / 4);
-      await compare(
-        `${whole(count)} requests for ${path}, over ${CREATORS} creators`,
-        () => requestRate(ours.origin, path, count),
-        [{ name: "Redis cache", run: () => requestRate(cached.origin, path, count), target: 1 }],
-      );
+      // Ours reads each answer again every second, so its rate depends on how many are in demand.
+      for (const creators of [CREATORS, 1]) {
+        const paths = Array.from({ length: count }, (_, n) =>
+          `/api/v1${path}`.replace(":slug", slugOf(n % creators)),
+        );
+        for (const { origin } of [ours, cached]) await requestRate(origin, paths.slice(count / 2));
+        await compare(
+          `${whole(count)} requests for ${path}, with ${creators} in demand`,
+          () => requestRate(ours.origin, paths),
+          [{ name: "Redis cache", run: () => requestRate(cached.origin, paths), target: 1 }],
+        );
+      }
     }
   } finally {
     await Promise.all([stopChild(ours.server), stopChild(cached.server)]);
@@ -39,11 +45,8 @@ export async function publicRoutes(postgres: Postgres, scale: number): Promise<v
   }
 }
 
-async function requestRate(origin: string, template: string, count: number): Promise<number> {
+async function requestRate(origin: string, paths: string[]): Promise<number> {
   const pool = new Pool(origin);
-  const paths = Array.from({ length: count }, (_, n) =>
-    `/api/v1${template}`.replace(":slug", slugOf(n % CREATORS)),
-  );
   const elapsed = await millisecondsOf(() =>
     sendAll(paths, async (path) => {
       const { statusCode, body } = await pool.request({ method: "GET", path });
@@ -52,5 +55,5 @@ async function requestRate(origin: string, template: string, count: number): Pro
     }),
   );
   await pool.close();
-  return (1000 * count) / elapsed;
+  return (1000 * paths.length) / elapsed;
 }
