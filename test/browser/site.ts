@@ -6,6 +6,11 @@ import { sandboxWebRoutes } from "../../src/sandbox/web-routes.ts";
 import { startApp } from "../support/app.ts";
 import { openTab } from "./tab.ts";
 
+export function launchChromium() {
+  const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+  return chromium.launch({ executablePath });
+}
+
 /**
  * The running product with the sandbox's test wallet, and Chromium. It has all that `startApp`
  * has. `prepare` is given the app before it listens, and by default adds the sandbox's routes.
@@ -23,8 +28,7 @@ export async function startSite({
   );
   await prepare(app);
   await app.start();
-  const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-  const browser = await chromium.launch({ executablePath });
+  const browser = await launchChromium();
 
   return {
     ...app,

@@ -1,6 +1,7 @@
 import createClient from "openapi-fetch";
 import { savedStore } from "../app/store.ts";
 import { ApiError, refusalIn } from "./error.ts";
+import { hearTime } from "./server-time.ts";
 import type { paths } from "./schema.d.ts";
 
 export interface Session {
@@ -20,6 +21,7 @@ api.use({
     if (session.get() && !headers.has("authorization")) headers.set("authorization", bearer());
   },
   async onResponse({ request, response }) {
+    hearTime(response);
     if (response.ok) return;
     if (response.status === 401 && request.headers.get("authorization") === bearer()) {
       session.set(undefined);

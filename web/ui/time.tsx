@@ -1,4 +1,5 @@
 import { useSyncExternalStore } from "react";
+import { serverNow } from "../api/server-time.ts";
 
 const MINUTE = 60_000;
 const UNITS = [
@@ -18,7 +19,7 @@ function everyMinute(tick: () => void) {
 }
 
 function fromNow(time: string): string {
-  const minutes = (Date.parse(time) - Date.now()) / MINUTE;
+  const minutes = (Date.parse(time) - serverNow()) / MINUTE;
   const [unit, size] = UNITS.find(([, size]) => Math.abs(minutes) >= size) ?? [];
   if (unit) return relative.format(Math.trunc(minutes / size), unit);
   return minutes > 0.1 ? "in under a minute" : "just now";

@@ -6,7 +6,7 @@ export interface Connection {
   address: string;
 }
 
-const connection = savedStore<Connection>("wallet");
+export const connection = savedStore<Connection>("wallet");
 
 /** Set while the picker is open. */
 export const pendingChoice = store<PromiseWithResolvers<Connection>>();
