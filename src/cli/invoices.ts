@@ -3,7 +3,6 @@ import { checkContract, Follower } from "../chain/follower.ts";
 import { indexerHealthRoutes } from "../chain/health-routes.ts";
 import { registerChainMetrics } from "../chain/metrics.ts";
 import { confirmationRoutes } from "../delivery/contacts/link-routes.ts";
-import { SendTally } from "../invoices/analytics/tally.ts";
 import { invoiceHealthRoute, invoiceRoutes } from "../invoices/api/routes.ts";
 import { InvoiceFinder } from "../invoices/indexing/finder.ts";
 import { invoicesIndexer } from "../invoices/indexing/indexer.ts";
@@ -47,7 +46,7 @@ export async function invoicesProduct(engine: Engine): Promise<Product | undefin
   }
 
   return {
-    jobs: [follower, finder, new ReminderSender(engine), new SendTally(engine)],
+    jobs: [follower, finder, new ReminderSender(engine)],
     audience: invoicesAudience,
     healthRoutes(server) {
       serve(server, invoiceHealthRoute);

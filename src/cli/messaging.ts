@@ -1,3 +1,4 @@
+import { DeliveryTally } from "../delivery/admin/tally.ts";
 import type { Channel, Message } from "../delivery/channel.ts";
 import { absentChannel } from "../delivery/channels/absent.ts";
 import { emailChannel } from "../delivery/channels/email/channel.ts";
@@ -76,7 +77,7 @@ export function deliveryJobs(engine: Engine): { jobs: Job[]; wake: () => void } 
     sms ? dispatcher(sms, smsCaps) : dispatcher(absentChannel("sms")),
   ];
   return {
-    jobs: [...dispatchers, new DigestSender(engine), new Pruner(engine)],
+    jobs: [...dispatchers, new DigestSender(engine), new DeliveryTally(engine), new Pruner(engine)],
     wake: () => dispatchers.forEach((each) => each.wake()),
   };
 }

@@ -4,9 +4,8 @@ import { chainMigration } from "../chain/schema.ts";
 import { apiKeysMigration } from "../accounts/api-keys/schema.ts";
 import { accountsMigration } from "../accounts/schema.ts";
 import { preferencesMigration } from "../delivery/preferences/schema.ts";
-import { requeuesMigration } from "../delivery/admin/schema.ts";
+import { deliveryCountsMigration, requeuesMigration } from "../delivery/admin/schema.ts";
 import { deliveryMigration } from "../delivery/schema.ts";
-import { invoiceAnalyticsMigration } from "../invoices/analytics/schema.ts";
 import { invoicesMigration } from "../invoices/schema.ts";
 import { installationMigration } from "../platform/database/installation.ts";
 import type { Migration } from "../platform/database/migrate.ts";
@@ -27,7 +26,7 @@ export const migrations: Migration[] = [
   requeuesMigration,
   notificationsMigration,
   invoicesMigration,
-  invoiceAnalyticsMigration,
+  deliveryCountsMigration,
   apiKeysMigration,
   billingEventsMigration,
   billingMigration,

@@ -81,6 +81,17 @@ describe("subscribing", () => {
     expect(app.texts).toHaveLength(2);
   });
 
+  it("sends a new confirmation on request, until it is confirmed", async () => {
+    const ada = await app.party();
+    const { id } = (await ada.subscribe("email", "again@example.com")).body.subscription;
+    const askAgain = async () =>
+      (await ada.call("POST", `/subscriptions/${id}/confirmation`)).status;
+    expect(await askAgain()).toBe(200);
+    await app.call("POST", /\/confirm\?token=\S+/.exec(app.mails[1].text)[0]);
+    expect(await askAgain()).toBe(400);
+    expect(await listOf(ada.address)).toMatchObject([{ id, confirmed: true }]);
+  });
+
   it("stores nothing if the confirmation cannot be sent", async () => {
     const ada = await app.party();
     app.providers.resend.fail({ status: 500, body: {} });
@@ -173,13 +184,28 @@ describe("preferences", () => {
       app.call("POST", `/preferences/unsubscribe/token/${token}`, { headers: { accept } });
 
     expect((await post(token, "*/*")).text).toContain("You will get no more");
-    expect((await post(token, "application/json")).body).toMatchObject({
+    // Whoever once got a mail holds the link for ever, so it reads nothing.
+    expect((await post(token, "application/json")).body).toEqual({
       success: true,
-      preferences: { enabledChannels: ["webhook"] },
+      message: expect.any(String),
     });
+    expect((await preferencesOf(address)).enabledChannels).toEqual(["webhook"]);
     const forged = await post(`${token}x`, "application/json");
     expect(forged).toMatchObject({ status: 400, body: { success: false } });
   });
+});
+
+it("lists an address's own alerts, newest first, with no subscription", async () => {
+  const ada = await app.party();
+  const invoiceId = await app.funded(ada.address);
+  await app.funded(newAddress());
+  const alerts = async (query = "") =>
+    (await ada.call("GET", `/alerts/${ada.address}${query}`)).body.alerts;
+  expect(await alerts()).toMatchObject([
+    { trigger: "invoice_funded", invoiceId, actor: "freelancer" },
+    { trigger: "invoice_submitted", invoiceId },
+  ]);
+  expect(await alerts("?limit=1")).toMatchObject([{ subject: `Invoice #${invoiceId} funded` }]);
 });
 
 it("exports an address's data, and erases it", async () => {

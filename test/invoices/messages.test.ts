@@ -185,6 +185,8 @@ it("gathers mail into a digest, previews it, and lists it as sent", async () => 
     frequency: "daily",
     pendingCount: 2,
     nextDigestAt: "next 08:00 UTC",
+    dueAt: expect.stringMatching(/T08:00:00/),
+    latest: ids.toReversed().map((id) => expect.stringContaining(`Your invoice #${id} `)),
   });
   app.clock.advance(DAY);
   await app.run("digest");

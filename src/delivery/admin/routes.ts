@@ -7,8 +7,10 @@ import type { Server } from "../../platform/http/server.ts";
 import { requeue } from "../journal/requeue.ts";
 import { deliveryKey } from "./delivery-id.ts";
 import { listDeliveries, listRequeues } from "./lists.ts";
+import { measureQueue } from "./queue.ts";
 import * as shapes from "./shapes.ts";
 import { summarize } from "./summary.ts";
+import { timeline } from "./timeline.ts";
 
 const tags = ["Operator"];
 const cursor = z.string().min(1).optional();
@@ -27,6 +29,34 @@ export function journalRoutes(server: Server, parts: { db: Db; clock: Clock }): 
       },
     },
     () => summarize(db, clock()),
+  );
+
+  server.get(
+    "/deliveries/queue",
+    {
+      schema: {
+        summary: "Count the pending deliveries of each channel",
+        tags,
+        response: { 200: shapes.queueShape },
+      },
+    },
+    () => measureQueue(db, clock()),
+  );
+
+  server.get(
+    "/deliveries/timeline",
+    {
+      schema: {
+        summary: "Count what each channel delivered and failed, by hour or UTC day, oldest first",
+        tags,
+        querystring: z.object({
+          step: z.enum(["hour", "day"]).default("hour"),
+          count: queryInteger(1, 366, 24),
+        }),
+        response: { 200: shapes.timelineShape },
+      },
+    },
+    ({ query }) => timeline(db, query, clock()),
   );
 
   server.get(

@@ -12,6 +12,8 @@ declare module "../../platform/database/database.ts" {
       name: string;
       deliveryIds: string[];
     };
+    /** One row. Deliveries that settled up to then are in `delivery_counts`. */
+    deliveryTally: { countedTo: Date };
   }
 }
 
@@ -25,4 +27,21 @@ export const requeuesMigration: Migration = {
       name text not null,
       delivery_ids text[] not null
     )`,
+};
+
+export const deliveryCountsMigration: Migration = {
+  name: "delivery counts",
+  statements: `
+    create table delivery_counts (
+      hour timestamptz not null,
+      product text collate "C" not null,
+      channel text collate "C" not null,
+      type text collate "C" not null,
+      delivered bigint not null,
+      failed bigint not null,
+      primary key (hour, product, channel, type)
+    );
+
+    create table delivery_tally (counted_to timestamptz not null);
+    insert into delivery_tally values ('epoch')`,
 };

@@ -79,3 +79,26 @@ export const requeuesShape = z.object({
   ),
   nextCursor: z.string().nullable(),
 });
+
+export const queueShape = z.object({
+  channels: z.array(
+    z.object({
+      channel: z.enum(CHANNEL_NAMES),
+      ready: z.int().describe("Being sent, or next in line."),
+      waiting: z.int().describe("For a retry, a paused webhook, a limit or quiet hours."),
+      held: z.int().describe("For a digest."),
+      oldestDueAt: timestamp.nullable().describe("Null if none is due."),
+    }),
+  ),
+});
+
+export const timelineShape = z.object({
+  periods: z.array(
+    z.object({
+      startsAt: timestamp,
+      channels: z.array(
+        z.object({ channel: z.enum(CHANNEL_NAMES), delivered: z.int(), failed: z.int() }),
+      ),
+    }),
+  ),
+});

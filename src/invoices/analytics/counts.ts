@@ -1,6 +1,7 @@
 import { sql } from "kysely";
+import { hourlyCounts } from "../../delivery/admin/tally.ts";
 import type { Db } from "../../platform/database/database.ts";
-import { uncounted } from "./tally.ts";
+import { PRODUCT } from "../subscriptions/subscriptions.ts";
 
 export interface Count {
   /** A channel, a type of event, or a UTC day as `YYYY-MM-DD`. */
@@ -9,13 +10,17 @@ export interface Count {
   failed: number;
 }
 
-const KEYS = { channel: sql`channel`, type: sql`type`, day: sql`to_char(day, 'YYYY-MM-DD')` };
+const KEYS = {
+  channel: sql`channel`,
+  type: sql`type`,
+  day: sql`to_char(hour at time zone 'utc', 'YYYY-MM-DD')`,
+};
 
-/** The daily counts and the last minutes of the journal, by ascending key. Each has a send. */
+/** By ascending key. Each has a send. */
 export async function countSends(db: Db, by: keyof typeof KEYS): Promise<Count[]> {
   const { rows } = await sql<Count>`
-    select ${KEYS[by]} as key, sum(sent)::bigint as sent, sum(failed)::bigint as failed
-    from (select * from invoice_sends union all ${uncounted()}) counts
-    group by 1 having sum(sent) > 0 order by 1`.execute(db);
+    select ${KEYS[by]} as key, sum(delivered)::bigint as sent, sum(failed)::bigint as failed
+    from ${hourlyCounts} where product = ${PRODUCT}
+    group by 1 having sum(delivered) > 0 order by 1`.execute(db);
   return rows;
 }

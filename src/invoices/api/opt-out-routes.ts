@@ -37,11 +37,15 @@ const byAddressSchema = {
 
 const byTokenSchema = {
   summary: "Switch email off, with the token from a mail's unsubscribe link",
+  description: "The answer has `preferences` only with `INVOICES_OPEN_API`.",
   tags,
   params: z.object({ token: z.string() }),
   response: {
     200: {
-      content: { "text/html": { schema: z.string() }, "application/json": { schema: optedOut } },
+      content: {
+        "text/html": { schema: z.string() },
+        "application/json": { schema: optedOut.partial({ preferences: true }) },
+      },
     },
     400: z.object({ success: z.literal(false).optional(), error: z.string() }),
   },
@@ -70,7 +74,10 @@ export function tokenOptOutRoute(scope: Server, parts: OptOutParts): void {
     }
     await stopEmail(parts, who);
     if (!prefersJson(request)) return show(reply, pages.unsubscribed);
-    const preferences = showPreferences(who.recipient, await preferencesOf(parts, who));
+    // A link never expires, so its holder may have nothing to do with the address any more.
+    const preferences = parts.settings.INVOICES_OPEN_API
+      ? showPreferences(who.recipient, await preferencesOf(parts, who))
+      : undefined;
     return reply.send({ success: true, preferences, message: pages.unsubscribed.subject });
   });
 }

@@ -3,8 +3,9 @@ import { previewDigest } from "../../delivery/digests/preview.ts";
 import { choiceField, frequencyField, quietHoursField } from "../../delivery/preferences/fields.ts";
 import { FREQUENCIES } from "../../delivery/preferences/times.ts";
 import { CHANNEL_NAMES } from "../../delivery/schema.ts";
+import { timestamp } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
-import { TRIGGERS } from "../notices/payload.ts";
+import { TRIGGERS, type InvoicePayload } from "../notices/payload.ts";
 import {
   DEFAULT_PREFERENCES,
   preferencesOf,
@@ -51,6 +52,8 @@ const preview = z.object({
   frequency: z.enum(FREQUENCIES),
   pendingCount: z.int(),
   nextDigestAt: z.string().nullable().describe("In words, such as `next 08:00 UTC`."),
+  dueAt: timestamp.nullable().describe("When what is pending goes out."),
+  latest: z.array(z.string()).describe("The messages that the digest would list, newest first."),
 });
 
 export function preferenceRoutes(server: Server, parts: PreferenceParts): void {
@@ -107,12 +110,16 @@ export function preferenceRoutes(server: Server, parts: PreferenceParts): void {
     async (request) => {
       const who = ownAddress(request, request.params.address);
       const { frequency } = await preferencesOf(parts, who);
+      const { dueAt = null, digest } = (await previewDigest(parts.db, who)) ?? {};
+      const latest = (digest?.latest ?? []) as InvoicePayload[];
       return {
         stellarAddress: who.recipient,
         digestEnabled: frequency !== "realtime",
         frequency,
-        pendingCount: (await previewDigest(parts.db, who))?.digest.count ?? 0,
+        pendingCount: digest?.count ?? 0,
         nextDigestAt: NEXT_DIGEST[frequency],
+        dueAt,
+        latest: latest.map(({ message }) => message),
       };
     },
   );

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { mount, type Server } from "../../platform/http/server.ts";
 import { requireCaller, type AccessParts } from "./access.ts";
+import { alertRoutes } from "./alert-routes.ts";
 import { analyticsRoutes } from "./analytics-routes.ts";
 import { dataRoutes } from "./data-routes.ts";
 import { flattenErrors } from "./errors.ts";
@@ -18,6 +19,7 @@ export function invoiceRoutes(api: Server, parts: AccessParts & WebhookParts & O
   mount(api, "", (scope) => tokenOptOutRoute(scope, parts));
   mount(api, "", (scope) => {
     requireCaller(scope, parts);
+    alertRoutes(scope, parts);
     subscriptionRoutes(scope, parts);
     webhookRoutes(scope, parts);
     preferenceRoutes(scope, parts);

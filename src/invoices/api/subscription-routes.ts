@@ -12,7 +12,12 @@ import { storableText } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { partyAddress } from "../../platform/stellar-address.ts";
 import { TRIGGERS } from "../notices/payload.ts";
-import { subscribe, unsubscribe, type SubscriptionParts } from "../subscriptions/subscriptions.ts";
+import {
+  EMAIL_LINK,
+  subscribe,
+  unsubscribe,
+  type SubscriptionParts,
+} from "../subscriptions/subscriptions.ts";
 import { noSuchSubscription, ownAddress, ownSubscription } from "./access.ts";
 import { limitByAddressAndChannel } from "./limits.ts";
 import { addressParams, idParams, showSubscription, subscriptionShape } from "./shapes.ts";
@@ -65,6 +70,13 @@ const confirmSchema = {
   response: done,
 };
 
+const askAgainSchema = {
+  summary: "Send an unconfirmed destination a new link or code",
+  tags,
+  params: idParams,
+  response: done,
+};
+
 export function subscriptionRoutes(server: Server, parts: SubscriptionParts): void {
   const { db, vault, settings, confirmations } = parts;
   const allowPrivateHosts = settings.WEBHOOK_ALLOW_PRIVATE_HOSTS;
@@ -107,6 +119,15 @@ export function subscriptionRoutes(server: Server, parts: SubscriptionParts): vo
   server.get("/subscriptions/:address", { schema: listSchema }, async (request) => {
     const endpoints = await endpointsOf(db, ownAddress(request, request.params.address));
     return { subscriptions: endpoints.map((endpoint) => showSubscription(endpoint, vault)) };
+  });
+
+  server.post("/subscriptions/:id/confirmation", { schema: askAgainSchema }, async (request) => {
+    const { product, recipient, channel, address, confirmed } =
+      (await ownSubscription(db, request, request.params.id)) ?? noSuchSubscription();
+    if (confirmed || channel === "webhook") throw badRequest("It is confirmed already.");
+    const contact = { product, recipient, channel, address: vault.open(address) ?? "" };
+    await confirmations.ask(contact, EMAIL_LINK);
+    return { success: true as const };
   });
 
   server.post("/subscriptions/:id/confirm", { schema: confirmSchema }, async (request) => {

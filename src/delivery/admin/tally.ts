@@ -2,28 +2,30 @@ import { sql, type RawBuilder } from "kysely";
 import { later, MINUTE, type Clock } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
 import type { Job } from "../../platform/loop.ts";
-import { PRODUCT } from "../subscriptions/subscriptions.ts";
 
 const BATCH = 2000;
 /** A delivery commits a little after the time that it records, and clocks differ a little. */
 const SETTLING = MINUTE;
 
-/** Rows like those of `invoice_sends`, for what has settled since the tally and up to `until`. */
-export function uncounted(until?: Date): RawBuilder<unknown> {
+/** Rows like those of `delivery_counts`, for what has settled since the tally and up to `until`. */
+function uncounted(until?: Date): RawBuilder<unknown> {
   return sql`
-    select (settled_at at time zone 'utc')::date as day, channel, type,
-      count(*) filter (where state = 'delivered') as sent,
+    select date_trunc('hour', settled_at, 'UTC') as hour, product, channel, type,
+      count(*) filter (where state = 'delivered') as delivered,
       count(*) filter (where state = 'failed') as failed
     from deliveries, lateral (select product, type from events where seq = event_seq limit 1) event
-    where state in ('delivered', 'failed') and product = ${PRODUCT}
-      and settled_at > (select counted_to from invoice_sends_tally)
+    where state in ('delivered', 'failed')
+      and settled_at > (select counted_to from delivery_tally)
       and settled_at <= ${until ?? "infinity"}
-    group by 1, 2, 3`;
+    group by 1, 2, 3, 4`;
 }
 
-/** Adds settled deliveries to daily counts, which stay small and outlive the journal's retention. */
-export class SendTally implements Job {
-  readonly name = "invoice send tally";
+/** A table to select from: the stored counts, and the last minutes of the journal. */
+export const hourlyCounts = sql`(select * from delivery_counts union all ${uncounted()}) counts`;
+
+/** Adds settled deliveries to hourly counts, which stay small and outlive the journal's retention. */
+export class DeliveryTally implements Job {
+  readonly name = "delivery tally";
   readonly #db: Db;
   readonly #clock: Clock;
 
@@ -36,7 +38,7 @@ export class SendTally implements Job {
     const settled = later(this.#clock(), -SETTLING);
     return this.#db.transaction().execute(async (tx) => {
       const { countedTo } = await tx
-        .selectFrom("invoiceSendsTally")
+        .selectFrom("deliveryTally")
         .select("countedTo")
         .forUpdate()
         .executeTakeFirstOrThrow();
@@ -44,11 +46,11 @@ export class SendTally implements Job {
 
       const until = await endOfBatch(tx, countedTo, settled);
       await sql`
-        insert into invoice_sends ${uncounted(until)}
-        on conflict (day, channel, type) do update
-        set sent = invoice_sends.sent + excluded.sent,
-          failed = invoice_sends.failed + excluded.failed`.execute(tx);
-      await tx.updateTable("invoiceSendsTally").set({ countedTo: until }).execute();
+        insert into delivery_counts ${uncounted(until)}
+        on conflict (hour, product, channel, type) do update
+        set delivered = delivery_counts.delivered + excluded.delivered,
+          failed = delivery_counts.failed + excluded.failed`.execute(tx);
+      await tx.updateTable("deliveryTally").set({ countedTo: until }).execute();
       return until < settled ? 0 : SETTLING;
     });
   }

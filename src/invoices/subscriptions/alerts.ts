@@ -1,0 +1,21 @@
+import { sql } from "kysely";
+import type { Recipient } from "../../delivery/endpoints/endpoints.ts";
+import type { Db } from "../../platform/database/database.ts";
+import { TRIGGERS, type InvoicePayload } from "../notices/payload.ts";
+
+export interface Alert {
+  id: string;
+  createdAt: Date;
+  payload: InvoicePayload;
+}
+
+/** What an address was told, or would have been with a subscription. Newest first. */
+export async function recentAlerts(db: Db, who: Recipient, limit: number): Promise<Alert[]> {
+  const { rows } = await sql<Omit<Alert, "payload"> & { payload: string }>`
+    select id, created_at, payload from events
+    -- As a range: with an equality, the planner may walk the primary key through everyone's.
+    where recipient between ${who.recipient} and ${who.recipient}
+      and product = ${who.product} and type = any(${TRIGGERS}::text[])
+    order by recipient desc, seq desc limit (select ${limit}::integer)`.execute(db);
+  return rows.map((row) => ({ ...row, payload: JSON.parse(row.payload) as InvoicePayload }));
+}
