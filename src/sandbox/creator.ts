@@ -9,6 +9,7 @@ import type { ReceivedText } from "./providers/twilio.ts";
 export interface Profile {
   slug: string;
   displayName?: string;
+  bio?: string;
   splits?: Split[];
 }
 
@@ -17,21 +18,36 @@ export interface Contacts {
   phone: string;
 }
 
+const withSecret = z.object({ secret: z.string() });
+
 /** Signs in, claims the slug and adds a webhook to the inbox. Answers the API as that creator. */
 export async function enrolCreator(
   { api, inbox }: { api: Api; inbox: Inbox },
   wallet: Keypair,
   profile: Profile,
 ): Promise<Api> {
+  const creator = await claim(api, wallet, profile);
+  await addTipWebhook(creator, inbox, profile.slug);
+  return creator;
+}
+
+export async function claim(api: Api, wallet: Keypair, profile: Profile): Promise<Api> {
   const creator = await signIn(api, wallet);
   await creator.post("/creators/claim", profile, z.unknown());
-  const { webhook } = await creator.post(
-    "/webhooks",
-    { url: `${inbox.url}/webhooks/${profile.slug}` },
-    z.object({ webhook: z.object({ secret: z.string() }) }),
-  );
-  inbox.secrets.set(profile.slug, webhook.secret);
   return creator;
+}
+
+export async function addTipWebhook(creator: Api, inbox: Inbox, name: string): Promise<void> {
+  const url = `${inbox.url}/webhooks/${name}`;
+  const { webhook } = await creator.post("/webhooks", { url }, z.object({ webhook: withSecret }));
+  inbox.secrets.set(name, webhook.secret);
+}
+
+export async function addBillingWebhook(creator: Api, inbox: Inbox): Promise<void> {
+  const billing = new Api(new URL("/v1", creator.url).href, creator.token);
+  const url = `${inbox.url}/webhooks/billing`;
+  const { secret } = await billing.post("/webhook_endpoints", { url }, withSecret);
+  inbox.secrets.set("billing", secret);
 }
 
 /** Gives a creator an address and a number, and confirms each by what reaches the inbox. */
@@ -55,7 +71,7 @@ export async function catchConfirmations(inbox: Inbox): Promise<{ query: string;
   return { query, code };
 }
 
-async function signIn(api: Api, wallet: Keypair): Promise<Api> {
+export async function signIn(api: Api, wallet: Keypair): Promise<Api> {
   const walletAddress = wallet.publicKey();
   const { message } = await api.post(
     "/auth/challenge",

@@ -1,95 +1,99 @@
-import { randomInt } from "node:crypto";
-import { Keypair } from "@stellar/stellar-sdk";
-import { formatAmount } from "../platform/amount.ts";
-import { SECOND } from "../platform/clock.ts";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Api } from "./api.ts";
+import { JAR_ID, SLUG } from "./cast.ts";
 import { InvoiceContract } from "./chain/invoice-contract.ts";
-import { LocalChain } from "./chain/local-chain.ts";
+import { LEDGER_INTERVAL, LocalChain } from "./chain/local-chain.ts";
+import { movableClock } from "./chain/movable-clock.ts";
 import { TipSplitter } from "./chain/tip-splitter.ts";
-import { addContacts, enrolCreator } from "./creator.ts";
+import { addBillingWebhook, addContacts, addTipWebhook, claim } from "./creator.ts";
+import type { Director } from "./director.ts";
+import { HISTORY, writeHistory } from "./history.ts";
 import type { Inbox } from "./inbox.ts";
-import { playInvoices, subscribeParty } from "./invoices.ts";
-import type { Network, Stage } from "./stage.ts";
-import { quoted, shortAddress, show, verdict } from "./wording.ts";
+import { subscribeParty } from "./invoices.ts";
+import type { DemoStage, Network } from "./stage.ts";
+import { catchUp } from "./time.ts";
+import { someTip } from "./tips.ts";
+import { quoted, show, verdict } from "./wording.ts";
 
-const SLUG = "demo";
-const JAR_ID = `@${SLUG}`;
 const CONTACTS = { email: "demo@example.com", phone: "+14155550100" };
-/** About as often as Stellar closes a ledger. */
-const TIP_INTERVAL = 5 * SECOND;
-const DECIMALS = 7;
-const AMOUNTS = [5_000_000n, 10_000_000n, 25_000_000n, 50_000_000n, 100_000_000n, 250_000_000n];
-const MESSAGES = [
-  "Great set tonight!",
-  "For the next album",
-  "Coffee is on me ☕",
-  "That bass line, though",
-  "Obrigado pela música",
-  "Play it again",
-];
+const BIO = "Songs from a small room. A fifth of every tip goes to the drummer.";
+const LEDGERS_BETWEEN_TIPS = 3;
 
+/** Its clock stands where the creator's history begins. */
 export function demoNetwork(): Required<Network> {
-  const chain = new LocalChain();
+  const clock = movableClock();
+  clock.advance(-HISTORY);
+  const chain = new LocalChain({ clock });
   return { chain, splitter: new TipSplitter(chain), invoices: new InvoiceContract(chain) };
 }
 
-/** Sets up a creator, then tips them and plays their invoices until `stopping`. */
-export async function runDemo(
-  stage: Stage & Required<Network>,
-  stopping: AbortSignal,
-): Promise<void> {
-  const { chain, splitter, inbox } = stage;
-  const wallet = Keypair.random();
+/** Sets up the creator and brings the clock to the present. Answers the API as that creator. */
+export async function setUpDemo(stage: DemoStage, stopping: AbortSignal): Promise<Api> {
+  const { api, chain, splitter, inbox, cast } = stage;
+  const address = cast.creator.publicKey();
   const splits = [
-    { to: wallet.publicKey(), bps: 8000 },
-    { to: Keypair.random().publicKey(), bps: 2000 },
+    { to: address, bps: 8000 },
+    { to: cast.collaborator, bps: 2000 },
   ];
-  splitter.createJar({ jarId: JAR_ID, owner: wallet.publicKey(), splits });
+  splitter.createJar({ jarId: JAR_ID, owner: address, splits });
   chain.closeLedger();
-  const profile = { slug: SLUG, displayName: "Demo Creator", splits };
-  const creator = await enrolCreator(stage, wallet, profile);
-  await addContacts(creator, inbox, CONTACTS);
-  const address = wallet.publicKey();
-  const party = await subscribeParty(creator, inbox, { address, ...CONTACTS });
-  if (stopping.aborted) return;
+  const profile = { slug: SLUG, displayName: "Demo Creator", bio: BIO, splits };
+  const creator = await claim(api, cast.creator, profile);
+  writeHistory(stage);
+  await catchUp(stage, stopping);
 
-  console.log(welcome(stage, party, address));
-  showArrivals(inbox);
-  const supporters = Array.from({ length: 8 }, () => Keypair.random().publicKey());
-  sendTip(stage, pick(supporters));
-  const tipping = setInterval(() => sendTip(stage, pick(supporters)), TIP_INTERVAL);
-  await playInvoices({ ...stage, freelancer: address }, stopping);
-  clearInterval(tipping);
+  // Only now, so that none of the history is sent anywhere.
+  await addTipWebhook(creator, inbox, SLUG);
+  await addBillingWebhook(creator, inbox);
+  await addContacts(creator, inbox, CONTACTS);
+  await subscribeParty(creator, inbox, { address, ...CONTACTS });
+  return creator;
 }
 
-function welcome({ api, inbox, rpcUrl }: Stage, party: Api, address: string): string {
+/** Plays one invoice, then closes ledgers and sends tips until `stopping`. */
+export async function runDemo(director: Director, stopping: AbortSignal): Promise<void> {
+  const { stage } = director;
+  const { chain, cast } = stage;
+  const creator = await setUpDemo(stage, stopping);
+  if (stopping.aborted) return;
+  console.log(welcome(stage, creator));
+  showArrivals(stage.inbox);
+
+  director.tip(someTip(cast));
+  await director.playInvoice("paid", cast.creator.publicKey());
+  for (let ledgers = 1; await sleeps(LEDGER_INTERVAL, stopping); ledgers++) {
+    if (director.autoTips && ledgers % LEDGERS_BETWEEN_TIPS === 0) director.tip(someTip(cast));
+    else chain.closeLedger();
+  }
+}
+
+/** False if it was cut short. */
+function sleeps(milliseconds: number, signal: AbortSignal): Promise<boolean> {
+  return sleep(milliseconds, true, { signal }).catch(() => false);
+}
+
+function welcome({ api, inbox, rpcUrl, cast }: DemoStage, creator: Api): string {
+  const { origin } = new URL(api.url);
   return `
 Ledgerbell is following a local chain. Nothing here is real, and nothing is kept.
 
+  Open     ${origin}/sandbox
+
+  Tip page ${origin}/${SLUG}
   API      ${api.url}
   Inbox    ${inbox.url}
   Chain    ${rpcUrl}
-  Creator  ${JAR_ID}, who gives 20% of each tip to a collaborator, and also sends invoices
 
-In another terminal, read the creator's books and invoice subscriptions, and all that arrived:
+Or call the API from another terminal, as the creator ${JAR_ID} or as the operator:
 
-  TOKEN=${party.token ?? ""}
+  TOKEN=${creator.token ?? ""}
+  ADMIN_TOKEN=${cast.adminToken}
   curl -H "Authorization: Bearer $TOKEN" ${api.url}/analytics/totals
-  curl -H "Authorization: Bearer $TOKEN" ${party.url}/subscriptions/${address}
-  curl ${inbox.url}
+  curl -H "Authorization: Bearer $ADMIN_TOKEN" ${origin}/api/admin/deliveries/summary
 
 To follow a real contract, set TIP_SPLITTER_CONTRACT_ID or NOTIFICATIONS_CONTRACT_ID.
 Ctrl-C stops the sandbox.
 `;
-}
-
-function sendTip({ chain, splitter }: Network, from: string): void {
-  const amount = pick(AMOUNTS);
-  const message = pick(MESSAGES);
-  splitter.tip({ from, jarId: JAR_ID, amount, message });
-  chain.closeLedger();
-  const usdc = formatAmount(amount, DECIMALS);
-  show("tip", `${usdc} USDC from ${shortAddress(from)} to ${JAR_ID}: ${quoted(message)}`);
 }
 
 function showArrivals({ arrivals }: Inbox): void {
@@ -100,8 +104,4 @@ function showArrivals({ arrivals }: Inbox): void {
     show("mail", `${quoted(subject)} to ${quoted(to)}: ${url}`);
   });
   arrivals.on("text", ({ body, to }) => show("text", `${quoted(body)} to ${to}`));
-}
-
-function pick<Item>(items: Item[]): Item {
-  return items[randomInt(items.length)] as Item;
 }

@@ -17,3 +17,14 @@ export function localOnly(
   if (callers.every((caller) => LOOPBACK_ORIGIN.test(caller))) done();
   else done(new ApiError(403, "FORBIDDEN", "The sandbox answers only localhost and its pages."));
 }
+
+/** An `onRequest` hook that also keeps out the pages of other local servers. */
+export function sameOriginOnly(
+  { headers: { host = "", origin, "sec-fetch-site": site = "none" } }: FastifyRequest,
+  _reply: FastifyReply,
+  done: (error?: Error) => void,
+): void {
+  const isOwn =
+    ["none", "same-origin"].includes(site) && [undefined, `http://${host}`].includes(origin);
+  done(isOwn ? undefined : new ApiError(403, "FORBIDDEN", "This is for the sandbox's own page."));
+}

@@ -1,6 +1,9 @@
 import { everyLimitAt } from "../platform/config/groups/limits.ts";
 import type { SettingName } from "../platform/config/schema.ts";
 import { readSettings, type Environment, type Settings } from "../platform/config/settings.ts";
+import type { Cast } from "./cast.ts";
+
+const HOST = "127.0.0.1";
 
 /** A list of what may pass, so that no setting added later can lead a sandbox to something real. */
 const FROM_ENVIRONMENT: SettingName[] = [
@@ -27,16 +30,17 @@ export interface Wiring {
   token: string;
   invoiceContractId?: string;
   providers: Environment;
+  cast?: Cast;
 }
 
 export function sandboxSettings(environment: Environment, wiring: Wiring): Settings {
   const given = FROM_ENVIRONMENT.filter((name) => environment[name]?.trim());
-  return readSettings({
+  const named = {
     LOG_LEVEL: "silent",
     ...Object.fromEntries(given.map((name) => [name, environment[name]])),
     // The demo and a replay act for many wallets from one address.
     ...everyLimitAt(1_000_000),
-    HOST: "127.0.0.1",
+    HOST,
     DATA_DIR: wiring.dataDir,
     STELLAR_NETWORK: "local",
     SOROBAN_RPC_URL: wiring.rpcUrl,
@@ -45,6 +49,12 @@ export function sandboxSettings(environment: Environment, wiring: Wiring): Setti
     USDC_CONTRACT_ID: wiring.token,
     NOTIFICATIONS_CONTRACT_ID: wiring.invoiceContractId,
     WEBHOOK_ALLOW_PRIVATE_HOSTS: "true",
+    ADMIN_TOKEN: wiring.cast?.adminToken,
+    COLLECTOR_SECRET_KEY: wiring.cast?.collector.secret(),
+    // Moving time should sign nobody out.
+    JWT_EXPIRES_IN: "36500d",
     ...wiring.providers,
-  });
+  };
+  const url = `http://${HOST}:${readSettings(named).PORT}`;
+  return readSettings({ ...named, API_BASE_URL: url, APP_BASE_URL: url });
 }

@@ -1,4 +1,5 @@
 import type { Api } from "./api.ts";
+import type { Cast } from "./cast.ts";
 import type { InvoiceContract } from "./chain/invoice-contract.ts";
 import type { LocalChain } from "./chain/local-chain.ts";
 import type { TipSplitter } from "./chain/tip-splitter.ts";
@@ -15,4 +16,11 @@ export interface Stage extends Network {
   api: Api;
   inbox: Inbox;
   rpcUrl: string;
+}
+
+export interface DemoStage extends Stage {
+  invoices: InvoiceContract;
+  cast: Cast;
+  /** Makes the product's background loops run now. */
+  wake: () => void;
 }

@@ -1,7 +1,9 @@
 import { request } from "undici";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { HOUR } from "../../src/platform/clock.ts";
 import { sandboxSettings } from "../../src/sandbox/settings.ts";
 import { demoNetwork } from "../../src/sandbox/demo.ts";
+import { startApp } from "../support/app.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { ledgerbell } from "./command.ts";
 
@@ -9,7 +11,7 @@ test("tips a demo creator, answers only local callers, and leaves nothing behind
   const realNode = await startReceiver();
   const real = { SOROBAN_RPC_URL: realNode.url, RESEND_BASE_URL: realNode.url };
   const run = await ledgerbell(["sandbox"], { PORT: "0", ...real });
-  await expect.poll(() => run.output.stdout, { timeout: 50_000 }).toMatch(/tip.received.*verified/);
+  await expect.poll(() => run.output.stdout, { timeout: 55_000 }).toMatch(/tip.received.*verified/);
   const printed = (pattern) => pattern.exec(run.output.stdout)[1];
   const [api, inbox, chain] = [/API +(\S+)/, /Inbox +(\S+)/, /Chain +(\S+)/].map(printed);
 
@@ -19,8 +21,9 @@ test("tips a demo creator, answers only local callers, and leaves nothing behind
   const firstTip = webhooks.findLast(({ to }) => to === "demo");
   expect(firstTip).toMatchObject({
     verified: true,
-    body: { event: "tip.received", jarId: "@demo", amountRaw: tips.at(-1).amount },
+    body: { event: "tip.received", jarId: "@demo" },
   });
+  expect(tips.map(({ id }) => id)).toContain(firstTip.body.id);
   expect(run.output.stdout).toContain(`${firstTip.body.amount} USDC from`);
 
   await expect.poll(() => run.output.stdout).toMatch(/ mail +'.*You received/);
@@ -32,9 +35,20 @@ test("tips a demo creator, answers only local callers, and leaves nothing behind
   expect(await (await fetch(unsubscribe)).text()).toContain("<button>Unsubscribe</button>");
 
   await expect.poll(() => run.output.stdout).toMatch(/'invoice_submitted'.* signatures verified/);
-  const [, subscriptionsUrl] = /(\S+\/subscriptions\/\S+)/.exec(run.output.stdout);
-  const { subscriptions } = await (await fetch(subscriptionsUrl, { headers })).json();
+  const { origin } = new URL(printed(/Open +(\S+)/));
+  const read = async (path) => (await fetch(origin + path, { headers })).json();
+  const { user } = await read("/api/v1/auth/me");
+  const { subscriptions } = await read(`/api/invoices/subscriptions/${user.wallet}`);
   expect(subscriptions.map(({ confirmed }) => confirmed)).toEqual([true, true, true]);
+
+  expect((await read("/api/v1/config")).appUrl).toBe(origin);
+  expect((await read("/api/v1/analytics/totals")).totalTips).toBeGreaterThan(40);
+  expect((await read("/v1/mandates?status=active")).data).toHaveLength(2);
+  expect(Math.abs(Date.parse((await read("/api/v1/sandbox/state")).now) - Date.now())).toBeLessThan(
+    HOUR,
+  );
+  // The history was sent to nobody.
+  expect(run.output.stdout.match(/tip.received/g).length).toBeLessThan(10);
 
   const status = async (url, headers) => (await request(url, { headers })).statusCode;
   for (const url of [`${api}/health`, inbox, chain]) {
@@ -43,6 +57,16 @@ test("tips a demo creator, answers only local callers, and leaves nothing behind
     expect(await status(url, { host: "localhost.site.example" })).toBe(403);
   }
   expect(await status(`${api}/health`, { origin: "http://localhost:3000" })).toBe(200);
+  for (const path of ["operator", "creator", "tips", "invoices", "time"]) {
+    for (const headers of [
+      { origin: "http://localhost:3000" },
+      { "sec-fetch-site": "cross-site" },
+    ]) {
+      const { statusCode } = await request(`${api}/sandbox/${path}`, { method: "POST", headers });
+      expect(statusCode, path).toBe(403);
+    }
+  }
+  expect(await status(`${api}/sandbox/inbox`, { "sec-fetch-site": "same-site" })).toBe(403);
 
   expect(await run.dataFolders()).toHaveLength(1);
   run.child.kill("SIGINT");
@@ -50,6 +74,14 @@ test("tips a demo creator, answers only local callers, and leaves nothing behind
   expect(run.output.stdout).not.toContain('"level"');
   expect(await run.dataFolders()).toEqual([]);
   expect(realNode.requests).toEqual([]);
+});
+
+test("has none of its routes outside it", async () => {
+  const app = await startApp();
+  onTestFinished(() => app.close());
+  await app.server.ready();
+  expect(app.server.printRoutes({ commonPrefix: false })).not.toContain("sandbox/");
+  expect((await app.request("POST", "/sandbox/operator")).status).toBe(404);
 });
 
 test("says that its port is in use", async () => {
