@@ -1,5 +1,90 @@
-import { Page } from "../app/page.tsx";
+import { useQuery } from "@tanstack/react-query";
+import { Link, Redirect, Route, Switch } from "wouter";
+import { type Me, meQuery } from "../api/me.ts";
+import { useSession } from "../api/session.ts";
+import { Frame } from "../app/page.tsx";
+import { SignedIn } from "../app/signed-in.tsx";
+import { Loaded, Notice } from "../ui/states.tsx";
+import { ApiKeys } from "./billing/api-keys.tsx";
+import { Members } from "./billing/members.tsx";
+import { Earnings } from "./books/earnings.tsx";
+import { History } from "./books/history.tsx";
+import { Overview } from "./books/overview.tsx";
+import styles from "./dashboard.module.css";
+import { Menu } from "./menu.tsx";
+import { Feed } from "./notifications/feed.tsx";
+import { OverlayBuilder } from "./overlay-builder.tsx";
+import { useLiveRefresh } from "./refresh.ts";
+import { Settings } from "./settings/settings.tsx";
+import { EndpointPage } from "./webhooks/endpoint.tsx";
+import { Webhooks } from "./webhooks/list.tsx";
 
 export default function DashboardPage() {
-  return <Page title="Dashboard" />;
+  const session = useSession();
+  return (
+    <Frame title="Dashboard">
+      {!session && <h1>Dashboard</h1>}
+      <SignedIn>{() => <Account />}</SignedIn>
+    </Frame>
+  );
+}
+
+function Account() {
+  return <Loaded query={useQuery(meQuery)}>{(me) => <Dashboard me={me} />}</Loaded>;
+}
+
+function Dashboard({ me }: { me: Me }) {
+  const isLive = useLiveRefresh(me.walletAddress);
+  return (
+    <div className={styles.layout}>
+      <Menu />
+      <div className="stack">
+        <Standing me={me} />
+        <Switch>
+          <Route path="/dashboard">
+            <Overview me={me} isLive={isLive} />
+          </Route>
+          <Route path="/dashboard/tips">
+            <History isLive={isLive} slug={me.slug} />
+          </Route>
+          <Route path="/dashboard/earnings">
+            <Earnings own={me.walletAddress} />
+          </Route>
+          <Route path="/dashboard/members">
+            <Members own={me.walletAddress} />
+          </Route>
+          <Route path="/dashboard/notifications" component={Feed} />
+          <Route path="/dashboard/overlay">
+            <OverlayBuilder slug={me.slug} />
+          </Route>
+          <Route path="/dashboard/webhooks" component={Webhooks} />
+          <Route path="/dashboard/webhooks/:id" component={EndpointPage} />
+          <Route path="/dashboard/keys" component={ApiKeys} />
+          <Route path="/dashboard/settings/*?">
+            <Settings me={me} />
+          </Route>
+          <Redirect to="/dashboard" replace />
+        </Switch>
+      </div>
+    </div>
+  );
+}
+
+/** An account with no page still has a dashboard: a collaborator's earnings need no claim. */
+function Standing({ me }: { me: Me }) {
+  if (me.claimedAt === null) {
+    return (
+      <Notice>
+        You have no tip page yet. <Link href="/onboarding">Create your page</Link>
+      </Notice>
+    );
+  }
+  if (me.jar.status === "verified") return null;
+  const cause = me.jar.status === "unregistered" ? "is not registered" : "is another wallet’s";
+  return (
+    <Notice tone="warning">
+      Your page takes no tips, because the jar {me.jarId} {cause}.{" "}
+      <Link href="/onboarding">Put this right</Link>
+    </Notice>
+  );
 }

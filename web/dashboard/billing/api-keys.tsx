@@ -1,0 +1,104 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { type Answer, answer, api } from "../../api/client.ts";
+import { fieldError } from "../../api/error.ts";
+import { Button } from "../../ui/button.tsx";
+import { Card } from "../../ui/card.tsx";
+import { Dialog } from "../../ui/dialog.tsx";
+import { Field, Form } from "../../ui/field.tsx";
+import { Empty, Loaded } from "../../ui/states.tsx";
+import { type Column, Table } from "../../ui/table.tsx";
+import { Time } from "../../ui/time.tsx";
+import { Confirm } from "../confirm.tsx";
+import { refresh } from "../refresh.ts";
+import { Save } from "../save.tsx";
+import { Secret } from "../secret.tsx";
+import { Section } from "../section.tsx";
+
+type ApiKey = Answer<"/api/v1/api-keys">["apiKeys"][number];
+
+async function revoke(id: string) {
+  await api.DELETE("/api/v1/api-keys/{id}", { params: { path: { id } } });
+  await refresh("keys");
+}
+
+export function ApiKeys() {
+  const [isAdding, setAdding] = useState(false);
+  const [doomed, setDoomed] = useState<ApiKey>();
+  const keys = useQuery({ queryKey: ["keys"], queryFn: () => answer(api.GET("/api/v1/api-keys")) });
+  const columns: Column<ApiKey>[] = [
+    { header: "Name", cell: ({ name }) => <strong>{name}</strong> },
+    { header: "Key", cell: ({ lastFour }) => <code>lbk_…{lastFour}</code> },
+    { header: "Last used", cell: ({ lastUsedAt: at }) => (at ? <Time at={at} /> : "Never") },
+    { header: "Created", cell: ({ createdAt }) => <Time at={createdAt} /> },
+    {
+      header: "Action",
+      align: "end",
+      cell: (key) => (
+        <Button size="small" variant="danger" onClick={() => setDoomed(key)}>
+          Revoke
+        </Button>
+      ),
+    },
+  ];
+  return (
+    <Section
+      title="API keys"
+      lead="With a key, your server opens orders and subscriptions."
+      actions={
+        <Button variant="primary" onClick={() => setAdding(true)}>
+          Create a key
+        </Button>
+      }
+    >
+      <Card>
+        <Loaded query={keys}>
+          {({ apiKeys }) => (
+            <Table
+              label="API keys"
+              columns={columns}
+              rows={apiKeys}
+              rowKey={({ id }) => id}
+              empty={<Empty title="No keys yet">Create one for each shop or script.</Empty>}
+            />
+          )}
+        </Loaded>
+      </Card>
+      {isAdding && <NewKey onClose={() => setAdding(false)} />}
+      {doomed && (
+        <Confirm
+          title={`Revoke “${doomed.name}”?`}
+          action="Revoke key"
+          onConfirm={() => revoke(doomed.id)}
+          onClose={() => setDoomed(undefined)}
+        >
+          <p>Every request with this key is refused from now on.</p>
+        </Confirm>
+      )}
+    </Section>
+  );
+}
+
+function NewKey({ onClose }: { onClose: () => void }) {
+  const [name, setName] = useState("");
+  const creating = useMutation({
+    mutationFn: () => answer(api.POST("/api/v1/api-keys", { body: { name } })),
+    onSuccess: () => refresh("keys"),
+  });
+  if (creating.data)
+    return <Secret name="API key" text={creating.data.apiKey.key} onClose={onClose} />;
+  return (
+    <Dialog title="Create a key" onClose={onClose}>
+      <Form onSubmit={creating.mutate}>
+        <Field
+          label="Name"
+          placeholder="My shop"
+          value={name}
+          onChange={({ target }) => setName(target.value)}
+          error={fieldError(creating.error, "name")}
+        />
+        <Save label="Create" saving={creating} fields={["name"]} />
+      </Form>
+    </Dialog>
+  );
+}

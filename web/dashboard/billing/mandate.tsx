@@ -1,0 +1,116 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { answer, api } from "../../api/client.ts";
+import { money } from "../../money/amount.ts";
+import { Button } from "../../ui/button.tsx";
+import { CopyButton, CopyField } from "../../ui/copy.tsx";
+import { Dialog } from "../../ui/dialog.tsx";
+import { Loaded } from "../../ui/states.tsx";
+import { type Column, Table } from "../../ui/table.tsx";
+import { dateTime } from "../../ui/time.tsx";
+import { Confirm } from "../confirm.tsx";
+import { Facts } from "../facts.tsx";
+import { PAGE_SIZE, Paged } from "../paged.tsx";
+import { refresh } from "../refresh.ts";
+import { Wallet } from "../wallet.tsx";
+import { LeftoverSchedule } from "./leftover-schedule.tsx";
+import { type Charge, type Mandate, price, Status } from "./terms.tsx";
+
+const CHARGE_COLUMNS: Column<Charge>[] = [
+  { header: "Amount", cell: ({ amountRaw }) => money(amountRaw) },
+  {
+    header: "Status",
+    cell: (charge) => (
+      <>
+        <Status of={charge} /> {charge.failureCode?.replaceAll("_", " ")}
+      </>
+    ),
+  },
+  { header: "Due", cell: ({ dueAt }) => (dueAt ? dateTime(dueAt) : "–") },
+  { header: "Payer", cell: ({ payer }) => (payer ? <Wallet address={payer} /> : "–") },
+  {
+    header: "Transaction",
+    align: "end",
+    cell: ({ txSignature: hash }) => (hash ? <CopyButton text={hash} label="Copy hash" /> : "–"),
+  },
+];
+
+export function MandateDialog(props: { id: string; own: string; onClose: () => void }) {
+  const { id, own, onClose } = props;
+  const query = useQuery({
+    queryKey: ["billing", "mandate", id],
+    queryFn: () => answer(api.GET("/v1/mandates/{id}", { params: { path: { id } } })),
+  });
+  return (
+    <Dialog title={query.data ? price(query.data) : "Details"} wide onClose={onClose}>
+      <Loaded query={query}>{(mandate) => <Details mandate={mandate} own={own} />}</Loaded>
+    </Dialog>
+  );
+}
+
+function Details({ mandate, own }: { mandate: Mandate; own: string }) {
+  const { id, status, payer, scheduleId, endsAt, allowanceExpiresAt, metadata } = mandate;
+  const isOpen = status === "pending" || status === "active";
+  const load = (cursor?: string) =>
+    answer(
+      api.GET("/v1/charges", { params: { query: { mandateId: id, cursor, limit: PAGE_SIZE } } }),
+    );
+  return (
+    <>
+      <Facts
+        of={{
+          Status: <Status of={mandate} />,
+          Payer: payer && <Wallet address={payer} />,
+          For: mandate.description,
+          Opened: dateTime(mandate.createdAt),
+          Ends: endsAt && dateTime(endsAt),
+          "Most charges": mandate.maxCharges,
+          "Allowance ends": isOpen && allowanceExpiresAt && dateTime(allowanceExpiresAt),
+          ID: <code>{id}</code>,
+        }}
+      />
+      {Object.keys(metadata).length > 0 && <pre>{JSON.stringify(metadata, null, 2)}</pre>}
+      {status === "pending" && <CopyField label="Checkout link" text={mandate.checkoutUrl} />}
+      {!isOpen && scheduleId !== null && <LeftoverSchedule id={BigInt(scheduleId)} own={own} />}
+      <h3>Charges</h3>
+      <Paged queryKey={["billing", "charges", id]} load={load}>
+        {(charges) => (
+          <Table
+            label="Charges"
+            columns={CHARGE_COLUMNS}
+            rows={charges}
+            rowKey={(charge) => charge.id}
+            empty={<p className="muted">Nothing has been charged.</p>}
+          />
+        )}
+      </Paged>
+      {isOpen && <Cancel mandate={mandate} />}
+    </>
+  );
+}
+
+function Cancel({ mandate: { id, periodLedgers } }: { mandate: Mandate }) {
+  const [isAsking, setAsking] = useState(false);
+  const kind = periodLedgers === null ? "order" : "membership";
+  async function cancel() {
+    await api.POST("/v1/mandates/{id}/cancel", { params: { path: { id } } });
+    await refresh("billing");
+  }
+  return (
+    <div className="row">
+      <Button variant="danger" onClick={() => setAsking(true)}>
+        Cancel {kind}
+      </Button>
+      {isAsking && (
+        <Confirm
+          title={`Cancel this ${kind}?`}
+          action="Yes, cancel it"
+          onConfirm={cancel}
+          onClose={() => setAsking(false)}
+        >
+          <p>We collect nothing more for it, and nothing is refunded. This cannot be undone.</p>
+        </Confirm>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,100 @@
+import { queryOptions, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { answer, api } from "../../api/client.ts";
+import { money } from "../../money/amount.ts";
+import { Button } from "../../ui/button.tsx";
+import { Card, Stat } from "../../ui/card.tsx";
+import { Select } from "../../ui/field.tsx";
+import { Empty, Loaded } from "../../ui/states.tsx";
+import { type Column, Table } from "../../ui/table.tsx";
+import { Time } from "../../ui/time.tsx";
+import styles from "../dashboard.module.css";
+import { PAGE_SIZE, Paged } from "../paged.tsx";
+import { Section } from "../section.tsx";
+import { Wallet } from "../wallet.tsx";
+import { MandateDialog } from "./mandate.tsx";
+import { type Mandate, price, Status, STATUSES } from "./terms.tsx";
+
+/** Billing events reach no socket. */
+const POLL_INTERVAL_MS = 15_000;
+const FILTERS = ["active", "pending", "completed", "revoked", "expired"] as const;
+
+export const membersQuery = queryOptions({
+  queryKey: ["billing", "members"],
+  queryFn: () => answer(api.GET("/v1/analytics/members")),
+  refetchInterval: POLL_INTERVAL_MS,
+});
+
+export function Members({ own }: { own: string }) {
+  const [status, setStatus] = useState<Mandate["status"]>();
+  const [openId, setOpenId] = useState<string>();
+  const load = (cursor?: string) =>
+    answer(api.GET("/v1/mandates", { params: { query: { status, cursor, limit: PAGE_SIZE } } }));
+  const columns: Column<Mandate>[] = [
+    { header: "Price", cell: (mandate) => <strong>{price(mandate)}</strong> },
+    { header: "Status", cell: (mandate) => <Status of={mandate} /> },
+    { header: "Payer", cell: ({ payer }) => (payer ? <Wallet address={payer} /> : "–") },
+    {
+      header: "For",
+      cell: ({ description, periodLedgers }) =>
+        description ?? (periodLedgers === null ? "Order" : "Membership"),
+    },
+    { header: "Opened", cell: ({ createdAt }) => <Time at={createdAt} /> },
+    {
+      header: "Details",
+      align: "end",
+      cell: ({ id }) => (
+        <Button size="small" onClick={() => setOpenId(id)}>
+          View
+        </Button>
+      ),
+    },
+  ];
+  const empty = (
+    <Empty title={status ? "None with this status" : "No members or orders yet"}>
+      Supporters join from your page, and your shop opens orders with an API key.
+    </Empty>
+  );
+  return (
+    <Section title="Members and orders">
+      <Loaded query={useQuery(membersQuery)}>
+        {({ activeMembers, monthlyAmountRaw }) => (
+          <div className={styles.stats}>
+            <Stat label="Active members" value={activeMembers.toLocaleString("en")} />
+            <Stat label="Monthly recurring" value={money(monthlyAmountRaw)} note="Every 30 days" />
+          </div>
+        )}
+      </Loaded>
+      <Card>
+        <div className="row">
+          <Select
+            label="Status"
+            value={status ?? ""}
+            onChange={({ target }) => setStatus(FILTERS.find((name) => name === target.value))}
+          >
+            <option value="">All</option>
+            {FILTERS.map((name) => (
+              <option key={name} value={name}>
+                {STATUSES[name][0]}
+              </option>
+            ))}
+          </Select>
+        </div>
+        <Paged
+          queryKey={["billing", "mandates", status]}
+          load={load}
+          refetchInterval={POLL_INTERVAL_MS}
+        >
+          {(rows) => (
+            <Table
+              label="Members and orders"
+              rowKey={({ id }) => id}
+              {...{ columns, rows, empty }}
+            />
+          )}
+        </Paged>
+      </Card>
+      {openId && <MandateDialog id={openId} own={own} onClose={() => setOpenId(undefined)} />}
+    </Section>
+  );
+}

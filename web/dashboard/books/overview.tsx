@@ -1,0 +1,159 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "wouter";
+import { answer, api } from "../../api/client.ts";
+import type { Me } from "../../api/me.ts";
+import { config } from "../../app/config.ts";
+import { money } from "../../money/amount.ts";
+import { ButtonLink } from "../../ui/button.tsx";
+import { Card, Stat } from "../../ui/card.tsx";
+import { CopyButton } from "../../ui/copy.tsx";
+import { shortAddress } from "../../ui/format.ts";
+import { Empty, Loaded, Notice } from "../../ui/states.tsx";
+import { Time } from "../../ui/time.tsx";
+import { membersQuery } from "../billing/members.tsx";
+import { count } from "../count.ts";
+import styles from "../dashboard.module.css";
+import { Section } from "../section.tsx";
+import { WalletAvatar } from "../wallet.tsx";
+import { DailyChart } from "./daily-chart.tsx";
+import { LiveBadge, NoTips } from "./history.tsx";
+
+const CENT = 100_000n;
+const params = { query: { limit: 5 } };
+
+export function Overview({ me, isLive }: { me: Me; isLive: boolean }) {
+  const share = me.claimedAt && (
+    <>
+      <CopyButton text={`${config.appUrl}/${me.slug}`} label="Copy your link" />
+      <ButtonLink href={`/${me.slug}`} size="small" variant="primary">
+        See your page
+      </ButtonLink>
+    </>
+  );
+  return (
+    <Section title="Overview" actions={share}>
+      <Totals />
+      <DailyChart />
+      <div className={`grid ${styles.pair}`}>
+        <LatestTips isLive={isLive} />
+        <TopSupporters />
+      </div>
+    </Section>
+  );
+}
+
+function Totals() {
+  const { data: members } = useQuery(membersQuery);
+  const totals = useQuery({
+    queryKey: ["books", "totals"],
+    queryFn: () => answer(api.GET("/api/v1/analytics/totals")),
+  });
+  return (
+    <Loaded query={totals}>
+      {({ totalAmountRaw, totalTips, uniqueSupporters, otherTokens }) => (
+        <>
+          <div className={styles.stats}>
+            <Stat label="Received" value={money(totalAmountRaw)} note="All time, in USDC" />
+            <Stat
+              label="Tips"
+              value={totalTips.toLocaleString("en")}
+              note={totalTips > 0 && `${average(totalAmountRaw, totalTips)} on average`}
+            />
+            <Stat label="Supporters" value={uniqueSupporters.toLocaleString("en")} />
+            <Stat
+              label="Monthly recurring"
+              value={members ? money(members.monthlyAmountRaw) : "–"}
+              note={members && count(members.activeMembers, "member")}
+            />
+          </div>
+          {otherTokens.map(({ token, tipCount, totalAmountRaw }) => (
+            <Notice key={token}>
+              Not counted here: {count(tipCount, "tip")} in the token{" "}
+              <span title={token}>{shortAddress(token)}</span>, of {totalAmountRaw} base units in
+              all.
+            </Notice>
+          ))}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function average(totalRaw: string, tips: number): string {
+  return money(((BigInt(totalRaw) / BigInt(tips) + CENT / 2n) / CENT) * CENT);
+}
+
+function LatestTips({ isLive }: { isLive: boolean }) {
+  const latest = useQuery({
+    queryKey: ["books", "latest"],
+    queryFn: () => answer(api.GET("/api/v1/analytics/recent", { params })),
+  });
+  const actions = (
+    <>
+      <LiveBadge isLive={isLive} />
+      <Link href="/dashboard/tips" className="small">
+        See all
+      </Link>
+    </>
+  );
+  return (
+    <Card title="Latest tips" actions={actions}>
+      <Loaded query={latest}>
+        {({ tips }) =>
+          tips.length === 0 ? (
+            <NoTips />
+          ) : (
+            <ol className={styles.feed}>
+              {tips.map(({ id, fromAddress, amount, message, messageHidden, ledgerAt }) => (
+                <li key={id}>
+                  <WalletAvatar address={fromAddress} />
+                  <div>
+                    <p dir="auto">
+                      {messageHidden ? "Hidden message" : message || shortAddress(fromAddress)}
+                    </p>
+                    <p className="muted small">
+                      {message && `${shortAddress(fromAddress)} · `}
+                      <Time at={ledgerAt} />
+                    </p>
+                  </div>
+                  <strong>{money(amount)}</strong>
+                </li>
+              ))}
+            </ol>
+          )
+        }
+      </Loaded>
+    </Card>
+  );
+}
+
+function TopSupporters() {
+  const top = useQuery({
+    queryKey: ["books", "top"],
+    queryFn: () => answer(api.GET("/api/v1/analytics/top-supporters", { params })),
+  });
+  return (
+    <Card title="Top supporters">
+      <Loaded query={top}>
+        {({ supporters }) =>
+          supporters.length === 0 ? (
+            <Empty title="No supporters yet">Those who give the most are listed here.</Empty>
+          ) : (
+            <ol className={styles.feed}>
+              {supporters.map(({ fromAddress, tipCount, totalAmountRaw }) => (
+                <li key={fromAddress}>
+                  <WalletAvatar address={fromAddress} />
+                  <div>
+                    <p title={fromAddress}>{shortAddress(fromAddress)}</p>
+                    <p className="muted small">{count(tipCount, "tip")}</p>
+                  </div>
+                  <strong>{money(totalAmountRaw)}</strong>
+                </li>
+              ))}
+            </ol>
+          )
+        }
+      </Loaded>
+    </Card>
+  );
+}

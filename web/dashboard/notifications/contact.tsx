@@ -1,0 +1,101 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { api } from "../../api/client.ts";
+import { fieldError } from "../../api/error.ts";
+import { type Me, meQuery } from "../../api/me.ts";
+import { Button } from "../../ui/button.tsx";
+import { Card } from "../../ui/card.tsx";
+import { Field, Form } from "../../ui/field.tsx";
+import { Badge, ErrorNotice, Notice } from "../../ui/states.tsx";
+import { refresh } from "../refresh.ts";
+import { Save } from "../save.tsx";
+import { changeProfile } from "../settings/profile.tsx";
+
+const POLL_INTERVAL_MS = 5000;
+
+const KINDS = {
+  email: { title: "Email", label: "Email address", type: "email", proof: "link", hint: undefined },
+  phone: {
+    title: "Phone",
+    label: "Phone number",
+    type: "tel",
+    proof: "code",
+    hint: "With the country code, as in +1 415 555 0123.",
+  },
+};
+
+export function Contact({ me, kind }: { me: Me; kind: keyof typeof KINDS }) {
+  const { title, proof, ...field } = KINDS[kind];
+  const stored = me[kind];
+  const isConfirmed = me[`${kind}VerifiedAt`] !== null;
+  const isWaiting = stored !== null && !isConfirmed;
+  const [typed, setTyped] = useState(stored ?? "");
+  const saving = useMutation({
+    mutationFn: (value: string | null) => changeProfile({ [kind]: value }),
+    onSuccess: (changed) => setTyped(changed[kind] ?? ""),
+  });
+  // The link is opened elsewhere, perhaps on another device.
+  useQuery({ ...meQuery, refetchInterval: kind === "email" && isWaiting && POLL_INTERVAL_MS });
+
+  const flaw = fieldError(saving.error, kind);
+  const isUnchanged = typed === stored;
+  const standing = (
+    <Badge tone={isConfirmed ? "good" : "warning"}>
+      {isConfirmed ? "Confirmed" : "Unconfirmed"}
+    </Badge>
+  );
+  return (
+    <Card title={title} actions={stored && standing}>
+      <Form onSubmit={() => saving.mutate(typed)}>
+        <Field
+          {...field}
+          autoComplete={field.type}
+          value={typed}
+          onChange={({ target }) => setTyped(target.value)}
+          error={flaw}
+        />
+        {!flaw && <ErrorNotice error={saving.error} />}
+        <div className="row">
+          <Button
+            type="submit"
+            disabled={!typed.trim() || (isUnchanged && isConfirmed)}
+            busy={saving.isPending}
+          >
+            Send {isUnchanged && isWaiting ? "another" : "a"} {proof}
+          </Button>
+          {stored && (
+            <Button variant="quiet" onClick={() => saving.mutate(null)}>
+              Remove
+            </Button>
+          )}
+        </div>
+      </Form>
+      {isWaiting && kind === "email" && (
+        <Notice>Open the link that we sent to {stored}. It works for 24 hours.</Notice>
+      )}
+      {isWaiting && kind === "phone" && <PhoneCode phone={stored} />}
+    </Card>
+  );
+}
+
+function PhoneCode({ phone }: { phone: string }) {
+  const [code, setCode] = useState("");
+  const confirming = useMutation({
+    mutationFn: () => api.POST("/api/v1/creators/phone/verify", { body: { code } }),
+    onSuccess: () => refresh("me"),
+  });
+  return (
+    <Form onSubmit={confirming.mutate}>
+      <Field
+        label="Code"
+        hint={`We texted it to ${phone}.`}
+        inputMode="numeric"
+        autoComplete="one-time-code"
+        value={code}
+        onChange={({ target }) => setCode(target.value)}
+        error={fieldError(confirming.error, "code")}
+      />
+      <Save label="Confirm" saving={confirming} fields={["code"]} />
+    </Form>
+  );
+}

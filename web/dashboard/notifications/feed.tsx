@@ -1,0 +1,131 @@
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { Link } from "wouter";
+import { type Answer, answer, api } from "../../api/client.ts";
+import { money } from "../../money/amount.ts";
+import { Button, ButtonLink } from "../../ui/button.tsx";
+import { Card } from "../../ui/card.tsx";
+import { shortAddress } from "../../ui/format.ts";
+import { Segmented } from "../../ui/segmented.tsx";
+import { Empty, ErrorNotice } from "../../ui/states.tsx";
+import { Time } from "../../ui/time.tsx";
+import styles from "../dashboard.module.css";
+import { useUnreadCount } from "../menu.tsx";
+import { PAGE_SIZE, Paged } from "../paged.tsx";
+import { refresh } from "../refresh.ts";
+import { Section } from "../section.tsx";
+import { displayUrl } from "../webhooks/wording.tsx";
+
+type Entry = Answer<"/api/v1/notifications">["notifications"][number];
+
+const FILTERS = [
+  { value: false, label: "All" },
+  { value: true, label: "Unread" },
+];
+
+async function loadEntries(unread: boolean, cursor?: string) {
+  const params = { query: { limit: PAGE_SIZE, unread: String(unread), cursor } };
+  const { notifications, nextCursor } = await answer(api.GET("/api/v1/notifications", { params }));
+  return { data: notifications, nextCursor };
+}
+
+export function Feed() {
+  const [isUnreadOnly, setUnreadOnly] = useState(false);
+  const unread = useUnreadCount();
+  const marking = useMutation({
+    mutationFn: (body: { all: true } | { notificationIds: string[] }) =>
+      api.POST("/api/v1/notifications/read", { body }),
+    onSuccess: () => refresh("notifications"),
+  });
+  return (
+    <Section
+      title="Notifications"
+      actions={<ButtonLink href="/dashboard/settings/notifications">Preferences</ButtonLink>}
+    >
+      <Card>
+        <div className="row spread">
+          <Segmented label="Show" options={FILTERS} value={isUnreadOnly} onChange={setUnreadOnly} />
+          <Button
+            size="small"
+            disabled={unread === 0}
+            onClick={() => marking.mutate({ all: true })}
+          >
+            Mark all as read
+          </Button>
+        </div>
+        <ErrorNotice error={marking.error} />
+        <Paged
+          queryKey={["notifications", "feed", isUnreadOnly]}
+          load={(cursor) => loadEntries(isUnreadOnly, cursor)}
+        >
+          {(entries) =>
+            entries.length === 0 ? (
+              <Empty title="You are up to date">Tips and delivery problems show here.</Empty>
+            ) : (
+              <ol className={styles.feed} aria-label="Notifications">
+                {entries.map((entry) => (
+                  <li key={entry.id}>
+                    <span className={styles.dot} data-unread={!entry.read} />
+                    <div>
+                      <News entry={entry} />
+                      <p className="muted small">
+                        <Time at={entry.createdAt} />
+                        {entry.sent && " · Emailed"}
+                      </p>
+                    </div>
+                    {!entry.read && (
+                      <Button
+                        size="small"
+                        variant="quiet"
+                        onClick={() => marking.mutate({ notificationIds: [entry.id] })}
+                      >
+                        Mark read
+                      </Button>
+                    )}
+                  </li>
+                ))}
+              </ol>
+            )
+          }
+        </Paged>
+      </Card>
+    </Section>
+  );
+}
+
+const answered = (status: number | null) => (status === null ? "" : ` (HTTP ${status})`);
+
+function News({ entry }: { entry: Entry }) {
+  switch (entry.type) {
+    case "TIP_RECEIVED": {
+      const { from, amount, message } = entry.payload;
+      return (
+        <p>
+          {shortAddress(from)} tipped <strong>{money(amount)}</strong>{" "}
+          {message && <bdi className="muted">“{message}”</bdi>}
+        </p>
+      );
+    }
+    case "WEBHOOK_FAILED":
+    case "WEBHOOK_PAUSED": {
+      const { webhookId, url, statusCode } = entry.payload;
+      const what = entry.type === "WEBHOOK_PAUSED" ? "We paused a webhook" : "A webhook failed";
+      return (
+        <p>
+          <strong>{what}</strong>
+          {answered(statusCode)}.{" "}
+          {url && <Link href={`/dashboard/webhooks/${webhookId}`}>{displayUrl(url)}</Link>}
+        </p>
+      );
+    }
+    case "EMAIL_FAILED":
+    case "SMS_FAILED":
+      return (
+        <p>
+          <strong>{entry.type === "SMS_FAILED" ? "A text" : "An email"} to you was not sent</strong>
+          {answered(entry.payload.statusCode)}.{" "}
+          <Link href="/dashboard/settings/notifications">Check your details</Link>
+        </p>
+      );
+  }
+}

@@ -1,0 +1,53 @@
+import { useState } from "react";
+import { useLocation } from "wouter";
+import { api } from "../../api/client.ts";
+import { signOut } from "../../api/session.ts";
+import { Button } from "../../ui/button.tsx";
+import { Card } from "../../ui/card.tsx";
+import { Field } from "../../ui/field.tsx";
+import { Confirm } from "../confirm.tsx";
+
+export function Deletion({ slug }: { slug: string }) {
+  const [, navigate] = useLocation();
+  const [typed, setTyped] = useState<string>();
+
+  async function erase() {
+    await api.DELETE("/api/v1/creators/me");
+    navigate("/");
+    signOut();
+  }
+
+  return (
+    <Card
+      title="Delete your account"
+      lead="This removes your page, history, members, webhooks and keys for good. Your jar and your money are on the network, and stay yours."
+    >
+      <div className="row">
+        <Button variant="danger" onClick={() => setTyped("")}>
+          Delete account
+        </Button>
+      </div>
+      {typed !== undefined && (
+        <Confirm
+          title="Delete your account?"
+          action="Delete for good"
+          disabled={typed.trim().toLowerCase().replace(/^@/, "") !== slug}
+          onConfirm={erase}
+          onClose={() => setTyped(undefined)}
+        >
+          <p>
+            This cannot be undone. Export your tips first. Members’ schedules stay on the network
+            until you or they remove them.
+          </p>
+          <Field
+            label={`Type ${slug} to confirm`}
+            autoCapitalize="none"
+            autoComplete="off"
+            value={typed}
+            onChange={({ target }) => setTyped(target.value)}
+          />
+        </Confirm>
+      )}
+    </Card>
+  );
+}

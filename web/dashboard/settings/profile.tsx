@@ -1,0 +1,57 @@
+import { useMutation } from "@tanstack/react-query";
+import { type ChangeEvent, useState } from "react";
+import { answer, api } from "../../api/client.ts";
+import { fieldError } from "../../api/error.ts";
+import { type Me, meQuery } from "../../api/me.ts";
+import { queries } from "../../api/queries.ts";
+import { Avatar } from "../../ui/avatar.tsx";
+import { Card } from "../../ui/card.tsx";
+import { Field, Form, TextArea } from "../../ui/field.tsx";
+import { refresh } from "../refresh.ts";
+import { Save } from "../save.tsx";
+
+type Changes = Partial<Pick<Me, "displayName" | "bio" | "avatarUrl" | "email" | "phone">>;
+
+/** Shows the profile that a change answers with, here and on the tip page. */
+export function adopt({ creator }: { creator: Me }): Me {
+  queries.setQueryData(meQuery.queryKey, creator);
+  void refresh("public");
+  return creator;
+}
+
+export async function changeProfile(body: Changes): Promise<Me> {
+  return adopt(await answer(api.PATCH("/api/v1/creators/me", { body })));
+}
+
+export function Profile({ me }: { me: Me }) {
+  const { displayName, bio, avatarUrl } = me;
+  const [draft, setDraft] = useState({ displayName, bio, avatarUrl });
+  const saving = useMutation({ mutationFn: changeProfile });
+  const field = (name: keyof typeof draft) => ({
+    value: draft[name] ?? "",
+    error: fieldError(saving.error, name),
+    onChange({ target }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) {
+      setDraft({ ...draft, [name]: target.value });
+      saving.reset();
+    },
+  });
+  return (
+    <Card
+      title="Profile"
+      lead="What supporters see on your page."
+      actions={<Avatar name={displayName ?? me.slug} url={avatarUrl} />}
+    >
+      <Form onSubmit={() => saving.mutate(draft)}>
+        <Field label="Display name" maxLength={80} autoComplete="name" {...field("displayName")} />
+        <TextArea label="About you" maxLength={300} {...field("bio")} />
+        <Field
+          label="Link to a picture"
+          type="url"
+          placeholder="https://"
+          {...field("avatarUrl")}
+        />
+        <Save label="Save profile" saving={saving} fields={Object.keys(draft)} />
+      </Form>
+    </Card>
+  );
+}

@@ -1,0 +1,68 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { CopyButton } from "../../ui/copy.tsx";
+import { Dialog } from "../../ui/dialog.tsx";
+import { Form } from "../../ui/field.tsx";
+import { Loaded } from "../../ui/states.tsx";
+import { dateTime } from "../../ui/time.tsx";
+import { Facts } from "../facts.tsx";
+import { refresh } from "../refresh.ts";
+import { Save } from "../save.tsx";
+import type { Webhook } from "./families.ts";
+import { Fate, Result } from "./wording.tsx";
+
+const POLL_INTERVAL_MS = 4000;
+
+interface AttemptProps {
+  webhook: Webhook;
+  attemptId: string;
+  onClose: () => void;
+}
+
+export function AttemptDialog({ webhook: { id, family }, attemptId, onClose }: AttemptProps) {
+  const query = useQuery({
+    queryKey: ["deliveries", id, "attempt", attemptId],
+    queryFn: () => family.attempt(id, attemptId),
+    refetchInterval: ({ state }) => state.data?.state === "pending" && POLL_INTERVAL_MS,
+  });
+  const resending = useMutation({
+    mutationFn: () => family.resend(id, attemptId),
+    onSuccess: () => refresh("deliveries"),
+  });
+  return (
+    <Dialog title="Delivery" wide onClose={onClose}>
+      <Loaded query={query}>
+        {(attempt) => (
+          <>
+            <Facts
+              of={{
+                Answer: <Result of={attempt} />,
+                Sent: dateTime(attempt.attemptedAt),
+                Attempt: attempt.attempt,
+                Took: `${attempt.durationMs} ms`,
+                Now: attempt.state && <Fate of={attempt} />,
+                Event: <code>{attempt.eventType ?? "webhook.test"}</code>,
+                "Event ID": attempt.eventId && <code>{attempt.eventId}</code>,
+              }}
+            />
+            <div className="row spread">
+              <h3>Request</h3>
+              {attempt.requestBody && <CopyButton text={attempt.requestBody} />}
+            </div>
+            {attempt.requestBody ? (
+              <pre>{JSON.stringify(JSON.parse(attempt.requestBody), null, 2)}</pre>
+            ) : (
+              <p className="muted">The body of a test is not kept.</p>
+            )}
+            <h3>Response</h3>
+            {attempt.response ? <pre>{attempt.response}</pre> : <p className="muted">No body.</p>}
+            {attempt.state && (
+              <Form onSubmit={resending.mutate}>
+                <Save label="Resend" saving={resending} done="Queued" />
+              </Form>
+            )}
+          </>
+        )}
+      </Loaded>
+    </Dialog>
+  );
+}

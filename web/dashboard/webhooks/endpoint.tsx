@@ -1,0 +1,131 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { Link, useLocation, useParams } from "wouter";
+import { Button } from "../../ui/button.tsx";
+import { Card } from "../../ui/card.tsx";
+import { CopyButton } from "../../ui/copy.tsx";
+import { ErrorNotice, Loaded, Notice } from "../../ui/states.tsx";
+import { dateTime, Time } from "../../ui/time.tsx";
+import { Confirm } from "../confirm.tsx";
+import { Facts } from "../facts.tsx";
+import { refresh } from "../refresh.ts";
+import { Section } from "../section.tsx";
+import { Deliveries } from "./deliveries.tsx";
+import { type Outcome, type Webhook, webhooksQuery } from "./families.ts";
+import { Rotate } from "./rotate.tsx";
+import { displayUrl, eventList, Health } from "./wording.tsx";
+
+const POLL_INTERVAL_MS = 15_000;
+const PAUSES = {
+  owner: "You paused this webhook.",
+  gone: "We paused this webhook, because it answered 410 Gone.",
+  failing: "We paused this webhook, because it only failed for five days.",
+};
+
+export function EndpointPage() {
+  const { id } = useParams<{ id: string }>();
+  const query = useQuery({ ...webhooksQuery, refetchInterval: POLL_INTERVAL_MS });
+  return (
+    <>
+      <p className="small">
+        <Link href="/dashboard/webhooks">← All webhooks</Link>
+      </p>
+      <Loaded query={query}>
+        {(webhooks) => {
+          const webhook = webhooks.find((known) => known.id === id);
+          return webhook ? (
+            <Endpoint key={id} webhook={webhook} />
+          ) : (
+            <Section title="Webhook not found">
+              <p className="muted">It may have been deleted.</p>
+            </Section>
+          );
+        }}
+      </Loaded>
+    </>
+  );
+}
+
+function Endpoint({ webhook }: { webhook: Webhook }) {
+  const { id, family, url, enabled, disabledReason, failingSince } = webhook;
+  const { previousSecretExpiresAt: overlapEnd = null } = webhook;
+  const [, navigate] = useLocation();
+  const [dialog, setDialog] = useState<"rotate" | "delete">();
+  const close = () => setDialog(undefined);
+  const onSuccess = () => refresh("webhooks", "deliveries");
+  const pinging = useMutation({ mutationFn: () => family.ping(id), onSuccess });
+  const switching = useMutation({ mutationFn: () => family.enable(id, !enabled), onSuccess });
+
+  async function remove() {
+    await family.remove(id);
+    navigate("/dashboard/webhooks");
+    await refresh("webhooks", "notifications");
+  }
+
+  const actions = (
+    <>
+      <Button busy={switching.isPending} onClick={() => switching.mutate()}>
+        {enabled ? "Pause" : "Resume"}
+      </Button>
+      <Button variant="primary" busy={pinging.isPending} onClick={() => pinging.mutate()}>
+        Send a test
+      </Button>
+    </>
+  );
+  return (
+    <Section title={displayUrl(url)} actions={actions}>
+      <ErrorNotice error={switching.error ?? pinging.error} />
+      {pinging.data && <PingResult {...pinging.data} />}
+      {disabledReason && (
+        <Notice tone="warning">
+          {PAUSES[disabledReason]} Its events are kept for 7 days, and sent when you resume.
+        </Notice>
+      )}
+      <Card>
+        <Facts
+          of={{
+            Status: <Health of={webhook} />,
+            For: webhook.format === "discord" ? "Tips, to Discord" : family.name,
+            Events: eventList(webhook),
+            Added: dateTime(webhook.createdAt),
+            "Failing since": failingSince && dateTime(failingSince),
+            "Old secret ends": overlapEnd && <Time at={overlapEnd} />,
+          }}
+        />
+        <div className="row">
+          <CopyButton text={url} label="Copy URL" />
+          {webhook.format !== "discord" && (
+            <Button size="small" onClick={() => setDialog("rotate")}>
+              Rotate secret
+            </Button>
+          )}
+          <Button size="small" variant="danger" onClick={() => setDialog("delete")}>
+            Delete
+          </Button>
+        </div>
+      </Card>
+      <Deliveries webhook={webhook} />
+      {dialog === "rotate" && <Rotate webhook={webhook} onClose={close} />}
+      {dialog === "delete" && (
+        <Confirm
+          title="Delete this webhook?"
+          action="Delete webhook"
+          onConfirm={remove}
+          onClose={close}
+        >
+          <p>Its history and the events that wait for it are deleted too.</p>
+        </Confirm>
+      )}
+    </Section>
+  );
+}
+
+function PingResult({ success, statusCode, durationMs, response }: Outcome) {
+  const answer =
+    statusCode === null ? (response ?? "No answer.") : `HTTP ${statusCode} in ${durationMs} ms.`;
+  return (
+    <Notice tone={success ? "good" : "bad"}>
+      The test {success ? "arrived" : "failed"}: {answer}
+    </Notice>
+  );
+}

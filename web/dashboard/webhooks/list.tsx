@@ -1,0 +1,63 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { Link } from "wouter";
+import { Button } from "../../ui/button.tsx";
+import { Card } from "../../ui/card.tsx";
+import { Empty, Loaded } from "../../ui/states.tsx";
+import { type Column, Table } from "../../ui/table.tsx";
+import styles from "../dashboard.module.css";
+import { Section } from "../section.tsx";
+import { AddWebhook } from "./add.tsx";
+import { type Webhook, webhooksQuery } from "./families.ts";
+import { displayUrl, eventList, Health } from "./wording.tsx";
+
+const COLUMNS: Column<Webhook>[] = [
+  {
+    header: "Destination",
+    cell: ({ id, url }) => (
+      <Link href={`/dashboard/webhooks/${id}`} className={styles.title}>
+        {displayUrl(url)}
+      </Link>
+    ),
+  },
+  {
+    header: "For",
+    cell: ({ family, format }) => (format === "discord" ? "Tips, to Discord" : family.name),
+  },
+  { header: "Events", cell: eventList },
+  { header: "Status", align: "end", cell: (webhook) => <Health of={webhook} /> },
+];
+
+export function Webhooks() {
+  const [isAdding, setAdding] = useState(false);
+  return (
+    <Section
+      title="Webhooks"
+      lead="Send tips and billing events to your server, or tips to a Discord channel."
+      actions={
+        <Button variant="primary" onClick={() => setAdding(true)}>
+          Add a webhook
+        </Button>
+      }
+    >
+      <Card>
+        <Loaded query={useQuery(webhooksQuery)}>
+          {(webhooks) => (
+            <Table
+              label="Webhooks"
+              columns={COLUMNS}
+              rows={webhooks}
+              rowKey={({ id }) => id}
+              empty={
+                <Empty title="No webhooks yet">
+                  Each event is signed, retried if it fails, and kept here with its answer.
+                </Empty>
+              }
+            />
+          )}
+        </Loaded>
+      </Card>
+      {isAdding && <AddWebhook onClose={() => setAdding(false)} />}
+    </Section>
+  );
+}

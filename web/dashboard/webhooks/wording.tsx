@@ -1,0 +1,45 @@
+import { Badge } from "../../ui/states.tsx";
+import { Time } from "../../ui/time.tsx";
+import type { Attempt, Endpoint, Outcome } from "./families.ts";
+
+/** Streamers share their screens, so this leaves out credentials, queries and Discord's token. */
+export function displayUrl(url: string): string {
+  const { host, pathname } = new URL(url);
+  return host + pathname.replace(/(\/webhooks\/\d+\/).+/, "$1…").replace(/\/$/, "");
+}
+
+export function eventList({ events }: Endpoint): string {
+  return events.includes("*") ? "All events" : events.join(", ");
+}
+
+export function Health({ of: { enabled, failingSince } }: { of: Endpoint }) {
+  if (!enabled) return <Badge tone="warning">Paused</Badge>;
+  return failingSince ? <Badge tone="bad">Failing</Badge> : <Badge tone="good">Active</Badge>;
+}
+
+export function Result({ of: { success, statusCode } }: { of: Outcome }) {
+  const answer = statusCode === null ? "No answer" : `${statusCode} ${success ? "OK" : "Error"}`;
+  return <Badge tone={success ? "good" : "bad"}>{answer}</Badge>;
+}
+
+const REASONS: Partial<Record<string, string>> = {
+  max_attempts_exhausted: "Failed: no retries left",
+  permanent_error: "Failed: refused for good",
+  expired: "Failed: it waited too long",
+  skipped: "Skipped",
+  paused: "Held until you resume",
+};
+
+/** Where the attempt's event stands now. */
+export function Fate({ of: { state, reason, nextRetryAt } }: { of: Attempt }) {
+  if (state === null) return "–";
+  if (state === "delivered") return "Delivered";
+  const known = REASONS[reason ?? ""];
+  if (known ?? state === "failed") return known ?? "Failed";
+  if (!nextRetryAt) return "Sending…";
+  return (
+    <>
+      Next retry <Time at={nextRetryAt} />
+    </>
+  );
+}
