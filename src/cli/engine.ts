@@ -6,6 +6,7 @@ import { registerQueueMetrics } from "../delivery/queue-metrics.ts";
 import type { Clock } from "../platform/clock.ts";
 import type { Settings } from "../platform/config/settings.ts";
 import type { Db } from "../platform/database/database.ts";
+import type { Writes } from "../platform/database/writes.ts";
 import type { Log } from "../platform/log.ts";
 import { loadKey } from "../platform/secrets/keys.ts";
 import type { Vault } from "../platform/secrets/vault.ts";
@@ -20,6 +21,7 @@ export interface Surroundings {
 /** What the products share. Each function below the wiring names only the parts that it uses. */
 export interface Engine extends Surroundings, Messaging {
   db: Db;
+  writes: Writes;
   vault: Vault;
   metrics: Registry;
   rpc: Rpc;
@@ -30,7 +32,7 @@ export interface Engine extends Surroundings, Messaging {
 
 export async function createEngine(
   { settings, clock, log }: Surroundings,
-  { db, vault }: { db: Db; vault: Vault },
+  { db, writes, vault }: { db: Db; writes: Writes; vault: Vault },
 ): Promise<Engine> {
   const metrics = new Registry();
   const secret = await loadKey(settings, "JWT_SECRET");
@@ -46,6 +48,7 @@ export async function createEngine(
     clock,
     log,
     db,
+    writes,
     vault,
     metrics,
     rpc,

@@ -4,6 +4,7 @@ import type { Settings } from "../config/settings.ts";
 import type { Job } from "../loop.ts";
 import type { Sealed } from "../secrets/vault.ts";
 import { connectToServer } from "./server.ts";
+import { Writes } from "./writes.ts";
 
 /** Each part adds its own tables to this interface, beside the migration that creates them. */
 export interface Tables {
@@ -25,6 +26,7 @@ export interface Backend {
 
 export interface Database extends Omit<Backend, "dialect"> {
   db: Db;
+  writes: Writes;
 }
 
 export async function openDatabase(
@@ -33,11 +35,12 @@ export async function openDatabase(
   const { dialect, ...backend } = settings.DATABASE_URL
     ? await connectToServer(settings.DATABASE_URL)
     : await (await import("./embedded.ts")).openEmbedded(settings.DATA_DIR);
+  const writes = new Writes();
   const db = new Kysely<Tables>({
-    dialect,
+    dialect: writes.watch(dialect),
     plugins: [new CamelCasePlugin({ maintainNestedObjectKeys: true })],
   });
-  return { ...backend, db };
+  return { ...backend, db, writes };
 }
 
 /** Joins the caller's transaction, or opens one. */

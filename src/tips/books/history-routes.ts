@@ -2,6 +2,7 @@ import type { Readable } from "node:stream";
 import { z } from "zod";
 import type { Settings } from "../../platform/config/settings.ts";
 import type { Db } from "../../platform/database/database.ts";
+import { AnswerCache, type CacheContext } from "../../platform/http/answer-cache.ts";
 import { queryInteger, queryOffset } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { ownCreator, publicCreator } from "../creators/profiles.ts";
@@ -70,7 +71,13 @@ export function historyRoutes(server: Server, { db, settings }: HistoryContext):
   );
 }
 
-export function publicFeedRoute(server: Server, { db, settings }: HistoryContext): void {
+export function publicFeedRoute(server: Server, context: HistoryContext & CacheContext): void {
+  const { db, settings } = context;
+  const feeds = new AnswerCache(context, {
+    tables: ["accounts", "creators", "tips"],
+    headers: { "cache-control": "public, max-age=15" },
+  });
+
   server.get(
     "/public/:slug/recent",
     {
@@ -89,11 +96,11 @@ export function publicFeedRoute(server: Server, { db, settings }: HistoryContext
         response: { 200: z.object({ tips: z.array(publicTipShape), nextCursor }) },
       },
     },
-    async ({ params, query }, reply) => {
-      const { book } = await publicCreator(db, params.slug);
-      const page = await pageOfTips(db, book, query);
-      reply.header("cache-control", "public, max-age=15");
-      return { ...page, tips: page.tips.map(asPublic) };
-    },
+    ({ params, query }, reply) =>
+      feeds.answer(reply, async () => {
+        const { book } = await publicCreator(db, params.slug);
+        const page = await pageOfTips(db, book, query);
+        return { ...page, tips: page.tips.map(asPublic) };
+      }),
   );
 }

@@ -1,14 +1,13 @@
 import type { Sessions } from "../../accounts/sessions.ts";
-import type { Clock } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import type { Db } from "../../platform/database/database.ts";
+import type { CacheContext } from "../../platform/http/answer-cache.ts";
 import { mount, type Server } from "../../platform/http/server.ts";
 import { historyRoutes, publicFeedRoute } from "./history-routes.ts";
 import { summaryRoutes } from "./summary-routes.ts";
 
-interface BookContext {
+interface BookContext extends CacheContext {
   db: Db;
-  clock: Clock;
   sessions: Sessions;
   settings: Settings;
   /** The token that totals count. */

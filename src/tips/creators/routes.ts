@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Sessions } from "../../accounts/sessions.ts";
+import { AnswerCache, type CacheContext } from "../../platform/http/answer-cache.ts";
 import { mount, type Server } from "../../platform/http/server.ts";
 import { slugIsAvailable } from "./availability.ts";
 import { ownProfileRoutes, type OwnProfileContext } from "./own-routes.ts";
@@ -10,9 +11,10 @@ const tags = ["Creators"];
 
 export function creatorRoutes(
   server: Server,
-  context: OwnProfileContext & { sessions: Sessions },
+  context: OwnProfileContext & CacheContext & { sessions: Sessions },
 ): void {
   const { db, sessions } = context;
+  const profiles = new AnswerCache(context, { tables: ["accounts", "creators", "jars"] });
 
   server.get(
     "/creators/:slug",
@@ -24,9 +26,10 @@ export function creatorRoutes(
         response: { 200: z.object({ creator: publicCreatorShape }) },
       },
     },
-    async ({ params }) => ({
-      creator: await showPublicCreator(db, await publicCreator(db, params.slug)),
-    }),
+    ({ params }, reply) =>
+      profiles.answer(reply, async () => ({
+        creator: await showPublicCreator(db, await publicCreator(db, params.slug)),
+      })),
   );
 
   server.get(

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Settings } from "../../platform/config/settings.ts";
 import type { Db } from "../../platform/database/database.ts";
+import { AnswerCache, type CacheContext } from "../../platform/http/answer-cache.ts";
 import { queryInteger, rawAmount, timestamp } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { asPublic, listTips } from "../books/reads.ts";
@@ -8,7 +9,7 @@ import { publicCreator } from "../creators/profiles.ts";
 import { publicCreatorShape, showPublicCreator, slugParams } from "../creators/shapes.ts";
 import { qrPng, qrSvg } from "./qr.ts";
 
-interface PageContext {
+interface PageContext extends CacheContext {
   db: Db;
   settings: Pick<
     Settings,
@@ -42,7 +43,12 @@ const pageShape = z.object({
   ),
 });
 
-export function pageRoutes(server: Server, { db, settings }: PageContext): void {
+export function pageRoutes(server: Server, context: PageContext): void {
+  const { db, settings } = context;
+  const pages = new AnswerCache(context, {
+    tables: ["accounts", "creators", "jars", "tips"],
+    headers: { "cache-control": "public, max-age=60" },
+  });
   const tipUrl = ({ slug }: { slug: string }): string => `${settings.APP_BASE_URL}/${slug}`;
   const qrLimit = { bucket: "qr", perMinute: settings.QR_RATE_LIMIT, code: "QR_RATE_LIMITED" };
 
@@ -63,19 +69,19 @@ export function pageRoutes(server: Server, { db, settings }: PageContext): void 
         response: { 200: pageShape },
       },
     },
-    async ({ params }, reply) => {
-      const creator = await publicCreator(db, params.slug);
-      const tips = await listTips(db, creator.book, { limit: RECENT_TIPS });
-      const qrSvgUrl = `${settings.API_BASE_URL}${server.prefix}/qr/${creator.slug}`;
-      const page = {
-        creator: await showPublicCreator(db, creator),
-        tipUrl: tipUrl(creator),
-        qrSvgUrl,
-        qrPngUrl: `${qrSvgUrl}/png`,
-        recentTips: tips.map(asPublic),
-      };
-      return reply.header("cache-control", "public, max-age=60").send(page);
-    },
+    ({ params }, reply) =>
+      pages.answer(reply, async () => {
+        const creator = await publicCreator(db, params.slug);
+        const tips = await listTips(db, creator.book, { limit: RECENT_TIPS });
+        const qrSvgUrl = `${settings.API_BASE_URL}${server.prefix}/qr/${creator.slug}`;
+        return {
+          creator: await showPublicCreator(db, creator),
+          tipUrl: tipUrl(creator),
+          qrSvgUrl,
+          qrPngUrl: `${qrSvgUrl}/png`,
+          recentTips: tips.map(asPublic),
+        };
+      }),
   );
 
   server.get(
