@@ -53,7 +53,7 @@ function flawIn(line: string, value: string): string | undefined {
   }
   if (quote !== "") return undefined;
   if (/^[“”„‘’]/.test(value)) return "has curly quotes: use straight ones";
-  if (value !== "" && rest.startsWith(`${value}#`)) {
+  if (value === "" ? line.includes("=#") : rest.startsWith(`${value}#`)) {
     return "has a # that would cut its value short: quote the value, or put a space before a comment";
   }
   return undefined;
