@@ -6,7 +6,8 @@ import { collectorHealthRoute, registerCollectorMetrics } from "../billing/colle
 import { MandateExpirer } from "../billing/mandates/expirer.ts";
 import { mandateRoutes } from "../billing/mandates/routes.ts";
 import { checkoutRoute } from "../billing/payers/checkout.ts";
-import { membershipRoute } from "../billing/payers/memberships.ts";
+import { membershipTermsRoute } from "../billing/payers/membership-terms.ts";
+import { membershipRoute, publicMembershipRoute } from "../billing/payers/memberships.ts";
 import { RecurringReader } from "../chain/contracts/recurring.ts";
 import { TipSplitterReader } from "../chain/contracts/tip-splitter.ts";
 import { TokenReader } from "../chain/contracts/token.ts";
@@ -41,7 +42,11 @@ export function billingProduct(engine: Engine, context: ChainContext): Product {
     },
     routes(server) {
       billingApiRoutes(server, engine);
-      mount(server, "/v1", (api) => checkoutRoute(api, context));
+      mount(server, "/v1", (api) => {
+        checkoutRoute(api, context);
+        membershipTermsRoute(api, context);
+        publicMembershipRoute(api, context);
+      });
       mount(server, "/v1", (api) => {
         requireMerchant(api, engine);
         mandateRoutes(api, context);

@@ -22,5 +22,10 @@ export const mandateExamples = {
   "GET /v1/charges": noInput,
   "GET /v1/analytics/members": noInput,
   "GET /v1/memberships": noInput,
+  "GET /v1/memberships/:address": ({ wallet }) => ({
+    params: { address: wallet.address },
+    isPublic: true,
+  }),
+  "GET /v1/membership_terms": () => ({ isPublic: true }),
   "GET /v1/checkout/:id": (creator) => ({ ...ofMandate(creator), isPublic: true }),
 };

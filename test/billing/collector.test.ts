@@ -252,3 +252,17 @@ describe("collects nothing", () => {
     expect(await merchant.news()).toEqual(["charge.skipped", "mandate.revoked"]);
   });
 });
+
+it("counts a collection that was lost in a gap toward maxCharges", async () => {
+  splitter.cancelRecurring(scheduleId);
+  const limited = await merchant.subscribe({ maxCharges: 2 });
+  await pass(DAY);
+  splitter.collectRecurring(limited.scheduleId);
+  chain.passTime(HOUR);
+  chain.forgetBefore(chain.latestLedger);
+  await run();
+  await pass(2 * DAY);
+  await run();
+  expect(collections()).toBe(1);
+  expect(await merchant.news()).toEqual(["charge.skipped", "mandate.completed"]);
+});

@@ -19,6 +19,9 @@ const refusal = ({ status, body }) => [status, body.error?.code];
 
 const checkout = ({ id }) => shop.expectOk("GET", `/v1/checkout/${id}`, { root: true });
 
+const monthlyTerms = async (app) =>
+  (await app.expectOk("GET", "/v1/membership_terms", { root: true })).monthly;
+
 describe("opening", () => {
   it("takes an API key, and turns an interval into ledgers", async () => {
     const { token } = merchant;
@@ -93,6 +96,8 @@ describe("opening", () => {
     const answer = await post({ amountRaw, ...DAILY }, undefined, seller);
     expect(refusal(answer)).toEqual([409, "RECURRING_UNSUPPORTED"]);
 
+    expect(await monthlyTerms(old)).toBeNull();
+
     old.pay(await seller.open(), someWallet());
     await old.follow();
     expect((await seller.news()).at(-1)).toBe("mandate.completed");
@@ -120,10 +125,27 @@ it("lists mandates and charges by page, status and mandate", async () => {
   expect(ids(await list("/mandates?status=pending"))).toEqual([second.id]);
   expect(ids(await list(`/charges?mandateId=${first.id}`))).toEqual([first.id, first.id]);
   expect(ids(await list("/charges?status=succeeded"))).toEqual([third.id, first.id]);
-  expect(refusal(await merchant.request("GET", "/charges?cursor=x"))).toEqual([
-    400,
-    "INVALID_CURSOR",
-  ]);
+});
+
+it.each(["mandates", "charges", "events", "webhook_endpoints", "memberships"])(
+  "refuses a bad cursor for %s",
+  async (list) => {
+    const answer = await merchant.request("GET", `/${list}?cursor=x`);
+    expect(refusal(answer)).toEqual([400, "INVALID_CURSOR"]);
+  },
+);
+
+it("tells the terms of a monthly tip, and asks the chain at most once a minute", async () => {
+  const terms = await monthlyTerms(shop);
+  expect(terms).toMatchObject({ periodLedgers: 30 * LEDGERS_A_DAY, allowanceCharges: 6 });
+  shop.rpc.faults.failNext({ httpStatus: 503 }, { times: Infinity });
+  expect(await monthlyTerms(shop)).toEqual(terms);
+
+  chain.passTime(HOUR);
+  const answer = await merchant.request("GET", "/membership_terms");
+  expect(refusal(answer)).toEqual([503, "CHAIN_UNAVAILABLE"]);
+  shop.rpc.faults.clear();
+  expect(await monthlyTerms(shop)).toEqual(terms);
 });
 
 it("cancels once, only one's own, and nothing that has completed", async () => {
@@ -204,6 +226,7 @@ it("shows payers their own schedules, and what their allowance must cover", asyn
     {
       scheduleId: String(direct),
       mandate: null,
+      nextChargeAt: expect.any(String),
       allowanceNeed: { amountRaw: String(180n * PRICE) },
     },
     {
@@ -215,10 +238,13 @@ it("shows payers their own schedules, and what their allowance must cover", asyn
     { mandate: { status: "revoked" }, collecting: false, allowanceNeed: null },
   ]);
   expect(allowance).toEqual({ amountRaw: String(100n * PRICE), expiresAt: expect.any(String) });
+  const anyone = await shop.expectOk("GET", `/v1/memberships/${active.payer}`, { root: true });
+  expect(anyone.data).toEqual(data.map((membership) => ({ ...membership, mandate: null })));
 
   shop.rpc.faults.failNext({ httpStatus: 503 }, { times: Infinity });
   const rest = await list(`?cursor=${(await list("?limit=1")).nextCursor}`);
-  expect(rest).toEqual({ data: data.slice(1), nextCursor: null, allowance: null });
+  const stored = data.slice(1).map(({ scheduleId }) => ({ scheduleId }));
+  expect(rest).toMatchObject({ data: stored, nextCursor: null, allowance: null });
 });
 
 it("sums a creator's active members by the month", async () => {

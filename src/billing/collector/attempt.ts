@@ -74,8 +74,10 @@ export class Attempt {
       await conclude(this.#context, this.#schedule, changes, { kind: "revoked", reason });
     } else {
       const { nextDueLedger } = surprise;
-      const collectFrom = Math.max(nextDueLedger, ledger + this.#schedule.periodLedgers);
-      await conclude(this.#context, this.#schedule, { nextDueLedger, collectFrom });
+      const { periodLedgers, nextDueLedger: known } = this.#schedule;
+      const collectFrom = Math.max(nextDueLedger, ledger + periodLedgers);
+      const unseen = Math.max(0, Math.round((nextDueLedger - known) / periodLedgers));
+      await conclude(this.#context, this.#schedule, { nextDueLedger, collectFrom }, { unseen });
     }
   }
 

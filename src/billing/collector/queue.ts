@@ -38,7 +38,7 @@ export function conclude(
   context: BillingContext,
   seen: Schedule,
   changes: Partial<Schedule>,
-  happening?: Happening,
+  news?: Happening | { unseen: number },
 ): Promise<void> {
   return changeMandates(context, async (batch, tx) => {
     if (!(await isUnchanged(tx, seen))) return;
@@ -47,8 +47,11 @@ export function conclude(
       .set({ heldBy: null, ...changes })
       .where("id", "=", seen.id)
       .execute();
-    if (!happening) return;
+    if (!news) return;
     const own = sql`select * from mandates where schedule_id = ${seen.id}`;
-    for (const { id } of await batch.load(tx, own)) batch.apply(id, happening);
+    for (const { id } of await batch.load(tx, own)) {
+      if ("unseen" in news) batch.countUnseen(id, news.unseen);
+      else batch.apply(id, news);
+    }
   });
 }

@@ -16,7 +16,7 @@ import type { Clock } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { queryFlag } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
-import { pageOf, pageQuery, pageShape } from "../events/paging.ts";
+import { pageOf, pageQuery, pageShape, positionIn } from "../paging.ts";
 import { ownEndpoints } from "./own-endpoints.ts";
 
 const tags = ["Billing webhooks"];
@@ -42,7 +42,8 @@ export function endpointDeliveryRoutes(
     },
     async (request) => {
       const endpoint = await ownEndpoints.find(db, request, request.params.id);
-      const { limit, cursor: before, success } = request.query;
+      const { limit, success } = request.query;
+      const before = positionIn(request.query);
       const attempts = await listAttempts(db, endpoint.id, { success, before, limit: limit + 1 });
       return pageOf(attempts, limit, ({ id }) => id, showDelivery);
     },

@@ -17,7 +17,7 @@ import {
 } from "../../delivery/endpoints/own-webhook.ts";
 import { DAY, later, SECOND } from "../../platform/clock.ts";
 import type { Server } from "../../platform/http/server.ts";
-import { pageOf, pageQuery, pageShape } from "../events/paging.ts";
+import { pageOf, pageQuery, pageShape, positionIn } from "../paging.ts";
 import { ownEndpoints } from "./own-endpoints.ts";
 import {
   billingEndpointShape,
@@ -69,9 +69,10 @@ export function endpointRoutes(server: Server, parts: WebhookParts): void {
       },
     },
     async (request) => {
-      const { limit, cursor = Infinity } = request.query;
+      const { limit } = request.query;
+      const before = positionIn(request.query) ?? Infinity;
       const all = await endpointsOf(db, ownEndpoints.ownerOf(request));
-      return pageOf(all.filter(({ id }) => id < cursor).reverse(), limit, ({ id }) => id, show);
+      return pageOf(all.filter(({ id }) => id < before).reverse(), limit, ({ id }) => id, show);
     },
   );
 

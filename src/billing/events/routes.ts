@@ -12,8 +12,8 @@ import { queryFlag, storableText } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { ownEndpoints } from "../endpoints/own-endpoints.ts";
 import { chargeShape, isoTime, mandateShape } from "../mandates/shapes.ts";
+import { pageOf, pageQuery, pageShape, positionIn } from "../paging.ts";
 import { findEvent, listEvents, type StoredEvent } from "./history.ts";
-import { pageOf, pageQuery, pageShape } from "./paging.ts";
 
 const tags = ["Billing events"];
 const params = z.object({ id: storableText });
@@ -69,7 +69,8 @@ export function eventRoutes(server: Server, parts: { db: Db; clock: Clock }): vo
       },
     },
     async (request) => {
-      const { limit, cursor, after, ...filters } = request.query;
+      const { limit, after, ...filters } = request.query;
+      const cursor = positionIn(request.query);
       const start = after === undefined ? 0 : (await ownEvent(request, after)).seq;
       const bounds =
         filters.order === "asc"

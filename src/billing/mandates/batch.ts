@@ -57,6 +57,14 @@ export class Batch {
     this.#put({ mandate, open }, open);
   }
 
+  /** Collections whose events were lost prove no payment, but do count toward `maxCharges`. */
+  countUnseen(id: string, collections: number): void {
+    const { mandate, open } = this.#state(id);
+    const chargesPaid = mandate.chargesPaid + collections;
+    this.#put({ mandate: { ...mandate, chargesPaid }, open }, undefined);
+    this.apply(id, { kind: "recounted" });
+  }
+
   /** Answers the events, for the caller to publish last in the same transaction. */
   async save(tx: Db, settings: Settings, now: Date): Promise<NewEvent[]> {
     const mandates = [...this.#changed].map((id) => this.get(id));

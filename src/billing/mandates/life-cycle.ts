@@ -34,6 +34,8 @@ export type Happening =
   | { kind: "schedule"; supporter: string; scheduleId: bigint; eventId: string; outlook: Outlook }
   /** A payment that the mandate's own schedule made. */
   | { kind: "collection"; payment: Payment; outlook: Outlook }
+  /** `chargesPaid` has grown by collections whose events were lost. */
+  | { kind: "recounted" }
   | { kind: "refused"; code: FailureCode; willRetry: boolean }
   | { kind: "revoked"; reason: EndReason };
 
@@ -78,7 +80,7 @@ export function deadlineOf({ status, endsAt, createdAt }: MandateRecord): Date |
 function movesFor({ mandate, open }: State, happening: Happening): Move[] {
   const { status, payer } = mandate;
   const attempts = (open?.attempts ?? 0) + 1;
-  const end = (how: "revoked" | "expired", failureCode: string): Move[] =>
+  const end = (how: "revoked" | "expired" | "completed", failureCode: string): Move[] =>
     open ? [{ charge: "skipped", set: { failureCode } }, { mandate: how }] : [{ mandate: how }];
 
   switch (happening.kind) {
@@ -113,6 +115,10 @@ function movesFor({ mandate, open }: State, happening: Happening): Move[] {
       // Only a membership is still pending when its schedule pays.
       const joined: Move[] = status === "pending" ? [{ mandate: "activated" }] : [];
       return [...joined, { charge: "succeeded", set }, next];
+    }
+    case "recounted": {
+      const isPaidUp = mandate.chargesPaid >= (mandate.maxCharges ?? Infinity);
+      return status === "active" && isPaidUp ? end("completed", "collected_unseen") : [];
     }
     case "refused": {
       if (status !== "active") return [];

@@ -2,19 +2,9 @@ import { sql } from "kysely";
 import type { ChargeStatus, MandateStatus } from "../../client/billing-events.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
+import { positionIn, type PageQuery } from "../paging.ts";
 import type { ChargeRecord, MandateRecord } from "./mandate.ts";
 import { INTERVAL_SECONDS } from "./order.ts";
-
-interface Paging {
-  limit: number;
-  /** The id of the last row of the page before. */
-  cursor?: string;
-}
-
-interface Page<Row> {
-  data: Row[];
-  nextCursor: string | null;
-}
 
 export function mandateNotFound(): ApiError {
   return new ApiError(404, "MANDATE_NOT_FOUND", "There is no mandate with this id.");
@@ -27,29 +17,36 @@ export function findMandate(db: Db, id: string, merchant?: string): Promise<Mand
   return query.executeTakeFirstOrThrow(mandateNotFound);
 }
 
-export async function listMandates(
+/** Like `listCharges`, it answers the row past the page too. */
+export function listMandates(
   db: Db,
   merchant: string,
-  { status, limit, cursor }: Paging & { status?: MandateStatus },
-): Promise<Page<MandateRecord>> {
+  { status, ...page }: PageQuery & { status?: MandateStatus },
+): Promise<(MandateRecord & { seq: number })[]> {
+  const before = positionIn(page);
   let query = db.selectFrom("mandates").selectAll().where("merchant", "=", merchant);
   if (status) query = query.where("status", "=", status);
-  if (cursor) query = query.where("seq", "<", await seqOf(db, "mandates", merchant, cursor));
-  const newestFirst = query.orderBy("seq", "desc").limit(limit + 1);
-  return pageOf(await newestFirst.execute(), limit);
+  if (before !== undefined) query = query.where("seq", "<", before);
+  return query
+    .orderBy("seq", "desc")
+    .limit(page.limit + 1)
+    .execute();
 }
 
-export async function listCharges(
+export function listCharges(
   db: Db,
   merchant: string,
-  { status, mandateId, limit, cursor }: Paging & { status?: ChargeStatus; mandateId?: string },
-): Promise<Page<ChargeRecord>> {
+  { status, mandateId, ...page }: PageQuery & { status?: ChargeStatus; mandateId?: string },
+): Promise<(ChargeRecord & { seq: number })[]> {
+  const before = positionIn(page);
   let query = db.selectFrom("charges").selectAll().where("merchant", "=", merchant);
   if (status) query = query.where("status", "=", status);
   if (mandateId !== undefined) query = query.where("mandateId", "=", mandateId);
-  if (cursor) query = query.where("seq", "<", await seqOf(db, "charges", merchant, cursor));
-  const newestFirst = query.orderBy("seq", "desc").limit(limit + 1);
-  return pageOf(await newestFirst.execute(), limit);
+  if (before !== undefined) query = query.where("seq", "<", before);
+  return query
+    .orderBy("seq", "desc")
+    .limit(page.limit + 1)
+    .execute();
 }
 
 export function recurringIncome(
@@ -67,26 +64,4 @@ export function recurringIncome(
     .where("merchant", "=", merchant)
     .where("status", "=", "active")
     .executeTakeFirstOrThrow();
-}
-
-/** `rows` holds one more than `limit` if there is a next page. */
-export function pageOf<Row extends { id: string | bigint }>(rows: Row[], limit: number): Page<Row> {
-  const last = rows.length > limit ? rows[limit - 1] : undefined;
-  return { data: rows.slice(0, limit), nextCursor: last ? String(last.id) : null };
-}
-
-async function seqOf(
-  db: Db,
-  table: "mandates" | "charges",
-  merchant: string,
-  id: string,
-): Promise<number> {
-  const row = await db
-    .selectFrom(table)
-    .select("seq")
-    .where("id", "=", id)
-    .where("merchant", "=", merchant)
-    .executeTakeFirst();
-  if (row) return row.seq;
-  throw new ApiError(400, "INVALID_CURSOR", "cursor must be the nextCursor of an earlier page.");
 }

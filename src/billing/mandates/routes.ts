@@ -1,8 +1,10 @@
 import { z } from "zod";
-import { queryInteger, rawAmount, storableText } from "../../platform/http/fields.ts";
+import { rawAmount, storableText } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
 import type { ChainContext } from "../chain-context.ts";
+import { pageOf, pageQuery, pageShape } from "../paging.ts";
 import { cancelMandate } from "./endings.ts";
+import type { MandateRecord } from "./mandate.ts";
 import { openMandate } from "./open.ts";
 import { orderShape } from "./order.ts";
 import { findMandate, listCharges, listMandates, recurringIncome } from "./reads.ts";
@@ -19,13 +21,6 @@ import {
 const tags = ["Billing"];
 
 const params = z.object({ id: idField });
-
-const paging = {
-  limit: queryInteger(1, 100, 20),
-  cursor: idField.optional().describe("The `nextCursor` of the page before."),
-};
-
-const nextCursor = z.string().nullable();
 
 const idempotency = z.object({
   "idempotency-key": storableText
@@ -70,13 +65,14 @@ export function mandateRoutes(server: Server, context: ChainContext): void {
       schema: {
         summary: "List your mandates, newest first",
         tags,
-        querystring: z.object({ status: mandateStatus.optional(), ...paging }),
-        response: { 200: z.object({ data: z.array(mandateShape), nextCursor }) },
+        querystring: pageQuery.extend({ status: mandateStatus.optional() }),
+        response: { 200: pageShape(mandateShape) },
       },
     },
     async ({ merchant, query }) => {
-      const page = await listMandates(db, merchant.accountId, query);
-      return { ...page, data: page.data.map((mandate) => showMandate(mandate, settings)) };
+      const mandates = await listMandates(db, merchant.accountId, query);
+      const show = (mandate: MandateRecord) => showMandate(mandate, settings);
+      return pageOf(mandates, query.limit, ({ seq }) => seq, show);
     },
   );
 
@@ -108,17 +104,16 @@ export function mandateRoutes(server: Server, context: ChainContext): void {
       schema: {
         summary: "List your charges, newest first",
         tags,
-        querystring: z.object({
+        querystring: pageQuery.extend({
           status: chargeStatus.optional(),
           mandateId: idField.optional(),
-          ...paging,
         }),
-        response: { 200: z.object({ data: z.array(chargeShape), nextCursor }) },
+        response: { 200: pageShape(chargeShape) },
       },
     },
     async ({ merchant, query }) => {
-      const page = await listCharges(db, merchant.accountId, query);
-      return { ...page, data: page.data.map(showCharge) };
+      const charges = await listCharges(db, merchant.accountId, query);
+      return pageOf(charges, query.limit, ({ seq }) => seq, showCharge);
     },
   );
 

@@ -1,12 +1,13 @@
 import { z } from "zod";
-import { ledgerHead } from "../../chain/transactions/records.ts";
+import { ledgerHead, type LedgerHead } from "../../chain/transactions/records.ts";
 import type { Db } from "../../platform/database/database.ts";
-import { queryInteger } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
+import { accountAddress } from "../../platform/stellar-address.ts";
 import type { ChainContext } from "../chain-context.ts";
-import { pageOf } from "../mandates/reads.ts";
 import { isoTime, mandateStatus } from "../mandates/shapes.ts";
+import { pageOf, pageQuery, pageShape, positionIn, type PageQuery } from "../paging.ts";
 import { allowanceNeed, allowanceNeedShape, readAllowance } from "../schedules/allowance.ts";
+import { timeOf } from "../schedules/schedule.ts";
 import { merchantShape } from "./checkout.ts";
 
 const membershipShape = z.object({
@@ -17,7 +18,8 @@ const membershipShape = z.object({
   periodLedgers: z.int(),
   periodSeconds: z.int(),
   nextDueLedger: z.int(),
-  nextChargeAt: isoTime.nullable().describe("An estimate, for an active mandate."),
+  nextChargeAt: isoTime.nullable().describe("An estimate, while it is being collected."),
+  failures: z.int().describe("Attempts at the next charge that the wallet could not pay."),
   collecting: z.boolean().describe("If false, anyone else still can collect: offer to cancel."),
   mandate: z
     .object({ id: z.string(), status: mandateStatus, description: z.string().nullable() })
@@ -31,45 +33,51 @@ const allowanceShape = z
   .nullable()
   .describe("What the wallet's schedules share today. Null if the chain cannot be asked.");
 
-const querystring = z.object({
-  limit: queryInteger(1, 100, 100),
-  cursor: z
-    .string()
-    .regex(/^\d{1,39}$/, "must be the nextCursor of an earlier page")
-    .transform(BigInt)
-    .optional(),
-});
+const listShape = pageShape(membershipShape).extend({ allowance: allowanceShape });
+
+const listing = { tags: ["Payers"], querystring: pageQuery, response: { 200: listShape } };
 
 /** `server` must require a session. */
 export function membershipRoute(server: Server, context: ChainContext): void {
   server.get(
     "/memberships",
-    {
-      schema: {
-        summary: "List the schedules that your wallet pays, newest first",
-        tags: ["Payers"],
-        querystring,
-        response: {
-          200: z.object({
-            data: z.array(membershipShape),
-            nextCursor: z.string().nullable(),
-            allowance: allowanceShape,
-          }),
-        },
-      },
-    },
-    async ({ session: { wallet }, query }) => {
-      const page = pageOf(await schedulesOf(context.db, wallet, query), query.limit);
-      return {
-        data: page.data.map((row) => showMembership(row, context.clock())),
-        nextCursor: page.nextCursor,
-        allowance: await allowanceOf(context, wallet).catch(() => null),
-      };
-    },
+    { schema: { summary: "List the schedules that your wallet pays, newest first", ...listing } },
+    ({ session, query }) => listMemberships(context, session.wallet, query),
   );
 }
 
-function schedulesOf(db: Db, wallet: string, { limit, cursor }: z.infer<typeof querystring>) {
+/** Some wallets sign only transactions. They cannot sign in, and must still be able to cancel. */
+export function publicMembershipRoute(server: Server, context: ChainContext): void {
+  const schema = {
+    summary: "List the schedules that any wallet pays, newest first",
+    description: "Schedules are public on chain. Their mandates are not, so `mandate` is null.",
+    params: z.object({ address: accountAddress }),
+    ...listing,
+  };
+  server.get("/memberships/:address", { schema }, async ({ params, query }) => {
+    const list = await listMemberships(context, params.address, query);
+    return { ...list, data: list.data.map((membership) => ({ ...membership, mandate: null })) };
+  });
+}
+
+async function listMemberships(
+  context: ChainContext,
+  wallet: string,
+  page: PageQuery,
+): Promise<z.infer<typeof listShape>> {
+  const rows = await schedulesOf(context.db, wallet, page);
+  const head = await ledgerHead(context.rpc).catch(() => null);
+  const show = (row: Row) => showMembership(row, context.clock(), head);
+  return {
+    ...pageOf(rows, page.limit, ({ id }) => id, show),
+    allowance: head && (await allowanceOf(context, wallet, head).catch(() => null)),
+  };
+}
+
+type Row = Awaited<ReturnType<typeof schedulesOf>>[number];
+
+function schedulesOf(db: Db, wallet: string, page: PageQuery) {
+  const before = positionIn(page);
   const query = db
     .selectFrom("schedules")
     .leftJoin("creators", "creators.wallet", "schedules.jarOwner")
@@ -86,15 +94,20 @@ function schedulesOf(db: Db, wallet: string, { limit, cursor }: z.infer<typeof q
     .where("supporter", "=", wallet)
     .where("cancelled", "=", false)
     .orderBy("schedules.id", "desc")
-    .limit(limit + 1);
-  return (cursor === undefined ? query : query.where("schedules.id", "<", cursor)).execute();
+    .limit(page.limit + 1);
+  return (
+    before === undefined ? query : query.where("schedules.id", "<", BigInt(before))
+  ).execute();
 }
 
 function showMembership(
-  row: Awaited<ReturnType<typeof schedulesOf>>[number],
+  row: Row,
   now: Date,
+  head: LedgerHead | null,
 ): z.infer<typeof membershipShape> {
   const { slug, displayName, avatarUrl, mandateId, status, description } = row;
+  // A retry, or a first collection, has no charge that says when.
+  const nextChargeAt = row.collecting && head ? timeOf(row.collectFrom, head) : row.dueAt;
   return {
     scheduleId: String(row.id),
     jarId: row.jarId,
@@ -103,7 +116,8 @@ function showMembership(
     periodLedgers: row.periodLedgers,
     periodSeconds: row.periodSeconds,
     nextDueLedger: row.nextDueLedger,
-    nextChargeAt: row.dueAt?.toISOString() ?? null,
+    nextChargeAt: nextChargeAt?.toISOString() ?? null,
+    failures: row.failures,
     collecting: row.collecting,
     mandate: mandateId !== null && status ? { id: mandateId, status, description } : null,
     allowanceNeed: row.collecting ? allowanceNeed(row, now) : null,
@@ -113,7 +127,8 @@ function showMembership(
 async function allowanceOf(
   context: ChainContext,
   wallet: string,
+  head: LedgerHead,
 ): Promise<z.infer<typeof allowanceShape>> {
-  const { amount, expiresAt } = await readAllowance(context, wallet, await ledgerHead(context.rpc));
+  const { amount, expiresAt } = await readAllowance(context, wallet, head);
   return { amountRaw: String(amount), expiresAt: expiresAt?.toISOString() ?? null };
 }

@@ -5,7 +5,7 @@ import type { ChainContext } from "../chain-context.ts";
 import { timeOf } from "./schedule.ts";
 
 /** Just under the network's longest life for an entry, 3,110,400 ledgers or about 180 days. */
-const ALLOWANCE_LEDGERS = 3_100_000;
+export const ALLOWANCE_LEDGERS = 3_100_000;
 
 export const allowanceNeedShape = z
   .object({
@@ -23,12 +23,16 @@ interface Commitment {
   endsAt: Date | null;
 }
 
+export function chargesPerAllowance(periodLedgers: number): number {
+  return Math.ceil(ALLOWANCE_LEDGERS / periodLedgers);
+}
+
 /** Covers every collection that can fall within the life of an allowance. */
 export function allowanceNeed(terms: Commitment, now: Date): z.infer<typeof allowanceNeedShape> {
   const { amount, periodLedgers, periodSeconds, maxCharges, chargesPaid, endsAt } = terms;
   const secondsLeft = endsAt ? (endsAt.getTime() - now.getTime()) / SECOND : Infinity;
   const collections = Math.min(
-    Math.ceil(ALLOWANCE_LEDGERS / periodLedgers),
+    chargesPerAllowance(periodLedgers),
     Math.ceil(Math.max(0, secondsLeft) / periodSeconds),
     // The first payment is a tip, which needs no allowance.
     (maxCharges ?? Infinity) - Math.max(1, chargesPaid ?? 0),

@@ -1,15 +1,18 @@
 import { z } from "zod";
-import { queryInteger } from "../../platform/http/fields.ts";
+import { ApiError } from "../platform/http/api-error.ts";
+import { queryInteger } from "../platform/http/fields.ts";
 
-/** Its cursor is the number of the last row that was shown. */
+export interface Page<Item> {
+  data: Item[];
+  nextCursor: string | null;
+}
+
 export const pageQuery = z.object({
   limit: queryInteger(1, 100, 50),
-  cursor: z
-    .string()
-    .regex(/^\d{1,15}$/, "must be the nextCursor of an earlier page")
-    .transform(Number)
-    .optional(),
+  cursor: z.string().optional().describe("The `nextCursor` of the page before."),
 });
+
+export type PageQuery = z.infer<typeof pageQuery>;
 
 export function pageShape<Item extends z.ZodType>(
   item: Item,
@@ -20,13 +23,20 @@ export function pageShape<Item extends z.ZodType>(
   });
 }
 
+/** A cursor is the number of the last row that was shown. Undefined on the first page. */
+export function positionIn({ cursor }: PageQuery): number | undefined {
+  if (!cursor) return undefined;
+  if (/^\d{1,15}$/.test(cursor)) return Number(cursor);
+  throw new ApiError(400, "INVALID_CURSOR", "cursor must be the nextCursor of an earlier page.");
+}
+
 /** A row past `limit` shows that there is another page. */
 export function pageOf<Row, Item>(
   rows: Row[],
   limit: number,
-  numberOf: (row: Row) => number,
+  numberOf: (row: Row) => number | bigint,
   show: (row: Row) => Item,
-): { data: Item[]; nextCursor: string | null } {
+): Page<Item> {
   const last = rows.length > limit ? rows[limit - 1] : undefined;
   return {
     data: rows.slice(0, limit).map((row) => show(row)),
