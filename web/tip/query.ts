@@ -1,5 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { type Answer, answer, api } from "../api/client.ts";
+import { queries } from "../api/queries.ts";
 
 export type TipPageData = Answer<"/api/v1/resolve/{slug}">;
 export type Creator = TipPageData["creator"];
@@ -13,6 +14,14 @@ export function tipPageQuery(typed: string) {
   });
 }
 
-export function nameOf({ displayName, slug }: Creator): string {
+export function nameOf({ displayName, slug }: Pick<Creator, "displayName" | "slug">): string {
   return displayName ?? `@${slug}`;
+}
+
+/** A page can stay open for days, in which time its jar can change hands. */
+export async function confirmJar({ slug, jarId }: Creator): Promise<void> {
+  const { creator } = await queries.query({ ...tipPageQuery(slug), staleTime: 0 });
+  if (creator.jar.status !== "verified" || creator.jarId !== jarId) {
+    throw new Error("This jar has changed since the page was opened. Nothing was sent.");
+  }
 }

@@ -33,6 +33,8 @@ export interface Call extends Omit<Invocation, "args"> {
   /** The account that must sign, if not any will do. */
   as?: string;
   onStep?: (step: Step) => void;
+  /** Given the signed call before it is sent, for `resumeCall`. If it throws, nothing is sent. */
+  onSigned?: (envelope: string) => void;
 }
 
 export interface Receipt {

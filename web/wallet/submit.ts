@@ -15,11 +15,14 @@ export async function chainTime(): Promise<number> {
 }
 
 /** Sends a signed transaction, and waits until it has run or no longer can. */
-export async function submit(signed: Transaction): Promise<Api.GetSuccessfulTransactionResponse> {
+export async function submit(
+  signed: Transaction,
+  { isResumed = false } = {},
+): Promise<Api.GetSuccessfulTransactionResponse> {
   const hash = Array.from(signed.hash(), (byte) => byte.toString(16).padStart(2, "0")).join("");
   const expiresAt = Number(signed.timeBounds?.maxTime);
   let isAccepted = false;
-  let mayHaveArrived = false;
+  let mayHaveArrived = isResumed;
 
   for (let polls = 0; polls < MOST_POLLS; polls++) {
     if (!isAccepted) {

@@ -23,9 +23,10 @@ export async function transact(wallet: Wallet, call: Call): Promise<Receipt> {
     const now = Math.max(await chainTime(), Math.floor(Date.now() / 1000));
     return draft(await accountOf(address), now + LIFETIME_SECONDS);
   };
-  const signAndSubmit = async (transaction: Transaction) => {
+  const signAndSubmit = async (transaction: Transaction, onSigned?: Call["onSigned"]) => {
     call.onStep?.("signing");
     const signed = await wallet.signTransaction(transaction.toXdr());
+    onSigned?.(signed);
     call.onStep?.("confirming");
     return submit(new Transaction(signed, config.network.passphrase));
   };
@@ -46,6 +47,7 @@ export async function transact(wallet: Wallet, call: Call): Promise<Receipt> {
 
   const { txHash, ledger, returnValue } = await signAndSubmit(
     assembleTransaction(transaction, simulation).build(),
+    call.onSigned,
   );
   return { hash: txHash, ledger, address, value: returnValue && scValToNative(returnValue) };
 }

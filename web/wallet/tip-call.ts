@@ -1,0 +1,15 @@
+import type { Call } from "./contract.ts";
+
+export interface Tip {
+  jarId: string;
+  amount: bigint;
+  message: string;
+}
+
+export function tipCall({ jarId, amount, message }: Tip): Call {
+  return {
+    method: "tip",
+    args: (address) => [{ address }, { string: jarId }, { i128: amount }, { string: message }],
+    spends: amount,
+  };
+}
