@@ -1,6 +1,7 @@
 const SESSION_EXPIRED = 4401;
 const FIRST_WAIT_MS = 1000;
 const LONGEST_WAIT_MS = 15_000;
+const HEARTBEAT_MS = 30_000;
 
 /** A creator's public tips, or all events of the signed-in wallet. */
 export type LiveTopic = { slug?: string; address?: string };
@@ -82,8 +83,13 @@ export function follow(url: URL, topic: LiveTopic, handlers: LiveHandlers): () =
   }
 
   connect();
+  // A browser learns that a connection has died in silence only by writing to it.
+  const heartbeat = setInterval(() => {
+    if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ type: "heartbeat" }));
+  }, HEARTBEAT_MS);
   return () => {
     stopping.abort();
+    clearInterval(heartbeat);
     clearTimeout(timer);
     socket.close();
   };
