@@ -6,7 +6,7 @@ import type { Network } from "./stage.ts";
 import { someTip } from "./tips.ts";
 
 /** Longer than a month, since a schedule is a membership only from its first collection. */
-export const HISTORY = 35 * DAY;
+export const HISTORY = 33 * DAY;
 
 const CHANCES_A_DAY = 5;
 const MEMBERS = [

@@ -5,7 +5,7 @@ import type { Job } from "../platform/loop.ts";
 import { Api } from "./api.ts";
 import type { DemoStage } from "./stage.ts";
 
-const POLL_INTERVAL = 50;
+const POLL_INTERVAL = 100;
 /** After this long, time moves on although the product is still busy. */
 const PATIENCE = 15 * SECOND;
 

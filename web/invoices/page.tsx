@@ -1,5 +1,47 @@
+import { Redirect, Route, Switch } from "wouter";
 import { Page } from "../app/page.tsx";
+import { SignedIn } from "../app/signed-in.tsx";
+import { NavLink, Tabs } from "../ui/nav.tsx";
+import { OwnData } from "./data.tsx";
+import { Digest } from "./digest.tsx";
+import { Feed } from "./feed.tsx";
+import { PreferencesCard } from "./preferences.tsx";
+import { Subscriptions } from "./subscriptions.tsx";
 
 export default function InvoicesPage() {
-  return <Page title="Invoices" />;
+  return (
+    <Page
+      title="Invoice alerts"
+      width="medium"
+      lead="News of each invoice that your wallet sends, owes or funds."
+    >
+      <SignedIn>
+        {({ address }) => (
+          <>
+            <Tabs label="Invoice alerts">
+              <NavLink href="/invoices" exact>
+                Alerts
+              </NavLink>
+              <NavLink href="/invoices/subscriptions">Subscriptions</NavLink>
+              <NavLink href="/invoices/settings">Settings</NavLink>
+            </Tabs>
+            <Switch>
+              <Route path="/invoices">
+                <Feed address={address} />
+              </Route>
+              <Route path="/invoices/subscriptions">
+                <Subscriptions address={address} />
+              </Route>
+              <Route path="/invoices/settings">
+                <PreferencesCard address={address} />
+                <Digest address={address} />
+                <OwnData address={address} />
+              </Route>
+              <Redirect to="/invoices" replace />
+            </Switch>
+          </>
+        )}
+      </SignedIn>
+    </Page>
+  );
 }

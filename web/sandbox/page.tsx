@@ -1,5 +1,26 @@
 import { Page } from "../app/page.tsx";
+import { ClockCard } from "./clock.tsx";
+import { Inbox } from "./inbox.tsx";
+import { InvoiceCard } from "./invoice.tsx";
+import { RolesCard } from "./roles.tsx";
+import styles from "./sandbox.module.css";
+import { TipCard } from "./tip.tsx";
 
 export default function SandboxPage() {
-  return <Page title="Sandbox" />;
+  return (
+    <Page
+      title="Sandbox"
+      lead="The whole product on a local chain. Nothing here is real, and nothing is kept."
+    >
+      <div className={`grid ${styles.controls}`}>
+        <div className="stack">
+          <RolesCard />
+          <TipCard />
+          <ClockCard />
+          <InvoiceCard />
+        </div>
+        <Inbox />
+      </div>
+    </Page>
+  );
 }
