@@ -19,7 +19,14 @@ export function Dialog({ title, onClose, wide, children }: DialogProps) {
     return () => dialog?.close();
   }, []);
   return (
-    <dialog ref={ref} className="dialog" data-wide={wide} aria-labelledby={id} onCancel={onClose}>
+    <dialog
+      ref={ref}
+      className="dialog"
+      data-wide={wide}
+      aria-labelledby={id}
+      // React passes an inner dialog's Escape on to the dialogs around it.
+      onCancel={({ target }) => target === ref.current && onClose()}
+    >
       <div className="stack">
         <div className="row spread">
           <h2 id={id}>{title}</h2>
