@@ -1,6 +1,4 @@
 import { useQuery } from "@tanstack/react-query";
-import { useEffect, useRef } from "react";
-import { useLocation } from "wouter";
 import { answer, api } from "../api/client.ts";
 import { NavLink } from "../ui/nav.tsx";
 import styles from "./dashboard.module.css";
@@ -15,21 +13,14 @@ export function useUnreadCount(): number {
 
 export function Menu() {
   const unread = useUnreadCount();
-  const [path] = useLocation();
-  const ref = useRef<HTMLElement>(null);
-  // On a phone the menu is a row that scrolls.
-  useEffect(() => {
-    const current = ref.current?.querySelector<HTMLElement>("[aria-current]");
-    if (current) ref.current?.scrollTo({ left: current.offsetLeft - current.offsetWidth });
-  }, [path]);
   return (
-    <nav ref={ref} className={styles.menu} aria-label="Dashboard">
+    <nav className={styles.menu} aria-label="Dashboard">
       <NavLink href="/dashboard" exact>
         Overview
       </NavLink>
       <NavLink href="/dashboard/tips">Tips</NavLink>
       <NavLink href="/dashboard/earnings">Earnings</NavLink>
-      <NavLink href="/dashboard/members">Members and orders</NavLink>
+      <NavLink href="/dashboard/members">Members</NavLink>
       <NavLink href="/dashboard/notifications">
         Notifications
         {unread > 0 && (
@@ -39,7 +30,7 @@ export function Menu() {
           </span>
         )}
       </NavLink>
-      <NavLink href="/dashboard/overlay">Stream overlay</NavLink>
+      <NavLink href="/dashboard/overlay">Overlay</NavLink>
       <NavLink href="/dashboard/webhooks">Webhooks</NavLink>
       <NavLink href="/dashboard/keys">API keys</NavLink>
       <NavLink href="/dashboard/settings">Settings</NavLink>

@@ -1,16 +1,16 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { useQuery } from "@tanstack/react-query";
 import { queries } from "../../api/queries.ts";
-import { Button } from "../../ui/button.tsx";
-import { ErrorNotice, Loaded, Notice } from "../../ui/states.tsx";
-import { callContract, readContract, type Step, STEP_LABELS } from "../../wallet/contract.ts";
+import { Loaded, Notice } from "../../ui/states.tsx";
+import { CallButton } from "../../wallet/call-button.tsx";
+import { cancellation } from "../../wallet/cancellation.ts";
+import { type Call, readContract } from "../../wallet/contract.ts";
 import { WalletError } from "../../wallet/error.ts";
 
 const RECURRING_NOT_FOUND = 16;
 
-async function isOnChain(id: bigint): Promise<boolean> {
+async function isOnChain(id: string): Promise<boolean> {
   try {
-    await readContract({ method: "get_recurring", args: [{ u128: id }] });
+    await readContract({ method: "get_recurring", args: [{ u128: BigInt(id) }] });
     return true;
   } catch (error) {
     if (error instanceof WalletError && error.code === RECURRING_NOT_FOUND) return false;
@@ -18,46 +18,32 @@ async function isOnChain(id: bigint): Promise<boolean> {
   }
 }
 
+async function removal(id: string, own: string): Promise<Call> {
+  const call = await cancellation(id);
+  const namesCaller = call.args(own).length > 1;
+  if (namesCaller) return { ...call, as: own };
+  throw new Error("On this contract only the payer can remove it, from their Memberships page.");
+}
+
 /** The contract does not know that a mandate has ended, so its schedule must be removed there. */
-export function LeftoverSchedule({ id, own }: { id: bigint; own: string }) {
-  const [step, setStep] = useState<Step>("preparing");
-  const queryKey = ["schedule", String(id)];
-  const schedule = useQuery({ queryKey, queryFn: () => isOnChain(id) });
-  const removing = useMutation({
-    mutationFn: () =>
-      callContract({
-        method: "cancel_recurring",
-        args: (address) => [{ address }, { u128: id }],
-        as: own,
-        onStep: setStep,
-      }),
-    onSuccess: () => queries.setQueryData(queryKey, false),
-  });
-  const { error } = removing;
-  // Earlier contracts take no caller, and so fail with no error number of their own.
-  const isPayersOnly =
-    error instanceof WalletError && error.reason === "contract" && error.code === undefined;
+export function LeftoverSchedule({ id, own }: { id: string; own: string }) {
+  const queryKey = ["schedule", id];
   return (
-    <Loaded query={schedule}>
+    <Loaded query={useQuery({ queryKey, queryFn: () => isOnChain(id) })}>
       {(remains) =>
         remains ? (
           <>
             <Notice tone="warning">
-              <div className="row spread">
-                Its schedule is still on the network, where anyone could collect it.
-                <Button size="small" busy={removing.isPending} onClick={() => removing.mutate()}>
-                  {removing.isPending ? STEP_LABELS[step] : "Remove the schedule"}
-                </Button>
-              </div>
+              Its schedule is still on the network, where anyone could collect it.
             </Notice>
-            {isPayersOnly ? (
-              <Notice tone="bad">
-                {error.message} On older contracts only the payer can remove a schedule, from their
-                Memberships page.
-              </Notice>
-            ) : (
-              <ErrorNotice error={error} />
-            )}
+            <div className="row">
+              <CallButton
+                call={() => removal(id, own)}
+                onDone={() => queries.setQueryData(queryKey, false)}
+              >
+                Remove the schedule
+              </CallButton>
+            </div>
           </>
         ) : (
           <Notice tone="good">Its schedule is off the network. Nothing more can be charged.</Notice>

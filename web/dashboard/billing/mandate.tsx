@@ -71,7 +71,7 @@ function Details({ mandate, own }: { mandate: Mandate; own: string }) {
       />
       {Object.keys(metadata).length > 0 && <pre>{JSON.stringify(metadata, null, 2)}</pre>}
       {status === "pending" && <CopyField label="Checkout link" text={mandate.checkoutUrl} />}
-      {!isOpen && scheduleId !== null && <LeftoverSchedule id={BigInt(scheduleId)} own={own} />}
+      {!isOpen && scheduleId !== null && <LeftoverSchedule id={scheduleId} own={own} />}
       <h3>Charges</h3>
       <Paged queryKey={["billing", "charges", id]} load={load}>
         {(charges) => (

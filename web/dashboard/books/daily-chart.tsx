@@ -43,7 +43,7 @@ export function DailyChart() {
 
 function summary(series: Day[]): string {
   const total = series.reduce((sum, { amountRaw }) => sum + BigInt(amountRaw), 0n);
-  return `${money(total)} in the last ${series.length} days. Days are in UTC.`;
+  return `${money(total)} in the last ${series.length} days (UTC)`;
 }
 
 function barOf({ date, amountRaw, tipCount }: Day): Bar {

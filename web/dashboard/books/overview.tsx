@@ -59,7 +59,11 @@ function Totals() {
               value={totalTips.toLocaleString("en")}
               note={totalTips > 0 && `${average(totalAmountRaw, totalTips)} on average`}
             />
-            <Stat label="Supporters" value={uniqueSupporters.toLocaleString("en")} />
+            <Stat
+              label="Supporters"
+              value={uniqueSupporters.toLocaleString("en")}
+              note="Different wallets"
+            />
             <Stat
               label="Monthly recurring"
               value={members ? money(members.monthlyAmountRaw) : "–"}

@@ -39,7 +39,7 @@ export function AttemptDialog({ webhook: { id, family }, attemptId, onClose }: A
                 Sent: dateTime(attempt.attemptedAt),
                 Attempt: attempt.attempt,
                 Took: `${attempt.durationMs} ms`,
-                Now: attempt.state && <Fate of={attempt} />,
+                Outcome: attempt.state && <Fate of={attempt} />,
                 Event: <code>{attempt.eventType ?? "webhook.test"}</code>,
                 "Event ID": attempt.eventId && <code>{attempt.eventId}</code>,
               }}

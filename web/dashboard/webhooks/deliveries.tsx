@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from "react";
+import { serverNow } from "../../api/server-time.ts";
 import { Button } from "../../ui/button.tsx";
 import { Card } from "../../ui/card.tsx";
 import { Select } from "../../ui/field.tsx";
@@ -34,7 +35,7 @@ export function Deliveries({ webhook }: { webhook: Webhook }) {
     { header: "Event", cell: ({ eventType }) => <code>{eventType ?? "webhook.test"}</code> },
     { header: "Attempt", cell: ({ attempt }) => attempt },
     { header: "Sent", cell: ({ attemptedAt }) => <Time at={attemptedAt} /> },
-    { header: "Now", cell: (attempt) => <Fate of={attempt} /> },
+    { header: "Outcome", cell: (attempt) => <Fate of={attempt} /> },
     {
       header: "Details",
       align: "end",
@@ -79,7 +80,8 @@ function ResendFailed({ webhook, children }: { webhook: Webhook; children: React
   const [resent, setResent] = useState<number>();
 
   async function resend() {
-    const since = days > 0 ? new Date(Date.now() - days * DAY_MS).toISOString() : webhook.createdAt;
+    const since =
+      days > 0 ? new Date(serverNow() - days * DAY_MS).toISOString() : webhook.createdAt;
     setResent((await webhook.family.resendFailed(webhook.id, since)).resent);
     await refresh("deliveries");
   }

@@ -1,5 +1,5 @@
 import { queryOptions } from "@tanstack/react-query";
-import { BILLING_EVENT_TYPES, type BillingEventType } from "../../../src/client/billing-events.ts";
+import { BILLING_EVENT_TYPES } from "../../../src/client/billing-events.ts";
 import { type Answer, answer, api } from "../../api/client.ts";
 import { byOffset, PAGE_SIZE, type Rows } from "../paged.tsx";
 
@@ -72,9 +72,7 @@ export const billing: Family = {
   canOverlap: true,
   list: async () => (await answer(api.GET(BILLING, all))).data,
   add(url, chosen) {
-    const types: BillingEventType[] = BILLING_EVENT_TYPES.filter((type) => chosen.includes(type));
-    // With no list, an endpoint also gets the types that are added later.
-    const events = types.length < BILLING_EVENT_TYPES.length ? types : undefined;
+    const events = BILLING_EVENT_TYPES.filter((type) => chosen.includes(type));
     return answer(api.POST(BILLING, { body: { url, events } }));
   },
   enable: (id, enabled) => api.PATCH(`${BILLING}/{id}`, { ...at(id), body: { enabled } }),

@@ -1,6 +1,6 @@
 import { Badge } from "../../ui/states.tsx";
 import { Time } from "../../ui/time.tsx";
-import type { Attempt, Endpoint, Outcome } from "./families.ts";
+import type { Attempt, Endpoint, Outcome, Webhook } from "./families.ts";
 
 /** Streamers share their screens, so this leaves out credentials, queries and Discord's token. */
 export function displayUrl(url: string): string {
@@ -8,8 +8,8 @@ export function displayUrl(url: string): string {
   return host + pathname.replace(/(\/webhooks\/\d+\/).+/, "$1…").replace(/\/$/, "");
 }
 
-export function eventList({ events }: Endpoint): string {
-  return events.includes("*") ? "All events" : events.join(", ");
+export function eventList({ events, family }: Webhook): string {
+  return events.length === family.events.length ? "All events" : events.join(", ");
 }
 
 export function Health({ of: { enabled, failingSince } }: { of: Endpoint }) {

@@ -1,0 +1,35 @@
+import { expect, it } from "vitest";
+import { hasBlockedWord } from "../../web/overlay/blocked-words.ts";
+import { readOptions, writeOptions } from "../../web/overlay/options.ts";
+
+const BLOCKED = ["ass", "Buy Now", "spam", "💩", "笨蛋"];
+
+it.each([
+  "SPAM!",
+  "spám",
+  "ｓｐａｍ",
+  "sp\u200bam",
+  "spam.example",
+  "buy\n now",
+  "hi💩",
+  "你是笨蛋",
+])("blocks %j", (message) => expect(hasBlockedWord(message, BLOCKED)).toBe(true));
+
+it.each(["That bass line", "buy it now", "", "❤️"])("lets %j through", (message) => {
+  expect(hasBlockedWord(message, BLOCKED)).toBe(false);
+});
+
+it("reads back the link that it wrote", () => {
+  const options = {
+    minimum: 11_250_000n,
+    blocked: ["a&b", "buy now"],
+    seconds: 3,
+    position: "bottom",
+    test: true,
+  };
+  expect(readOptions(writeOptions(options))).toEqual(options);
+});
+
+it("keeps the defaults in place of values that make no sense", () => {
+  expect(writeOptions(readOptions("?min=lots&seconds=-1&position=left&block=,"))).toBe("");
+});
