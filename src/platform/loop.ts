@@ -46,7 +46,7 @@ export function startLoop(job: Job, parentLog: Log): Loop {
   }
 
   function pause(milliseconds: number): Promise<void> {
-    // The embedded database never yields to the event loop, so even a zero wait has to.
+    // A run may never yield to the event loop, so even a zero wait has to.
     if (milliseconds <= 0 || stopping.signal.aborted) return nextTurn();
     return new Promise((resolve) => {
       const timer = setTimeout(resolve, milliseconds);

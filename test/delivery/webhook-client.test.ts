@@ -187,6 +187,12 @@ describe("the deadline", () => {
     await closed;
   });
 
+  test("spares an answer that came in time, while this process was stalled", async () => {
+    const stall = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1_600);
+    const { url } = await startReceiver((_request, response) => response.end("ok", stall));
+    expect(await startClient({ timeoutMs: 1_500 }).send(url)).toEqual(ok);
+  });
+
   test("covers DNS, and a late answer sends nothing", async () => {
     const { url, requests } = await startReceiver();
     let answer;

@@ -7,7 +7,7 @@ import { openStorage } from "../../src/cli/storage.ts";
 import { readSettings } from "../../src/platform/config/settings.ts";
 import { notify } from "../../src/platform/database/database.ts";
 import { migrate } from "../../src/platform/database/migrate.ts";
-import { serverUrl } from "../support/database-server.ts";
+import { poolerUrl, serverUrl } from "../support/database-server.ts";
 import { freshStorage, testDatabase } from "../support/database.ts";
 
 it("opens data only with its own key and network", async () => {
@@ -33,7 +33,18 @@ it("applies all missing migrations or none, and refuses data of a newer release"
   await expect(migrate(db, migrations)).rejects.toThrow("newer release (it has good)");
 });
 
-it("tells listeners of a commit, and not of a rollback", async () => {
+it("lets other work in between queries", async () => {
+  const { db } = await testDatabase();
+  await db.transaction().execute(async (tx) => {
+    let hasRun = false;
+    setImmediate(() => (hasRun = true));
+    for (let n = 0; n < 10; n++) await sql`select 1`.execute(tx);
+    expect(hasRun).toBe(true);
+  });
+});
+
+// A transaction pooler carries no notifications. Polling stands in for them.
+it.skipIf(poolerUrl)("tells listeners of a commit, and not of a rollback", async () => {
   const { db, listen } = await testDatabase();
   const heard = [];
   const listener = listen((topic) => heard.push(topic));

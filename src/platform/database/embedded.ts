@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { PGlite } from "@electric-sql/pglite";
 import { createPgConfig } from "@electric-sql/pglite/node-postgres";
 import { PostgresDialect } from "kysely";
@@ -31,6 +32,7 @@ export async function openEmbedded(dataDir: string): Promise<Backend> {
   const pglite = await start(folder);
   // The one connection is the database itself, so it never idles out.
   const pool = createPool(Object.assign(createPgConfig(pglite), { max: 1, idleTimeoutMillis: 0 }));
+  pool.on("connect", yieldBeforeQueries);
   return {
     dialect: new PostgresDialect({ pool }),
     listen(onNotice) {
@@ -49,6 +51,15 @@ export async function openEmbedded(dataDir: string): Promise<Backend> {
       await unlock();
     },
   };
+}
+
+/**
+ * PGlite runs on this thread and answers without a turn of the event loop. A run of queries would
+ * keep every socket unread, until requests that were answered in time had passed their deadlines.
+ */
+function yieldBeforeQueries(client: pg.PoolClient): void {
+  const query = client.query.bind(client) as (...args: unknown[]) => unknown;
+  Object.assign(client, { query: (...args: unknown[]) => nextTurn().then(() => query(...args)) });
 }
 
 function start(folder: string): Promise<PGlite> {

@@ -58,10 +58,13 @@ export function createWebhookClient(options: WebhookClientOptions): WebhookClien
 
       let connection = pool.take(origin);
       let timeout: Error | undefined;
-      const deadline = setTimeout(() => {
+      const abandon = (): void => {
         timeout = new AbandonedError(`No answer within ${timeoutMs} ms.`);
         void connection.destroy();
-      }, timeoutMs);
+      };
+      // Timers run before sockets are read, so after a stall the answer may be waiting unread.
+      let lastLook: NodeJS.Immediate | undefined;
+      const deadline = setTimeout(() => (lastLook = setImmediate(abandon)), timeoutMs);
       const abandoned = (): Error | undefined => timeout ?? shutdown;
 
       let exchange = await connection.send(request, maxResponseBytes);
@@ -77,6 +80,7 @@ export function createWebhookClient(options: WebhookClientOptions): WebhookClien
         exchange = await connection.send(request, maxResponseBytes);
       }
       clearTimeout(deadline);
+      clearImmediate(lastLook);
 
       if (exchange.error) pool.discard(connection);
       else pool.giveBack(connection);
