@@ -54,8 +54,8 @@ function toolPath(name: string): string {
   return paths.findLast((path) => existsSync(path)) ?? name;
 }
 
-/** PostgreSQL refuses to run as root. */
-async function unprivilegedUser(): Promise<{ uid: number; gid: number } | undefined> {
+/** PostgreSQL and PgBouncer refuse to run as root. */
+export async function unprivilegedUser(): Promise<{ uid: number; gid: number } | undefined> {
   if (process.getuid?.() !== 0) return undefined;
   const id = async (flag: string): Promise<number> =>
     Number((await run("id", [flag, "nobody"])).stdout);

@@ -4,14 +4,15 @@ import { join } from "node:path";
 import { migrations } from "../../src/cli/migrations.ts";
 import { openDatabase } from "../../src/platform/database/database.ts";
 import { migrate } from "../../src/platform/database/migrate.ts";
-import { createServerDatabase, serverUrl } from "./database-server.ts";
+import { createServerDatabase, directly, serverUrl } from "./database-server.ts";
 
 /** Migrates one template database, which each test then clones. */
 export default async function setup(project) {
   const scratch = await mkdtemp(join(tmpdir(), "ledgerbell-test-"));
   const template = {
     DATA_DIR: join(scratch, "template"),
-    DATABASE_URL: serverUrl && (await createServerDatabase()),
+    // A pooler would keep connections to it, and a database that has any cannot be copied.
+    DATABASE_URL: serverUrl && directly(await createServerDatabase()),
   };
   const database = await openDatabase(template);
   await migrate(database.db, migrations);
