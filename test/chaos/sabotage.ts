@@ -18,6 +18,18 @@ export const SABOTAGES = {
     sound: "= (result.event_seq, result.endpoint_id, result.version)",
     broken: "= (result.event_seq, result.endpoint_id, deliveries.version)",
   },
+  /** A lease runs out while its request is still in flight. */
+  expiry: {
+    file: "delivery/dispatcher.js",
+    sound: "channel.timeoutMs + LEASE_MARGIN",
+    broken: "700",
+  },
+  /** The collector makes up for missed periods. */
+  period: {
+    file: "billing/following/walk.js",
+    sound: "Math.max(nextDueLedger, event.ledger + schedule.periodLedgers)",
+    broken: "nextDueLedger",
+  },
 };
 
 /** Copies `build` into `folder`, breaks the copy, and answers where it is. */

@@ -1,14 +1,15 @@
 import { randomUUID } from "node:crypto";
+import { MINUTE } from "../../src/platform/clock.ts";
 import { address, i128, string } from "../../src/sandbox/chain/sc-values.ts";
 import { newAddress, type Creator } from "./cast.ts";
 import { seeded } from "./random.ts";
-import { sleep } from "./wait.ts";
+import { sleep, until } from "./wait.ts";
 import { LEDGER_MS, type World } from "./world.ts";
 
 const SUPPORTERS = 500;
 const RICH = 10n ** 24n;
 /** They never end, so the collector always has work that a fault can stall. */
-const STANDING_SUBSCRIPTIONS = 4;
+const STANDING_SUBSCRIPTIONS = 3;
 
 /** Supporters, payers and merchants at work, with money that really moves on the chain. */
 export function startTraffic(world: World, creators: Creator[], pace) {
@@ -73,7 +74,7 @@ export function startTraffic(world: World, creators: Creator[], pace) {
   }
 
   const subscribe = (maxCharges?: number) =>
-    checkout({ periodLedgers: random.between(6, 16), maxCharges });
+    checkout({ periodLedgers: random.between(14, 20), maxCharges });
 
   async function run() {
     for (let n = 0; n < STANDING_SUBSCRIPTIONS; n++) subscribe();
@@ -95,8 +96,11 @@ export function startTraffic(world: World, creators: Creator[], pace) {
   return {
     mandates,
     problems,
-    /** Goes on until it has made all its tips. Then every payer cancels. */
-    finish() {
+    /** Goes on until it has made all its tips, and the collector has had its minute to resume. */
+    async finish() {
+      const dueLedgers = () => schedules.map((id) => splitter.schedule(id).nextDueLedger);
+      const before = dueLedgers();
+      await until(() => dueLedgers().some((ledger, index) => ledger > before[index]), MINUTE);
       isWanted = false;
       return running;
     },
