@@ -220,8 +220,7 @@ it("asks for a wallet, and recovers from a list that failed to load", async () =
   await page.press("Test wallet");
   await page.press("Try again");
   await page.shows("No memberships");
-  await page.press("Sign in for details");
-  await page.waitForResponse("**/v1/memberships");
+  await Promise.all([page.waitForResponse("**/v1/memberships"), page.press("Sign in for details")]);
   await page.shows("No memberships");
   await page.audit("memberships-empty");
 });

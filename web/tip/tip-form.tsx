@@ -78,6 +78,7 @@ export function TipForm({ creator }: { creator: Creator }) {
           label="Message (optional)"
           placeholder="Say something nice"
           dir="auto"
+          rows={2}
           value={message}
           onChange={(event) => setMessage(event.target.value)}
           hint={`Public, and permanent. ${left} bytes left.`}
