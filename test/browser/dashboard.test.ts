@@ -108,6 +108,7 @@ it("shows totals, a chart that the keyboard reads, and each new tip", async () =
   await site.expectOk("POST", "/notifications/read", { token: ada.token, body: { all: true } });
   const page = await open("", ada);
   await page.shows("2 members");
+  await page.shows("$989.00");
   for (const [nth, message] of MESSAGES.entries()) {
     const amount = AMOUNTS[nth + 2] * DOLLAR;
     site.splitter.tip({ from: wallet(nth), jarId: "@ada", amount, message });
@@ -115,8 +116,7 @@ it("shows totals, a chart that the keyboard reads, and each new tip", async () =
   }
   const latest = page.getByRole("region", { name: "Latest tips" }).getByRole("listitem");
   await latest.filter({ hasText: "$25.00" }).filter({ hasText: "Best stream" }).waitFor();
-  const { totalAmountRaw } = await site.expectOk("GET", "/analytics/totals", { token: ada.token });
-  await page.shows(`$${BigInt(totalAmountRaw) / DOLLAR}.00`);
+  await page.shows("$1,036.00");
   await page.audit("dashboard");
 
   const chart = page.getByRole("slider", { name: "Tips by day" });
