@@ -51,7 +51,7 @@ export async function indexingRate(stage: Stage, store: Store, count: number): P
   return count / seconds;
 }
 
-async function secondsOf(
+export async function secondsOf(
   script: string,
   args: string[],
   environment: Environment,

@@ -7,13 +7,13 @@ import { DAY, later, unixSeconds } from "../src/platform/clock.ts";
 import { type Environment, readSettings } from "../src/platform/config/settings.ts";
 import { InvoiceContract } from "../src/sandbox/chain/invoice-contract.ts";
 import { invoiceToken } from "../src/sandbox/chain/invoice-token.ts";
-import { messageFrom, startChild, stopChild } from "./harness/child.ts";
 import { compare, whole } from "./harness/compare.ts";
 import { addCreators, slugOf, walletOf } from "./harness/creators.ts";
 import { emptyDatabase, query, setStage, type Stage } from "./harness/stage.ts";
+import { CREATORS, playTips } from "./harness/tips.ts";
+import { secondsOf } from "./indexing.ts";
 import { reminders } from "./invoice-reminders.ts";
 
-const SUBSCRIBERS = 100;
 const PAYERS = 4999;
 const EVENTS_PER_LEDGER = 200;
 /** More than a page of them, so that an invoice's events come in different pages. */
@@ -30,20 +30,13 @@ export async function invoices(postgres: Postgres, scale: number): Promise<void>
     return async (): Promise<number> => {
       const environment = { ...stage.environment, DATABASE_URL: await emptyDatabase(postgres) };
       await subscribe(environment);
-      const child = startChild(
-        new URL(`contenders/${script}`, import.meta.url),
-        [contractId],
-        environment,
-      );
-      const seconds = await messageFrom<number>(child).finally(() => stopChild(child));
+      const seconds = await secondsOf(script, [contractId], environment);
       const queued = await query(environment.DATABASE_URL, "select from deliveries");
       if (queued.length !== count) throw new Error(`Only ${queued.length} events were announced.`);
       return count / seconds;
     };
   };
-  const tips = contender("follower.ts", (each) =>
-    addCreators(each, SUBSCRIBERS, "http://127.0.0.1"),
-  );
+  const tips = contender("follower.ts", (each) => addCreators(each, CREATORS, "http://127.0.0.1"));
   await compare(
     `Indexing ${whole(count)} invoice events from RPC`,
     contender("invoice-follower.ts", addFreelancers),
@@ -63,7 +56,7 @@ function playInvoices({ chain }: Stage, count: number): string {
     (n: number): unknown =>
       contract.submit({
         ...{
-          freelancer: walletOf(slugOf(n % SUBSCRIBERS)),
+          freelancer: walletOf(slugOf(n % CREATORS)),
           payer: walletOf(`payer-${n % PAYERS}`),
         },
         ...{ token: token.contractId, amount: BigInt(1_000_000 * n), dueDate, discountRate: 300 },
@@ -83,27 +76,10 @@ function playInvoices({ chain }: Stage, count: number): string {
   return contract.contractId;
 }
 
-function playTips({ chain, splitter }: Stage, count: number): void {
-  for (let n = 0; n < SUBSCRIBERS; n++) {
-    const owner = walletOf(slugOf(n));
-    const splits = [
-      { to: owner, bps: 7000 },
-      { to: walletOf(`collaborator-${n}`), bps: 3000 },
-    ];
-    splitter.createJar({ jarId: `@${slugOf(n)}`, owner, splits });
-  }
-  for (let n = 1; n <= count; n++) {
-    const [from, jarId] = [walletOf(`payer-${n % PAYERS}`), `@${slugOf(n % SUBSCRIBERS)}`];
-    splitter.tip({ from, jarId, amount: BigInt(1_000_000 + n), message: `For episode ${n}!` });
-    if (n % EVENTS_PER_LEDGER === 0) chain.closeLedger();
-  }
-  chain.closeLedger();
-}
-
 async function addFreelancers(environment: Environment): Promise<void> {
   const storage = await openStorage(readSettings(environment));
   const { db, vault } = storage;
-  for (let n = 0; n < SUBSCRIBERS; n++) {
+  for (let n = 0; n < CREATORS; n++) {
     await createEndpoint(
       db,
       {
