@@ -40,9 +40,13 @@ export async function passTime(
 export async function catchUp(stage: DemoStage, stopping: AbortSignal): Promise<void> {
   const { api, chain } = stage;
   const head = chain.latestLedger;
-  const hasRead = async () =>
-    (await api.get("/health/indexer", indexerHealth)).cursorLedger >= head;
-  await until(async () => (await hasRead()) && isIdle(stage), stage, stopping);
+  const cursor = async () => (await api.get("/health/indexer", indexerHealth)).cursorLedger;
+  // However slow the machine, the wait goes on for as long as the follower gets further.
+  for (let before = -1, at = await cursor(); at < head && at > before; at = await cursor()) {
+    before = at;
+    await until(async () => (await cursor()) >= head, stage, stopping);
+  }
+  await until(() => isIdle(stage), stage, stopping);
   stage.wake();
 }
 

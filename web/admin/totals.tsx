@@ -7,6 +7,12 @@ import styles from "./admin.module.css";
 import { asOperator, watched } from "./operator.ts";
 import { figure } from "./wording.ts";
 
+function wait(milliseconds: number | null): string {
+  if (milliseconds === null) return "None";
+  const minutes = Math.floor(milliseconds / 60_000);
+  return minutes < 120 ? `${minutes} min` : `${figure(Math.floor(minutes / 60))} h`;
+}
+
 export function Totals() {
   const summary = useQuery({
     ...watched,
@@ -21,6 +27,7 @@ export function Totals() {
         return (
           <div className={`grid ${styles.totals}`}>
             <Stat label="In the queue" value={count("pending")} />
+            <Stat label="Longest wait" value={wait(counts.oldestPendingAgeMs)} />
             <Stat label="Delivered" value={count("delivered")} />
             <Stat
               label="Failed"
