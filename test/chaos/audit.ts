@@ -42,7 +42,7 @@ export async function audit(world: World, creators: Creator[], traffic, kills: K
   const failed = await operator.failedEvents();
   await check("Each event arrived or shows as failed", deliveredOrFailed(world, expected, failed));
   const stalls = stallsAfter(world, kills, tips, bills);
-  await check("Work resumed within a minute of each kill", resumedInTime(stalls));
+  await check("Work resumed within a minute of each kill", resumedInTime(world, stalls));
 
   receivers.areFlaky = false;
   for (const endpoint of receivers.endpoints) endpoint.outage = undefined;

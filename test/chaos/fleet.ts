@@ -78,7 +78,15 @@ export class Member {
 export function startFleet(roles: string[], launch: Launch) {
   const members = roles.map((role, index) => new Member(`${role}-${index + 1}`, role, launch));
   const apis = members.filter(({ role }) => role !== "worker");
+  const workers = members.filter(({ role }) => role !== "api");
   let turn = 0;
+
+  const unmanned: { from: number; to: number }[] = [];
+  let lookedAt = Date.now();
+  setInterval(() => {
+    const span = { from: lookedAt, to: (lookedAt = Date.now()) };
+    if (!workers.some(({ url, isFrozen }) => url && !isFrozen)) unmanned.push(span);
+  }, 100).unref();
 
   /** As a client behind a load balancer: it tries again after a 5xx or a broken connection. */
   const api = apiClient(async ({ method, path, headers, body }) => {
@@ -104,7 +112,12 @@ export function startFleet(roles: string[], launch: Launch) {
     api,
     members,
     apis,
-    workers: members.filter(({ role }) => role !== "api"),
+    workers,
+    /** For how much of this time no worker was up: each was starting or frozen. */
+    timeWithoutWorker: (since: number, until: number) =>
+      unmanned
+        .filter(({ from, to }) => since <= from && to <= until)
+        .reduce((total, { from, to }) => total + to - from, 0),
     async ready() {
       const isReady = await until(() => members.every(({ url }) => url), 2 * MINUTE);
       if (!isReady) throw new Error("The processes did not start.");

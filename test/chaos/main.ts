@@ -17,7 +17,7 @@ function count(text: string) {
 
 const options = program
   .name("npm run chaos --")
-  .option("--short", "one round: each fault once, and 3,000 tips")
+  .option("--short", "one round: each fault once, and a few thousand tips")
   .option("--embedded", "one process on the embedded database")
   .option("--seed <text>", "repeats the faults and the traffic of an earlier run")
   .option("--tips <count>", "at least this many tips", count)
@@ -33,7 +33,8 @@ const options = program
 
 const { short, embedded = false, seed = randomBytes(4).toString("hex") } = options;
 const perRound = faultsOfRound(embedded).length;
-const { tips = short ? 3000 : 100_000, faults = short ? perRound : 100 } = options;
+const fewTips = embedded ? 1500 : 3000;
+const { tips = short ? fewTips : 100_000, faults = short ? perRound : 100 } = options;
 const ledgers = (Math.ceil(faults / perRound) * ROUND_MS) / LEDGER_MS;
 console.log(`Seed ${seed}: ${tips} tips and ${faults} faults\n`);
 

@@ -96,11 +96,15 @@ export function startTraffic(world: World, creators: Creator[], pace) {
   return {
     mandates,
     problems,
-    /** Goes on until it has made all its tips, and the collector has had its minute to resume. */
+    /**
+     * Goes on until it has made all its tips, and the collector has twice charged a subscription
+     * that the faults may have left periods behind.
+     */
     async finish() {
-      const dueLedgers = () => schedules.map((id) => splitter.schedule(id).nextDueLedger);
-      const before = dueLedgers();
-      await until(() => dueLedgers().some((ledger, index) => ledger > before[index]), MINUTE);
+      const before = new Map(schedules.map((id) => [id, splitter.schedule(id)]));
+      const isChargedTwice = ([id, { nextDueLedger, periodLedgers }]) =>
+        splitter.schedule(id).nextDueLedger >= nextDueLedger + 2 * periodLedgers;
+      await until(() => [...before].some(isChargedTwice), 2 * MINUTE);
       isWanted = false;
       return running;
     },

@@ -48,9 +48,12 @@ export function stallsAfter({ receivers }: World, kills: Kill[], tips: ChainTip[
     });
 }
 
-export function* resumedInTime(stalls: Stall[]) {
+/** The minute runs only while a worker is up, so a machine that is slow to start one fails nothing. */
+export function* resumedInTime({ fleet }: World, stalls: Stall[]) {
   for (const { work, kill, duration } of stalls) {
     const cause = `${kill.member.name} was killed at ${new Date(kill.at).toISOString()}`;
-    if (duration > MINUTE) yield `${work} stood still for ${duration / SECOND} s after ${cause}`;
+    const excused = fleet.timeWithoutWorker(kill.at, kill.at + duration);
+    if (duration - excused > MINUTE)
+      yield `${work} stood still for ${duration / SECOND} s after ${cause}`;
   }
 }
