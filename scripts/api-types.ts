@@ -7,8 +7,9 @@ import { systemClock } from "../src/platform/clock.ts";
 import { readSettings } from "../src/platform/config/settings.ts";
 import { createLog } from "../src/platform/log.ts";
 import { demoNetwork } from "../src/sandbox/demo.ts";
-import type { Director } from "../src/sandbox/director.ts";
+import { Director } from "../src/sandbox/director.ts";
 import { sandboxPageRoutes } from "../src/sandbox/page-routes.ts";
+import type { DemoStage } from "../src/sandbox/stage.ts";
 import { sandboxWebRoutes } from "../src/sandbox/web-routes.ts";
 
 // Writes the web app's types from the OpenAPI document of an app that has every product on.
@@ -27,7 +28,7 @@ const app = await createApp({ settings, clock: systemClock, log: createLog(setti
 try {
   sandboxWebRoutes(app.server, network);
   // No handler runs, so they need nothing to direct.
-  sandboxPageRoutes(app.server, { stage: {} } as Director);
+  sandboxPageRoutes(app.server, new Director({} as DemoStage, AbortSignal.abort()));
   await app.server.ready();
   const document = JSON.stringify(app.server.swagger());
   const types = await openapiTypes(document, { defaultNonNullable: false });

@@ -19,7 +19,9 @@ const queue = z.object({ channels: z.array(z.object({ ready: z.number() })) });
  */
 export function alarmFor(jobs: Job[]): () => void {
   const wakes: (() => void)[] = [];
-  for (const job of jobs) job.attach ??= (wake) => wakes.push(wake);
+  for (const job of jobs) {
+    if (!("attach" in job)) job.attach = (wake) => wakes.push(wake);
+  }
   return () => wakes.forEach((wake) => wake());
 }
 
