@@ -28,8 +28,9 @@ async function removal(id: string, own: string): Promise<Call> {
 /** The contract does not know that a mandate has ended, so its schedule must be removed there. */
 export function LeftoverSchedule({ id, own }: { id: string; own: string }) {
   const queryKey = ["schedule", id];
+  const schedule = useQuery({ queryKey, queryFn: () => isOnChain(id) });
   return (
-    <Loaded query={useQuery({ queryKey, queryFn: () => isOnChain(id) })}>
+    <Loaded query={schedule}>
       {(remains) =>
         remains ? (
           <>
