@@ -31,6 +31,8 @@ export interface Mandate {
   amountRaw: string;
   /** Null for a one-time order. */
   periodLedgers: number | null;
+  /** What that period comes to in real time. */
+  periodSeconds: number | null;
   maxCharges: number | null;
   endsAt: string | null;
   allowanceExpiresAt: string | null;

@@ -34,6 +34,7 @@ describe("opening", () => {
       jarId: merchant.jarId,
       amountRaw,
       periodLedgers: 30 * LEDGERS_A_DAY,
+      periodSeconds: 30 * 86_400,
       description: "Pro",
       checkoutUrl: `https://pay.example/checkout/${answer.body.id}`,
     });

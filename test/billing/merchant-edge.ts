@@ -9,6 +9,7 @@ const MANDATE = {
   payer: null,
   amountRaw: "1",
   periodLedgers: null,
+  periodSeconds: null,
   maxCharges: null,
   endsAt: null,
   allowanceExpiresAt: null,

@@ -25,10 +25,7 @@ export function Status({ of }: { of: Mandate | Charge }) {
   return <Badge tone={tone}>{name}</Badge>;
 }
 
-/** The contract counts ledgers, and a mandate does not say how fast they close. */
-const SECONDS_A_LEDGER = 5;
-
-export function price({ amountRaw, periodLedgers }: Mandate): string {
-  const period = periodLedgers === null ? "once" : every(periodLedgers * SECONDS_A_LEDGER);
+export function price({ amountRaw, periodSeconds }: Mandate): string {
+  const period = periodSeconds === null ? "once" : every(periodSeconds);
   return `${money(amountRaw)} ${period}`;
 }
