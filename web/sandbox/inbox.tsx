@@ -48,7 +48,7 @@ export function Inbox() {
       {opened && (
         <Dialog
           wide
-          title={opened.channel === "sms" ? "Text message" : opened.title}
+          title={opened.channel === "webhook" ? opened.title : CHANNEL_LABELS[opened.channel]}
           onClose={() => setOpened(undefined)}
         >
           <p className="muted small">
