@@ -18,10 +18,11 @@ export function startTraffic(world: World, creators: Creator[], pace) {
   const random = seeded(seed, "traffic");
   const supporters = Array.from({ length: SUPPORTERS }, richWallet);
   const mandates = [];
-  const schedules: bigint[] = [];
+  const schedules: { id: bigint; maxCharges: number | null }[] = [];
   const checkouts: Promise<void>[] = [];
   const problems: string[] = [];
   let isWanted = true;
+  let takesSubscribers = true;
 
   function richWallet() {
     const wallet = newAddress();
@@ -63,9 +64,8 @@ export function startTraffic(world: World, creators: Creator[], pace) {
     tip(supporter, jarId, amount, message);
     if (periodLedgers === null) return;
     token.approve({ from: supporter, spender: splitter.contractId, amount: RICH });
-    schedules.push(
-      splitter.createRecurring({ supporter, jarId, amount, periodLedgers, message }).id,
-    );
+    const { id } = splitter.createRecurring({ supporter, jarId, amount, periodLedgers, message });
+    schedules.push({ id, maxCharges: mandate.maxCharges });
   }
 
   function checkout(terms = {}) {
@@ -85,11 +85,10 @@ export function startTraffic(world: World, creators: Creator[], pace) {
       }
       if (random.fraction() < 0.2) changeSplits(someCreator());
       if (random.fraction() < 0.5) checkout();
-      if (random.fraction() < 0.04) subscribe(random.between(2, 4));
+      if (random.fraction() < 0.04 && takesSubscribers) subscribe(random.between(2, 4));
       await nextLedger;
     }
     await Promise.all(checkouts);
-    for (const id of schedules) splitter.cancelRecurring(id);
   }
 
   const running = run();
@@ -97,16 +96,20 @@ export function startTraffic(world: World, creators: Creator[], pace) {
     mandates,
     problems,
     /**
-     * Goes on until it has made all its tips, and the collector has twice charged a subscription
-     * that the faults may have left periods behind.
+     * Goes on until it has made all its tips. Meanwhile the collector is left with one subscription
+     * that the faults have delayed: if it were ever to charge in a burst, it would now.
      */
     async finish() {
-      const before = new Map(schedules.map((id) => [id, splitter.schedule(id)]));
-      const isChargedTwice = ([id, { nextDueLedger, periodLedgers }]) =>
-        splitter.schedule(id).nextDueLedger >= nextDueLedger + 2 * periodLedgers;
-      await until(() => [...before].some(isChargedTwice), 2 * MINUTE);
+      takesSubscribers = false;
+      await Promise.all(checkouts);
+      const kept = schedules.find(({ maxCharges }) => maxCharges === null);
+      for (const { id } of schedules) if (id !== kept.id) splitter.cancelRecurring(id);
+      const { nextDueLedger, periodLedgers } = splitter.schedule(kept.id);
+      const twoLater = nextDueLedger + 2 * periodLedgers;
+      await until(() => splitter.schedule(kept.id).nextDueLedger >= twoLater, 2 * MINUTE);
       isWanted = false;
-      return running;
+      await running;
+      splitter.cancelRecurring(kept.id);
     },
   };
 }
