@@ -1,8 +1,8 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { answer, api } from "../api/client.ts";
-import { Choices } from "../dashboard/choices.tsx";
-import { Secret } from "../dashboard/secret.tsx";
+import { Choices } from "../ui/choices.tsx";
+import { Secret } from "../ui/secret.tsx";
 import { Button } from "../ui/button.tsx";
 import { type Channel, CHANNEL_LABELS } from "../ui/channels.ts";
 import { Dialog } from "../ui/dialog.tsx";

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { Confirm } from "../dashboard/confirm.tsx";
+import { Confirm } from "../ui/confirm.tsx";
 import { Button } from "../ui/button.tsx";
 import { refresh } from "./queries.ts";
 

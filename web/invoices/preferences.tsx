@@ -1,9 +1,9 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "../api/client.ts";
-import { Choices } from "../dashboard/choices.tsx";
-import { QuietHours } from "../dashboard/notifications/quiet-hours.tsx";
-import { Save } from "../dashboard/save.tsx";
+import { Choices } from "../ui/choices.tsx";
+import { QuietHours } from "../ui/quiet-hours.tsx";
+import { Save } from "../ui/save.tsx";
 import { Card } from "../ui/card.tsx";
 import { type Channel, CHANNEL_LABELS, CHANNELS } from "../ui/channels.ts";
 import { Form } from "../ui/field.tsx";

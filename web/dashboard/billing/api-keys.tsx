@@ -9,10 +9,10 @@ import { Field, Form } from "../../ui/field.tsx";
 import { Empty, Loaded } from "../../ui/states.tsx";
 import { type Column, Table } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
-import { Confirm } from "../confirm.tsx";
+import { Confirm } from "../../ui/confirm.tsx";
 import { refresh } from "../refresh.ts";
-import { Save } from "../save.tsx";
-import { Secret } from "../secret.tsx";
+import { Save } from "../../ui/save.tsx";
+import { Secret } from "../../ui/secret.tsx";
 import { Section } from "../section.tsx";
 
 type ApiKey = Answer<"/api/v1/api-keys">["apiKeys"][number];

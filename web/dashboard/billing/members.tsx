@@ -9,7 +9,7 @@ import { Empty, Loaded } from "../../ui/states.tsx";
 import { type Column, Table } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
 import styles from "../dashboard.module.css";
-import { PAGE_SIZE, Paged } from "../paged.tsx";
+import { PAGE_SIZE, Paged } from "../../ui/paged.tsx";
 import { Section } from "../section.tsx";
 import { Wallet } from "../wallet.tsx";
 import { MandateDialog } from "./mandate.tsx";

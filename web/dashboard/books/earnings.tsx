@@ -8,7 +8,7 @@ import { percent, shortAddress } from "../../ui/format.ts";
 import { Badge, Empty, Loaded, Notice } from "../../ui/states.tsx";
 import { type Column, Table } from "../../ui/table.tsx";
 import { Facts } from "../facts.tsx";
-import { byOffset, PAGE_SIZE, Paged } from "../paged.tsx";
+import { byOffset, PAGE_SIZE, Paged } from "../../ui/paged.tsx";
 import { Section } from "../section.tsx";
 import { Wallet } from "../wallet.tsx";
 

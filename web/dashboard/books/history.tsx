@@ -6,7 +6,7 @@ import { Card } from "../../ui/card.tsx";
 import { Badge, Empty, ErrorNotice } from "../../ui/states.tsx";
 import { type Column, Table } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
-import { PAGE_SIZE, Paged } from "../paged.tsx";
+import { PAGE_SIZE, Paged } from "../../ui/paged.tsx";
 import { refresh } from "../refresh.ts";
 import { Section } from "../section.tsx";
 import { Wallet } from "../wallet.tsx";

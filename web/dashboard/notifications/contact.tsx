@@ -8,7 +8,7 @@ import { Card } from "../../ui/card.tsx";
 import { Field, Form } from "../../ui/field.tsx";
 import { Badge, ErrorNotice, Notice } from "../../ui/states.tsx";
 import { refresh } from "../refresh.ts";
-import { Save } from "../save.tsx";
+import { Save } from "../../ui/save.tsx";
 import { changeProfile } from "../settings/profile.tsx";
 
 const POLL_INTERVAL_MS = 5000;

@@ -11,7 +11,7 @@ import { Empty, ErrorNotice } from "../../ui/states.tsx";
 import { Time } from "../../ui/time.tsx";
 import styles from "../dashboard.module.css";
 import { useUnreadCount } from "../menu.tsx";
-import { PAGE_SIZE, Paged } from "../paged.tsx";
+import { PAGE_SIZE, Paged } from "../../ui/paged.tsx";
 import { refresh } from "../refresh.ts";
 import { Section } from "../section.tsx";
 import { displayUrl } from "../webhooks/wording.tsx";

@@ -7,12 +7,12 @@ import { type Channel, CHANNEL_LABELS, CHANNELS } from "../../ui/channels.ts";
 import { Checkbox, Form, Select } from "../../ui/field.tsx";
 import { Loaded, Notice } from "../../ui/states.tsx";
 import { Time } from "../../ui/time.tsx";
-import { Choices } from "../choices.tsx";
+import { Choices } from "../../ui/choices.tsx";
 import { count } from "../count.ts";
 import styles from "../dashboard.module.css";
 import { refresh } from "../refresh.ts";
-import { Save } from "../save.tsx";
-import { QuietHours } from "./quiet-hours.tsx";
+import { Save } from "../../ui/save.tsx";
+import { QuietHours } from "../../ui/quiet-hours.tsx";
 
 type Stored = Answer<"/api/v1/notifications/preferences">["preferences"];
 

@@ -5,7 +5,7 @@ import { signOut } from "../../api/session.ts";
 import { Button } from "../../ui/button.tsx";
 import { Card } from "../../ui/card.tsx";
 import { Field } from "../../ui/field.tsx";
-import { Confirm } from "../confirm.tsx";
+import { Confirm } from "../../ui/confirm.tsx";
 
 export function Deletion({ slug }: { slug: string }) {
   const [, navigate] = useLocation();

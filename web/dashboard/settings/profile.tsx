@@ -8,7 +8,7 @@ import { Avatar } from "../../ui/avatar.tsx";
 import { Card } from "../../ui/card.tsx";
 import { Field, Form, TextArea } from "../../ui/field.tsx";
 import { refresh } from "../refresh.ts";
-import { Save } from "../save.tsx";
+import { Save } from "../../ui/save.tsx";
 
 type Changes = Partial<Pick<Me, "displayName" | "bio" | "avatarUrl" | "email" | "phone">>;
 

@@ -7,7 +7,7 @@ import { config } from "../../app/config.ts";
 import { Card } from "../../ui/card.tsx";
 import { CopyField } from "../../ui/copy.tsx";
 import { Field, Form } from "../../ui/field.tsx";
-import { Save } from "../save.tsx";
+import { Save } from "../../ui/save.tsx";
 import { adopt } from "./profile.tsx";
 
 export function Slug({ me }: { me: Me }) {

@@ -8,7 +8,7 @@ import { ButtonLink } from "../../ui/button.tsx";
 import { Card } from "../../ui/card.tsx";
 import { Empty } from "../../ui/states.tsx";
 import { callContract, type Step, STEP_LABELS } from "../../wallet/contract.ts";
-import { Save } from "../save.tsx";
+import { Save } from "../../ui/save.tsx";
 import { adopt } from "./profile.tsx";
 
 const POLL_INTERVAL_MS = 2000;

@@ -5,10 +5,10 @@ import { fieldError } from "../../api/error.ts";
 import { Dialog } from "../../ui/dialog.tsx";
 import { Field, Form } from "../../ui/field.tsx";
 import { Segmented } from "../../ui/segmented.tsx";
-import { Choices } from "../choices.tsx";
+import { Choices } from "../../ui/choices.tsx";
 import { refresh } from "../refresh.ts";
-import { Save } from "../save.tsx";
-import { Secret } from "../secret.tsx";
+import { Save } from "../../ui/save.tsx";
+import { Secret } from "../../ui/secret.tsx";
 import { billing, tips } from "./families.ts";
 
 const SERVER = { placeholder: "https://example.com/webhooks", hint: "A public https address." };

@@ -6,7 +6,7 @@ import { Loaded } from "../../ui/states.tsx";
 import { dateTime } from "../../ui/time.tsx";
 import { Facts } from "../facts.tsx";
 import { refresh } from "../refresh.ts";
-import { Save } from "../save.tsx";
+import { Save } from "../../ui/save.tsx";
 import type { Webhook } from "./families.ts";
 import { Fate, Result } from "./wording.tsx";
 

@@ -6,7 +6,7 @@ import { Card } from "../../ui/card.tsx";
 import { CopyButton } from "../../ui/copy.tsx";
 import { ErrorNotice, Loaded, Notice } from "../../ui/states.tsx";
 import { dateTime, Time } from "../../ui/time.tsx";
-import { Confirm } from "../confirm.tsx";
+import { Confirm } from "../../ui/confirm.tsx";
 import { Facts } from "../facts.tsx";
 import { refresh } from "../refresh.ts";
 import { Section } from "../section.tsx";

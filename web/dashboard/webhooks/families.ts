@@ -1,7 +1,7 @@
 import { queryOptions } from "@tanstack/react-query";
 import { BILLING_EVENT_TYPES } from "../../../src/client/billing-events.ts";
 import { type Answer, answer, api } from "../../api/client.ts";
-import { byOffset, PAGE_SIZE, type Rows } from "../paged.tsx";
+import { byOffset, PAGE_SIZE, type Rows } from "../../ui/paged.tsx";
 
 type BillingEndpoint = Answer<"/v1/webhook_endpoints/{id}">;
 export type Endpoint = Omit<BillingEndpoint, "previousSecretExpiresAt"> &

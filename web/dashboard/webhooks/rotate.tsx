@@ -3,8 +3,8 @@ import { useState } from "react";
 import { Dialog } from "../../ui/dialog.tsx";
 import { Form, Select } from "../../ui/field.tsx";
 import { refresh } from "../refresh.ts";
-import { Save } from "../save.tsx";
-import { Secret } from "../secret.tsx";
+import { Save } from "../../ui/save.tsx";
+import { Secret } from "../../ui/secret.tsx";
 import type { Webhook } from "./families.ts";
 
 export function Rotate({ webhook, onClose }: { webhook: Webhook; onClose: () => void }) {

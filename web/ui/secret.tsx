@@ -1,7 +1,7 @@
-import { Button } from "../ui/button.tsx";
-import { CopyField } from "../ui/copy.tsx";
-import { Dialog } from "../ui/dialog.tsx";
-import { Notice } from "../ui/states.tsx";
+import { Button } from "./button.tsx";
+import { CopyField } from "./copy.tsx";
+import { Dialog } from "./dialog.tsx";
+import { Notice } from "./states.tsx";
 
 export function Secret(props: { name: string; text: string; onClose: () => void }) {
   return (

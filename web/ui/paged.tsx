@@ -1,7 +1,7 @@
 import { type QueryKey, useInfiniteQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { Button } from "../ui/button.tsx";
-import { ErrorNotice, Loaded } from "../ui/states.tsx";
+import { Button } from "./button.tsx";
+import { ErrorNotice, Loaded } from "./states.tsx";
 
 export const PAGE_SIZE = 25;
 

@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { Button } from "../ui/button.tsx";
-import { Dialog } from "../ui/dialog.tsx";
-import { Form } from "../ui/field.tsx";
-import { ErrorNotice } from "../ui/states.tsx";
+import { Button } from "./button.tsx";
+import { Dialog } from "./dialog.tsx";
+import { Form } from "./field.tsx";
+import { ErrorNotice } from "./states.tsx";
 
 interface ConfirmProps {
   title: string;

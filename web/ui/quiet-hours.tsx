@@ -1,4 +1,4 @@
-import { Checkbox, Select } from "../../ui/field.tsx";
+import { Checkbox, Select } from "./field.tsx";
 
 interface Hours {
   startHour: number;

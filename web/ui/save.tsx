@@ -1,7 +1,7 @@
 import type { UseMutationResult } from "@tanstack/react-query";
 import { ApiError } from "../api/error.ts";
-import { Button } from "../ui/button.tsx";
-import { Badge, ErrorNotice } from "../ui/states.tsx";
+import { Button } from "./button.tsx";
+import { Badge, ErrorNotice } from "./states.tsx";
 
 interface SaveProps {
   label: string;

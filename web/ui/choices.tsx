@@ -1,5 +1,4 @@
-import { Checkbox } from "../ui/field.tsx";
-import styles from "./dashboard.module.css";
+import { Checkbox } from "./field.tsx";
 
 interface ChoicesProps<Value> {
   label: string;
@@ -15,7 +14,7 @@ export function Choices<Value extends string>(props: ChoicesProps<Value>) {
   const toggle = (toggled: Value) =>
     onChange(options.filter((option) => value.includes(option) !== (option === toggled)));
   return (
-    <fieldset className={styles.choices}>
+    <fieldset className="choices">
       <legend>{label}</legend>
       {options.map((option) => (
         <Checkbox
