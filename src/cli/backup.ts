@@ -1,19 +1,15 @@
 import { existsSync } from "node:fs";
-import { rm } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { dump } from "../platform/backup/dump.ts";
 import type { Header } from "../platform/backup/format.ts";
 import { existingVault, keysNeeded, opensBackup } from "../platform/backup/keys.ts";
 import { checkDestination } from "../platform/backup/private-file.ts";
-import { snapshotShape } from "../platform/backup/snapshot.ts";
 import { systemClock } from "../platform/clock.ts";
 import { readSettings, type Environment, type Settings } from "../platform/config/settings.ts";
-import { openDatabase, type Db } from "../platform/database/database.ts";
 import { OperatorError } from "../platform/operator-error.ts";
 import { keyFile } from "../platform/secrets/keys.ts";
-import { callAdmin, type Call } from "./admin-client.ts";
 import { table } from "./output.ts";
-import { advertisedServer } from "./running-server.ts";
+import { readUnmigrated } from "./unmigrated-data.ts";
 import { untilStopped } from "./until-stopped.ts";
 
 export async function backup(
@@ -27,8 +23,12 @@ export async function backup(
   const destination = { file, replace: force, signal: stopping.signal };
   checkDestination(destination);
 
+  const folder = resolve(settings.DATA_DIR, "postgres");
+  if (settings.DATABASE_URL === undefined && !existsSync(folder)) {
+    throw new OperatorError(`There is no database in ${folder}. Set DATA_DIR or DATABASE_URL.`);
+  }
   const vault = await existingVault(settings);
-  const { header, rows } = await withData(settings, (db) =>
+  const { header, rows } = await readUnmigrated(settings, (db) =>
     dump({ db, vault }, destination, systemClock()),
   );
   console.log(`Wrote ${rows.toLocaleString("en-US")} rows to ${file}.\n`);
@@ -36,28 +36,6 @@ export async function backup(
   if (!opensBackup(vault, header)) {
     console.log("\nWarning: these settings lack the ENCRYPTION_KEY that wrote the data. Find it.");
   }
-}
-
-/** Opens the data without migrating it, so that a backup can precede an upgrade. */
-async function withData<Result>(
-  settings: Settings,
-  read: (db: Db) => Promise<Result>,
-): Promise<Result> {
-  async function readIn(DATA_DIR: string): Promise<Result> {
-    const database = await openDatabase({ ...settings, DATA_DIR });
-    return read(database.db).finally(() => database.close());
-  }
-
-  if (settings.DATABASE_URL !== undefined) return readIn(settings.DATA_DIR);
-  const folder = resolve(settings.DATA_DIR, "postgres");
-  if (!existsSync(folder)) {
-    throw new OperatorError(`There is no database in ${folder}. Set DATA_DIR or DATABASE_URL.`);
-  }
-  if (!advertisedServer(settings)) return readIn(settings.DATA_DIR);
-
-  const call: Call = { method: "POST", path: "/snapshots", body: {} };
-  const snapshot = join(settings.DATA_DIR, (await callAdmin(settings, call, snapshotShape)).folder);
-  return readIn(snapshot).finally(() => rm(snapshot, { recursive: true, force: true }));
 }
 
 function keyAdvice(settings: Settings, header: Header): string[] {

@@ -23,7 +23,9 @@ const eventShape = z.object({
   type: z.enum(BILLING_EVENT_TYPES),
   createdAt: isoTime,
   sequence: z.int().describe("Rises within a mandate."),
-  data: z.union([mandateShape, chargeShape]).describe("As it was at that moment."),
+  data: z
+    .union([mandateShape, chargeShape, z.record(z.string(), z.unknown())])
+    .describe("A mandate or a charge, as it was at that moment, with the fields it had then."),
 });
 
 const listQuery = pageQuery.extend({

@@ -1,5 +1,6 @@
 import { createTransport, type NodemailerError } from "nodemailer";
 import { z } from "zod";
+import { smtpServer } from "../../delivery/channels/email/smtp.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import { fault, ok, warning, type Finding } from "./finding.ts";
 import { askProvider } from "./provider-api.ts";
@@ -45,10 +46,8 @@ async function checkResend(key: string, settings: Settings): Promise<Finding> {
 
 /** Connects and logs in, as a send would, and then hangs up. */
 async function checkSmtp(url: string, timeoutMs: number): Promise<Finding> {
-  const { password, searchParams } = new URL(url);
   const transport = createTransport({
-    url,
-    requireTLS: password !== "" && !searchParams.has("requireTLS"),
+    ...smtpServer(url),
     connectionTimeout: timeoutMs,
     greetingTimeout: timeoutMs,
     socketTimeout: timeoutMs,

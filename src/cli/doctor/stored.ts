@@ -1,17 +1,13 @@
 import { existsSync } from "node:fs";
-import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { sql } from "kysely";
-import { request } from "undici";
 import { streamStatus, type StreamStatus } from "../../chain/status.ts";
 import { listTables, MIGRATIONS_TABLE } from "../../platform/backup/catalogue.ts";
-import { snapshotShape } from "../../platform/backup/snapshot.ts";
 import type { Settings } from "../../platform/config/settings.ts";
-import { openDatabase, type Db, type Tables } from "../../platform/database/database.ts";
+import type { Db, Tables } from "../../platform/database/database.ts";
 import { appliedMigrations } from "../../platform/database/migrate.ts";
 import { flawOf } from "../../tips/creators/slugs.ts";
-import { ADMIN_PREFIX } from "../admin-routes.ts";
-import { advertisedServer } from "../running-server.ts";
+import { readUnmigrated } from "../unmigrated-data.ts";
 
 /** All that the checks need from the database. What has no table yet is empty. */
 export interface Stored {
@@ -35,29 +31,11 @@ const SLUGS_A_PAGE = 10_000;
 
 /** Migrates nothing. Undefined if there is no embedded database yet, since opening would make one. */
 export async function readStored(settings: Settings): Promise<Stored | undefined> {
-  if (settings.DATABASE_URL !== undefined) return readFrom(settings);
-  if (!existsSync(join(settings.DATA_DIR, "postgres"))) return undefined;
-  const copy = await copyFromServer(settings).catch(() => undefined);
-  // With no answer the server has crashed, or else its lock refuses this in clear words.
-  if (copy === undefined) return readFrom(settings);
-  return readFrom({ DATA_DIR: copy }).finally(() => rm(copy, { recursive: true, force: true }));
-}
-
-/** `callAdmin` would not do: where no server answers, it opens the database and migrates it. */
-async function copyFromServer(settings: Settings): Promise<string | undefined> {
-  const server = advertisedServer(settings);
-  if (!server) return undefined;
-  const { body } = await request(`${server.origin}${ADMIN_PREFIX}/snapshots`, {
-    method: "POST",
-    headers: { authorization: `Bearer ${server.token}` },
-  });
-  return join(settings.DATA_DIR, snapshotShape.parse(await body.json()).folder);
-}
-
-async function readFrom(place: Pick<Settings, "DATABASE_URL" | "DATA_DIR">): Promise<Stored> {
-  const database = await openDatabase(place);
-  const readOnly = database.db.transaction().setAccessMode("read only");
-  return readOnly.execute(read).finally(() => database.close());
+  const exists = settings.DATABASE_URL ?? existsSync(join(settings.DATA_DIR, "postgres"));
+  if (!exists) return undefined;
+  return readUnmigrated(settings, (db) =>
+    db.transaction().setAccessMode("read only").execute(read),
+  );
 }
 
 async function read(db: Db): Promise<Stored> {

@@ -15,15 +15,14 @@ import { withoutAddresses, type Transport } from "./transport.ts";
 const SENDER_REFUSED =
   /relay(ing)? (access )?(denied|not (permitted|allowed))|(sender address|client host) rejected/i;
 
-export function smtpTransport(url: string, maxConnections: number, timeoutMs: number): Transport {
+/** A password never travels in the clear, unless the URL says that it may. */
+export function smtpServer(url: string): { url: string; requireTLS: boolean } {
   const { password, searchParams } = new URL(url);
-  const pool = createTransport({
-    url,
-    pool: true,
-    maxConnections,
-    // A password never travels in the clear, unless the URL says that it may.
-    requireTLS: password !== "" && !searchParams.has("requireTLS"),
-  });
+  return { url, requireTLS: password !== "" && !searchParams.has("requireTLS") };
+}
+
+export function smtpTransport(url: string, maxConnections: number, timeoutMs: number): Transport {
+  const pool = createTransport({ ...smtpServer(url), pool: true, maxConnections });
 
   return {
     async send(mail, key) {
