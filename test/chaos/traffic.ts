@@ -36,7 +36,7 @@ export function startTraffic(world: World, creators: Creator[], pace) {
   }
 
   /** The first creators are the busiest. */
-  const someCreator = () => creators[Math.floor(random.fraction() ** 2 * creators.length)];
+  const someCreator = () => creators[Math.floor(random.fraction() ** 1.3 * creators.length)];
 
   /** Some are past 2^53, where a float would lose stroops. */
   const someAmount = () =>

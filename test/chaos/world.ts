@@ -46,6 +46,8 @@ export async function startWorld({ seed, embedded, build, folder }) {
     INDEXER_POLL_LIMIT: "500",
     WEBHOOK_ALLOW_PRIVATE_HOSTS: "true",
     WEBHOOK_TIMEOUT_MS: String(WEBHOOK_TIMEOUT_MS),
+    // Receivers are slow on purpose, and the busiest must still keep up with a full run.
+    WEBHOOK_ENDPOINT_CONCURRENCY: "64",
     DELIVERY_RETRY_SCHEDULE: "1s,2s,3s",
     COLLECTOR_SECRET_KEY: collector.secret(),
     COLLECT_MIN_PERIOD: "5s",
