@@ -123,6 +123,19 @@ describe("charges once, and uses up no attempt, through", () => {
     await expectCollectedOnce();
   });
 
+  it("another schedule ahead of it whose transactions never land", async () => {
+    const other = await shop.newMerchant();
+    await other.subscribe();
+    await pass(DAY + MINUTE);
+    faults.droppedSends = 1;
+    await turn();
+    await pass(2 * MINUTE);
+    await turn();
+    await pass(MINUTE);
+    expect([collections(), await other.news()]).toEqual([0, RENEWED]);
+    await expectCollectedOnce();
+  });
+
   it("a crash between signing and sending", async () => {
     await newCollector().runOnce(never);
     expect(chain.queue.isEmpty).toBe(true);
@@ -265,4 +278,17 @@ it("counts a collection that was lost in a gap toward maxCharges", async () => {
   await run();
   expect(collections()).toBe(1);
   expect(await merchant.news()).toEqual(["charge.skipped", "mandate.completed"]);
+});
+
+it("collects a membership that began on a jar older than the mirror, once the jar is claimed", async () => {
+  const owner = await shop.signIn();
+  splitter.createJar({ jarId: "@old-jar", owner: owner.wallet.address });
+  await follow();
+  await shop.db.deleteFrom("jars").where("id", "=", "@old-jar").execute();
+  shop.schedule({ jarId: "@old-jar" }, shop.newPayer());
+  await follow();
+  await shop.expectOk("POST", "/creators/claim", { token: owner.token, body: { slug: "old-jar" } });
+  await pass(DAY + MINUTE);
+  await run();
+  expect(token.balance(owner.wallet.address)).toBe(PRICE);
 });

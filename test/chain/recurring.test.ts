@@ -145,6 +145,8 @@ describe("reading", () => {
     });
     expect(await originOf(splitter.tip({ from: BOB, ...terms }))).toEqual({ kind: "plain-tip" });
     expect(await originOf(token.transfer(BOB, CAROL, 1n))).toEqual({ kind: "unknown" });
+    // A transaction with no call to read, as when a contract's constructor collects.
+    expect(await originOf(chain.submit([]))).toEqual({ kind: "unknown" });
     expect(await reader.originOf("ab".repeat(32))).toEqual({ kind: "unknown" });
   });
 

@@ -7,6 +7,8 @@ export type WalletFailure =
   | "balance"
   | "contract"
   | "network"
+  /** It can no longer run, and the network's history no longer shows whether it did. */
+  | "forgotten"
   /** It was sent, and may or may not have run. Do not offer to send it again. */
   | "unconfirmed";
 

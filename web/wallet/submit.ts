@@ -4,6 +4,8 @@ import { WalletError } from "./error.ts";
 import { rejection } from "./explain.ts";
 import { node, unreachable } from "./simulate.ts";
 
+/** How long the visitor has to approve. */
+export const LIFETIME_SECONDS = 180;
 const POLL_INTERVAL_MS = 1500;
 /** Longer than a transaction lives, so that only an outage leaves its end unknown. */
 const MOST_POLLS = 160;
@@ -38,7 +40,14 @@ export async function submit(
     const found = await node.getTransaction(hash).catch(() => undefined);
     if (found?.status === Api.GetTransactionStatus.SUCCESS) return found;
     if (found?.status === Api.GetTransactionStatus.FAILED) throw rejection("txFailed");
-    if (found && unixSeconds(found.latestLedgerCloseTime) > expiresAt) throw rejection("txTooLate");
+    if (found && unixSeconds(found.latestLedgerCloseTime) > expiresAt) {
+      const isRemembered = unixSeconds(found.oldestLedgerCloseTime) <= expiresAt - LIFETIME_SECONDS;
+      if (isRemembered) throw rejection("txTooLate");
+      throw new WalletError(
+        "forgotten",
+        "This was signed too long ago for us to learn whether it went through. Look in your wallet's history and at your memberships before you try again.",
+      );
+    }
     await new Promise((resolve) => setTimeout(resolve, POLL_INTERVAL_MS));
   }
   throw new WalletError(

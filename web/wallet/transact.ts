@@ -6,11 +6,8 @@ import { shortAddress } from "../ui/format.ts";
 import type { Call, Receipt } from "./contract.ts";
 import { WalletError } from "./error.ts";
 import { draft, node, operationOf, read, simulate, unreachable } from "./simulate.ts";
-import { chainTime, submit } from "./submit.ts";
+import { chainTime, LIFETIME_SECONDS, submit } from "./submit.ts";
 import type { Wallet } from "./wallet.ts";
-
-/** How long the visitor has to approve. */
-const LIFETIME_SECONDS = 180;
 
 export async function transact(wallet: Wallet, call: Call): Promise<Receipt> {
   const { address } = wallet;

@@ -66,7 +66,9 @@ export class Attempt {
     const { db, rpc } = this.#context;
     const { ledger } = await ledgerHead(rpc, this.#signal);
     const followed = (await followerProgress(db))?.cursorLedger ?? 0;
-    if (followed < ledger) return this.#postpone(MINUTE);
+    // The node that gave the head may lag behind the one that showed the surprise.
+    const seenAt = "ledger" in surprise ? surprise.ledger : ledger;
+    if (followed < Math.max(ledger, seenAt)) return this.#postpone(MINUTE);
 
     if ("ended" in surprise) {
       const reason = surprise.ended;

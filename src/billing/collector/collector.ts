@@ -78,6 +78,10 @@ export class Collector implements Job {
       const collectFrom = fate.ledger + LEDGERS_AFTER_FAILURE;
       await conclude(this.#context, schedule, { collectFrom, heldBy: "transaction_failed" });
     }
+    if (fate.status === "expired" && isStillWanted) {
+      // To the back of the queue, so that one which never lands cannot hold up the others.
+      await conclude(this.#context, schedule, { collectFrom: transaction.afterLedger });
+    }
     const unknownFee = fate.status === "forgotten" ? transaction.fee : 0n;
     await settleTransaction(db, transaction, "feeCharged" in fate ? fate.feeCharged : unknownFee);
     return { wait: 0 };

@@ -3,7 +3,7 @@ import type { EndReason } from "../mandates/life-cycle.ts";
 import type { Schedule } from "../schedules/schedule.ts";
 
 /** What the chain shows and our copy of a schedule does not. */
-export type Surprise = { ended: EndReason } | { nextDueLedger: number };
+export type Surprise = { ended: EndReason } | { nextDueLedger: number; ledger: number };
 
 /** The follower may be behind, and the contract would pay a missed period or a new owner. */
 export async function compareWithChain(

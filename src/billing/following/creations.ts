@@ -9,6 +9,8 @@ export type CreationEvent = Extract<RecurringEvent, { kind: "schedule-created" }
 
 export interface Creation extends ScheduleTerms {
   message: string;
+  /** Stands in for the owner of a jar that is older than the mirror. */
+  ownerToday: string | null;
 }
 
 /**
@@ -26,14 +28,15 @@ export async function readCreation(
   if (!read) return undefined;
   const { jarId, amount, periodLedgers, message } = read;
   const nextDueLedger = event.ledger + periodLedgers;
-  return { jarId, amount, periodLedgers, nextDueLedger, message, ...event.terms };
+  const ownerToday = (await context.reader.getJar(jarId, signal))?.owner ?? null;
+  return { jarId, amount, periodLedgers, nextDueLedger, message, ownerToday, ...event.terms };
 }
 
 async function termsOfCall(
   { rpc, contractId }: ChainContext,
   { txHash }: CreationEvent,
   signal: AbortSignal,
-): Promise<Omit<Creation, "nextDueLedger"> | undefined> {
+): Promise<Omit<Creation, "nextDueLedger" | "ownerToday"> | undefined> {
   const record = await transactionRecord(rpc, txHash, signal);
   const call = record.status === "SUCCESS" ? callIn(record.envelopeXdr) : undefined;
   if (call?.contractId !== contractId || call.name !== "create_recurring") return undefined;

@@ -113,9 +113,10 @@ export class Walk {
     const { scheduleId, supporter, id: eventId } = event;
     const creation = findings.creations.get(scheduleId);
     if (!creation || schedules.has(scheduleId)) return;
+    const { ownerToday, ...agreed } = creation;
     const jar = jars.get(creation.jarId);
-    const jarOwner = jar ? ownerAt(jar, eventId) : null;
-    const terms = { ...creation, id: scheduleId, eventId, supporter, jarOwner };
+    const jarOwner = jar ? ownerAt(jar, eventId) : ownerToday;
+    const terms = { ...agreed, id: scheduleId, eventId, supporter, jarOwner };
     const schedule = newSchedule(terms, findings.secondsPerLedger);
     schedules.set(scheduleId, schedule);
     this.#changed.add(schedule);

@@ -71,8 +71,8 @@ export class RecurringReader {
     const record = await transactionRecord(this.#rpc, txHash, signal);
     if (record.status !== "SUCCESS") return { kind: "unknown" };
     const call = callIn(record.envelopeXdr);
-    if (call && call.contractId !== this.#contractId) return { kind: "unknown" };
-    const id = call?.name === COLLECT ? call.args[0] : undefined;
+    if (call?.contractId !== this.#contractId) return { kind: "unknown" };
+    const id = call.name === COLLECT ? call.args[0] : undefined;
     return id ? { kind: "collection", scheduleId: scValToBigInt(id) } : { kind: "plain-tip" };
   }
 }

@@ -2,7 +2,7 @@ import { Address, nativeToScVal, xdr } from "@stellar/stellar-sdk/base";
 import type { ChainEvent } from "../chain-event.ts";
 import { ContractReader, type ContractReaderOptions } from "../contract-reader.ts";
 import type { Rpc } from "../rpc.ts";
-import { asAddress, asAmount, asCount, asMap } from "../sc-fields.ts";
+import { asAddress, asAmount } from "../sc-fields.ts";
 import { decodeScVal } from "../sc-val.ts";
 import { ledgerEntry } from "../transactions/ledger-entries.ts";
 
@@ -71,11 +71,10 @@ export class TokenReader {
 
     const entry = await ledgerEntry(this.#rpc, this.#allowanceKey(from, spender), signal);
     if (entry?.type !== "contractData") return { amount };
-    const stored = asMap(decodeScVal(entry.value.val.toXdr("base64")), "the allowance");
-    return {
-      amount,
-      liveUntilLedger: asCount(stored.get("live_until_ledger"), "live_until_ledger"),
-    };
+    // Only a Stellar asset is known to store it this way; other tokens choose their own layout.
+    const stored = decodeScVal(entry.value.val.toXdr("base64"));
+    const until: unknown = stored instanceof Map ? stored.get("live_until_ledger") : undefined;
+    return typeof until === "number" ? { amount, liveUntilLedger: until } : { amount };
   }
 
   #allowanceKey(from: string, spender: string): xdr.LedgerKey {

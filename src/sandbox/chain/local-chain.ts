@@ -82,9 +82,14 @@ export class LocalChain {
   }
 
   /** Puts one transaction in the open ledger and returns its hash. */
-  submit(events: EmittedEvent[], { successful = true }: { successful?: boolean } = {}): string {
+  submit(
+    events: EmittedEvent[],
+    options: { successful?: boolean; call?: Invocation } = {},
+  ): string {
+    const { successful = true, call: invocation } = options;
     const hash = randomBytes(32).toString("hex");
-    this.#open.push({ hash, successful, events });
+    const receipt = invocation && (() => unsignedReceipt(this.passphrase, { invocation }));
+    this.#open.push({ hash, successful, events, receipt });
     return hash;
   }
 

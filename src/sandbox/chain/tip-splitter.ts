@@ -109,13 +109,19 @@ export class TipSplitter implements Contract {
 
   /** Emits what a tip emits, but needs no funds and changes no balance. */
   tip({ from, ...tip }: Tip & { from: string }): string {
-    return this.#chain.submit(this.#tips.announce(from, [tip]));
+    return this.#announce("tip", from, [tip]);
   }
 
   tipMany(from: string, tips: Tip[]): string {
     requireFeature(this.generation, "latest", "tip_many");
     checkBatchSize(tips.length);
-    return this.#chain.submit(this.#tips.announce(from, tips));
+    return this.#announce("tip_many", from, tips);
+  }
+
+  /** Emits the events and moves no money. The transaction names the call, without its arguments. */
+  #announce(name: string, from: string, tips: Tip[]): string {
+    const call = { contractId: this.contractId, name, args: [] };
+    return this.#chain.submit(this.#tips.announce(from, tips), { call });
   }
 
   createRecurring(schedule: NewSchedule): { id: bigint; hash: string } {

@@ -34,8 +34,9 @@ export function restoreResult(result: xdr.RestoreFootprintResult): xdr.Operation
 /** For a call that was made directly: the envelope that a wallet would have sent, unsigned. */
 export function unsignedReceipt(
   passphrase: string,
-  { source, invocation, value }: { source: string; invocation: Invocation; value: xdr.ScVal },
+  call: { source?: string; invocation: Invocation; value?: xdr.ScVal },
 ): Receipt {
+  const { source = NOBODY, invocation, value = xdr.ScVal.scvVoid() } = call;
   const { contractId, name, args } = invocation;
   const payer = StrKey.isValidEd25519PublicKey(source) ? source : NOBODY;
   const operation = new Contract(contractId).call(name, ...args);
