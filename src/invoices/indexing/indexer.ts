@@ -4,12 +4,13 @@ import {
   type InvoiceReader,
 } from "../../chain/contracts/invoice.ts";
 import type { Indexer } from "../../chain/follower.ts";
-import { type NewEvent, publish } from "../../delivery/events.ts";
+import { publish } from "../../delivery/events.ts";
 import type { Clock } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
+import { during } from "../../platform/database/during.ts";
 import type { Log } from "../../platform/log.ts";
 import { announce } from "../notices/announce.ts";
-import { type Advance, advance } from "../state/advance.ts";
+import { type Advance, advance, type Happening } from "../state/advance.ts";
 import type { StoredInvoice } from "../state/invoice.ts";
 import { loadInvoices, saveInvoices } from "../state/store.ts";
 import { ChainReads } from "./chain-reads.ts";
@@ -25,7 +26,8 @@ interface InvoicesIndexerOptions {
 
 interface Page {
   invoices: StoredInvoice[];
-  announcements: NewEvent[];
+  happenings: Happening[];
+  tokens: Awaited<ReturnType<ChainReads["tokensOf"]>>;
 }
 
 export function invoicesIndexer(options: InvoicesIndexerOptions): Indexer<InvoiceEvent, Page> {
@@ -62,13 +64,12 @@ export function invoicesIndexer(options: InvoicesIndexerOptions): Indexer<Invoic
       const states = [...invoices, ...happenings.map(({ invoice }) => invoice)];
       const tokens = await chain.tokensOf(states, signal);
       chain.forget();
-      const announcements = happenings.flatMap((happening) =>
-        announce(happening, tokens.get(happening.invoice.token)),
-      );
-      return { invoices, announcements };
+      return { invoices, happenings, tokens };
     },
-    async store(tx, { invoices, announcements }) {
-      await saveInvoices(tx, invoices);
+    async store(tx, { invoices, happenings, tokens }) {
+      const announcements = await during(saveInvoices(tx, invoices), () =>
+        happenings.flatMap((happening) => announce(happening, tokens.get(happening.invoice.token))),
+      );
       await publish(tx, "invoices", announcements, clock());
     },
   };

@@ -43,12 +43,11 @@ export async function unstored<Tip extends NewTip>(db: Db, tips: Tip[]): Promise
 }
 
 /**
- * Stores and rolls up the tips that are not stored yet, and answers those. It needs `lockBooks`:
- * looking first is cheaper than `on conflict`, which probes the key twice for every row.
+ * Stores and rolls up tips that `unstored` has let through under `lockBooks`. Looking first is
+ * cheaper than `on conflict`, which probes the key twice for every row.
  */
-export async function recordTips<Tip extends NewTip>(tx: Db, page: Tip[]): Promise<Tip[]> {
-  const tips = await unstored(tx, page);
-  if (tips.length === 0) return [];
+export async function recordTips(tx: Db, tips: NewTip[]): Promise<void> {
+  if (tips.length === 0) return;
 
   const incoming = rowSet<NewTip>("incoming", tips, {
     event_id: ["text", ({ event }) => event.id],
@@ -79,5 +78,4 @@ export async function recordTips<Tip extends NewTip>(tx: Db, page: Tip[]): Promi
       returning ${entry(1, "tips")}
     ), ${rollUpBooks}, ${rollUpEarnings}
     select`.execute(tx);
-  return tips;
 }

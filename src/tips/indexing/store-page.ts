@@ -1,5 +1,6 @@
 import { publish } from "../../delivery/events.ts";
 import type { Db } from "../../platform/database/database.ts";
+import { during } from "../../platform/database/during.ts";
 import { adoptTips, correctOwners, redivideTips, renameUnclaimed } from "../books/amend.ts";
 import { lockBooks } from "../books/lock.ts";
 import { matchPastTips } from "../books/past.ts";
@@ -10,7 +11,7 @@ import { recognizeImported } from "../import/recognize.ts";
 import { saveJars } from "../jars/mirror.ts";
 import { announcement } from "./announcement.ts";
 import type { Page } from "./prepare-page.ts";
-import type { BookedTip, Settle, Settlement } from "./rider.ts";
+import type { BookedTip } from "./rider.ts";
 
 /** Answers how many tips were new. */
 export async function storePage(tx: Db, page: Page, now: Date): Promise<number> {
@@ -30,28 +31,19 @@ export async function storePage(tx: Db, page: Page, now: Date): Promise<number> 
       return { event, ledgerAt, jarOwner, currentJarId, otherToken, creator, division, ...match };
     },
   );
-  const settlement = page.settle && (await settleNew(tx, page.settle, tips, now));
-  const stored = await recordTips(tx, tips);
+  const fresh = await unstored(tx, tips);
+  const unheard: BookedTip[] = fresh.filter(({ wasAnnounced }) => !wasAnnounced);
+  const settlement = await page.settle?.(tx, unheard, now);
+  for (const tip of settlement?.payments ?? []) tip.payment = true;
 
-  const events = stored.flatMap((tip) =>
-    tip.creator && !tip.wasAnnounced && !tip.payment ? announcement(tip, tip.creator.id) : [],
+  const events = await during(recordTips(tx, fresh), () =>
+    unheard.flatMap((tip) =>
+      tip.creator && !tip.payment ? announcement(tip, tip.creator.id) : [],
+    ),
   );
   await publish(tx, "tips", events, now);
   if (settlement) await publish(tx, settlement.product, settlement.events, now);
-  return stored.length;
-}
-
-/** Shows the rider the tips that nobody has heard of yet, and marks those that it takes. */
-async function settleNew(
-  tx: Db,
-  settle: Settle,
-  tips: (BookedTip & { wasAnnounced?: boolean })[],
-  now: Date,
-): Promise<Settlement> {
-  const fresh = (await unstored(tx, tips)).filter(({ wasAnnounced }) => !wasAnnounced);
-  const settlement = await settle(tx, fresh, now);
-  for (const tip of settlement.payments) tip.payment = true;
-  return settlement;
+  return fresh.length;
 }
 
 async function amendEarlierPages(tx: Db, page: Page, now: Date): Promise<void> {
