@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { chmod, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { freePort } from "./free-port.ts";
+import { freePort } from "../src/sandbox/free-port.ts";
 import { unprivilegedUser } from "./postgres.ts";
 
 /** A throwaway PgBouncer on loopback, in transaction mode, before every database of a server. */

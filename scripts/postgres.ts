@@ -4,7 +4,7 @@ import { chown, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { freePort } from "./free-port.ts";
+import { freePort } from "../src/sandbox/free-port.ts";
 
 const run = promisify(execFile);
 const DEBIAN_VERSIONS = "/usr/lib/postgresql";

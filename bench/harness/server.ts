@@ -1,6 +1,6 @@
 import type { ChildProcess } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { freePort } from "../../scripts/free-port.ts";
+import { freePort } from "../../src/sandbox/free-port.ts";
 import { MINUTE } from "../../src/platform/clock.ts";
 import { everyLimitAt } from "../../src/platform/config/groups/limits.ts";
 import type { Environment } from "../../src/platform/config/settings.ts";

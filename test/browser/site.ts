@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { Keypair } from "@stellar/stellar-sdk/base";
 import { chromium } from "playwright-core";
-import { freePort } from "../../scripts/free-port.ts";
+import { freePort } from "../../src/sandbox/free-port.ts";
 import { sandboxWebRoutes } from "../../src/sandbox/web-routes.ts";
 import { startApp } from "../support/app.ts";
 import { openTab } from "./tab.ts";

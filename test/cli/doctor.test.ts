@@ -5,7 +5,7 @@ import { Keypair } from "@stellar/stellar-sdk";
 import { sql } from "kysely";
 import { SMTPServer } from "smtp-server";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { freePort } from "../../scripts/free-port.ts";
+import { freePort } from "../../src/sandbox/free-port.ts";
 import { examine } from "../../src/cli/doctor/examine.ts";
 import { migrations } from "../../src/cli/migrations.ts";
 import { readSettings } from "../../src/platform/config/settings.ts";

@@ -9,7 +9,7 @@ import { InvoiceContract } from "../../src/sandbox/chain/invoice-contract.ts";
 import { LocalChain } from "../../src/sandbox/chain/local-chain.ts";
 import { serveRpc } from "../../src/sandbox/chain/rpc-server.ts";
 import { TipSplitter } from "../../src/sandbox/chain/tip-splitter.ts";
-import { freePort } from "../../scripts/free-port.ts";
+import { freePort } from "../../src/sandbox/free-port.ts";
 import { httpClient } from "../support/api-client.ts";
 import { freshStorage, scratchFolder } from "../support/database.ts";
 import { runCommand } from "../support/process.ts";

@@ -122,7 +122,11 @@ describe("an answer", () => {
       expect.objectContaining({
         type: "endpoint.paused",
         recipient: "alice",
-        payload: JSON.stringify({ endpointId: endpoint.publicId, statusCode: 410 }),
+        payload: JSON.stringify({
+          endpointId: endpoint.publicId,
+          channel: "webhook",
+          statusCode: 410,
+        }),
       }),
     );
   });
