@@ -35,7 +35,10 @@ export function attemptMetrics(registry: Registry): ObserveAttempt {
   for (const outcome of ["success", "failure"]) attempts.inc({ outcome }, 0);
 
   return (channel, verdict, durationMs) => {
-    if (channel !== "webhook") return byChannel.inc({ channel, verdict: verdict.kind });
+    if (channel !== "webhook") {
+      byChannel.inc({ channel, verdict: verdict.kind });
+      return;
+    }
     attempts.inc({ outcome: verdict.kind === "delivered" ? "success" : "failure" });
     duration.observe(durationMs / SECOND);
     if (verdict.kind === "failed" && verdict.reason === "unreadable") unreadable.inc();

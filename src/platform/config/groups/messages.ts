@@ -12,5 +12,7 @@ export const messages = {
     .describe("The length of that window."),
   SMS_CONFIRMATIONS_PER_DAY: integer(0, 10_000)
     .prefault("200")
-    .describe("Confirmation codes sent in a UTC day, over all users. It bounds what abuse can cost."),
+    .describe(
+      "Confirmation codes sent in a UTC day, over all users. It bounds what abuse can cost.",
+    ),
 };
