@@ -2,11 +2,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { formatAmount } from "../platform/amount.ts";
 import { readableTime } from "../platform/clock.ts";
+import { shortAddress } from "../platform/stellar-address.ts";
 import { stepsOf, type Story } from "./invoice-stories.ts";
 import type { DemoStage } from "./stage.ts";
 import { passTime } from "./time.ts";
 import type { DemoTip } from "./tips.ts";
-import { quoted, shortAddress, show } from "./wording.ts";
+import { quoted, show } from "./wording.ts";
 
 const DECIMALS = 7;
 const INVOICE_STEP = 500;

@@ -6,10 +6,6 @@ export function quoted(text: string): string {
   return inspect(text, { breakLength: Infinity, maxStringLength: 280 });
 }
 
-export function shortAddress(address: string): string {
-  return `${address.slice(0, 4)}…${address.slice(-4)}`;
-}
-
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

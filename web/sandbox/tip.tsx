@@ -57,18 +57,24 @@ export function TipCard() {
 
 function AutoTips() {
   const { data: state } = useQuery(stateQuery);
+  // A mutation reports a moment after the click, and the box would flicker back meanwhile.
+  const [wanted, setWanted] = useState<boolean>();
   const switching = useMutation({
     mutationFn: (autoTips: boolean) =>
       answer(api.PATCH("/api/v1/sandbox/state", { body: { autoTips } })),
     onSuccess: (changed) => queries.setQueryData(stateQuery.queryKey, changed),
+    onSettled: () => setWanted(undefined),
   });
   return (
     <>
       <Checkbox
         label="Tip @demo every 15 seconds"
         disabled={!state}
-        checked={switching.isPending ? switching.variables : (state?.autoTips ?? false)}
-        onChange={(event) => switching.mutate(event.target.checked)}
+        checked={wanted ?? state?.autoTips ?? false}
+        onChange={({ target: { checked } }) => {
+          setWanted(checked);
+          switching.mutate(checked);
+        }}
       />
       <ErrorNotice error={switching.error} />
     </>

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { rawAmount } from "../../platform/http/fields.ts";
+import { shortAddress } from "../../platform/stellar-address.ts";
 import type { ReceivedWebhook } from "../inbox.ts";
-import { counted, quoted, shortAddress, verdict } from "../wording.ts";
+import { counted, quoted, verdict } from "../wording.ts";
 import { UNREADABLE_TIP, type RecordedTip, type Recording } from "./recording.ts";
 import type { Outcome, Totals } from "./replay.ts";
 
