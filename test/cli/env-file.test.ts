@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
@@ -10,9 +9,8 @@ import { LocalChain } from "../../src/sandbox/chain/local-chain.ts";
 import { serveRpc } from "../../src/sandbox/chain/rpc-server.ts";
 import { TipSplitter } from "../../src/sandbox/chain/tip-splitter.ts";
 import { freePort } from "../../src/sandbox/free-port.ts";
-import { httpClient } from "../support/api-client.ts";
 import { freshStorage, scratchFolder } from "../support/database.ts";
-import { runCommand } from "../support/process.ts";
+import { startServer } from "../support/process.ts";
 import { startProviders } from "../support/providers.ts";
 
 const timeout = 180_000;
@@ -104,12 +102,7 @@ async function serveWith(settings, folder, { providers }) {
   await writeFile(join(folder, ".env"), settings);
   const { RESEND_BASE_URL, TWILIO_BASE_URL } = providers.settings;
   const surroundings = { HOST: "127.0.0.1", PORT: "0", RESEND_BASE_URL, TWILIO_BASE_URL };
-  const command = runCommand(["serve"], surroundings, folder);
-  while (!command.output.includes('"ready"')) {
-    const ended = await Promise.race([command.ended, once(command.child.stdout, "data")]);
-    if ("code" in ended) throw new Error(ended.output);
-  }
-  return httpClient(/"url":"([^"]+)"/.exec(command.output)[1]);
+  return startServer(surroundings, [], folder);
 }
 
 const followedTo = async (api) => (await api.expectOk("GET", "/health/indexer")).cursorLedger;

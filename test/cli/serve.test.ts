@@ -5,9 +5,14 @@ import pg from "pg";
 import { Webhook } from "standardwebhooks";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { startPostgres } from "../../scripts/postgres.ts";
+import { createApp } from "../../src/cli/app.ts";
+import { MINUTE } from "../../src/platform/clock.ts";
+import { readSettings } from "../../src/platform/config/settings.ts";
+import { httpClient } from "../support/api-client.ts";
 import { startWorld } from "../support/app.ts";
 import { createServerDatabase, serverUrl } from "../support/database-server.ts";
 import { scratchFolder } from "../support/database.ts";
+import { memoryLog } from "../support/log.ts";
 import { runCommand, startServer } from "../support/process.ts";
 import { startReceiver } from "../support/receiver.ts";
 
@@ -38,47 +43,44 @@ async function creatorOn(server, { chain, splitter }, receiver) {
 const distinctIds = (receiver) =>
   new Set(receiver.requests.map(({ headers }) => headers["webhook-id"]));
 
-it(
-  "delivers every tip under its first id after a SIGKILL mid-delivery",
-  { timeout: 120_000 },
-  async () => {
-    const stage = await world();
-    const receiver = await startReceiver((_request, response) => {
-      if (receiver.requests.length <= 40) response.end();
-    });
-    const first = await startServer(stage.environment);
-    const { token, webhook, tip } = await creatorOn(first, stage, receiver);
-    tip(200);
-    await receiver.waitFor(50);
-    first.child.kill("SIGKILL");
-    await first.ended;
+it("delivers every tip under its first id after a SIGKILL mid-delivery", async () => {
+  const stage = await world();
+  const receiver = await startReceiver((_request, response) => {
+    if (receiver.requests.length <= 40) response.end();
+  });
+  const first = await startServer(stage.environment);
+  const { token, webhook, tip } = await creatorOn(first, stage, receiver);
+  tip(200);
+  await receiver.waitFor(50);
+  first.child.kill("SIGKILL");
+  await first.ended;
 
-    const answered = receiver.requests.slice(0, 40);
-    const cutOff = receiver.requests.slice(40);
-    receiver.respond = (request, response) => {
-      answered.push(request);
-      response.end();
-    };
-    const second = await startServer(stage.environment);
-    await expect
-      .poll(() => distinctIds({ requests: answered }).size, { timeout: 60_000 })
-      .toBe(200);
+  const answered = receiver.requests.slice(0, 40);
+  const cutOff = receiver.requests.slice(40);
+  receiver.respond = (request, response) => {
+    answered.push(request);
+    response.end();
+  };
+  // By now, the dead process's leases have run out.
+  stage.clock.advance(MINUTE);
+  const settings = readSettings(stage.environment);
+  const app = await createApp({ settings, clock: stage.clock, log: memoryLog().log });
+  onTestFinished(() => app.close());
+  const second = httpClient(await app.start());
+  await expect.poll(() => distinctIds({ requests: answered }).size).toBe(200);
 
-    for (const { headers, body } of cutOff) {
-      const again = answered.find(
-        (request) => request.headers["webhook-id"] === headers["webhook-id"],
-      );
-      expect(new Webhook(webhook.secret).verify(again.body, again.headers)).toEqual(
-        JSON.parse(body),
-      );
-    }
-    expect(distinctIds(receiver).size).toBe(200);
-    expect(await second.expectOk("GET", "/analytics/totals", { token })).toMatchObject({
-      totalTips: 200,
-      totalAmountRaw: "2000000000",
-    });
-  },
-);
+  for (const { headers, body } of cutOff) {
+    const again = answered.find(
+      (request) => request.headers["webhook-id"] === headers["webhook-id"],
+    );
+    expect(new Webhook(webhook.secret).verify(again.body, again.headers)).toEqual(JSON.parse(body));
+  }
+  expect(distinctIds(receiver).size).toBe(200);
+  expect(await second.expectOk("GET", "/analytics/totals", { token })).toMatchObject({
+    totalTips: 200,
+    totalAmountRaw: "2000000000",
+  });
+});
 
 it("finishes the requests and sends in flight on SIGTERM, and exits cleanly", async () => {
   const stage = await world();

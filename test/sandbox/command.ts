@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { mkdtemp, readdir, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { onTestFinished } from "vitest";
+import { inject, onTestFinished } from "vitest";
 
 async function scratchFolder() {
   const folder = await mkdtemp(join(tmpdir(), "ledgerbell-test-"));
@@ -27,7 +27,7 @@ export function eventsOf(chain) {
 /** The real command, with a temporary folder of its own. */
 export async function ledgerbell(args, environment = {}) {
   const folder = await scratchFolder();
-  const child = spawn(process.execPath, ["--import", "tsx", "src/cli/main.ts", ...args], {
+  const child = spawn(process.execPath, [inject("command"), ...args], {
     env: { TMPDIR: folder, ...environment },
   });
   const output = { stdout: "", stderr: "" };

@@ -1,19 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import { createRequire } from "node:module";
-import { onTestFinished } from "vitest";
+import { inject, onTestFinished } from "vitest";
 import { httpClient } from "./api-client.ts";
-
-const main = fileURLToPath(new URL("../../src/cli/main.ts", import.meta.url));
-const tsx = pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href;
 
 /** The real command, with only `environment` set, in `DATA_DIR` so that it finds no stray `.env`. */
 export function runCommand(args: string[], environment, cwd = environment.DATA_DIR) {
-  const child = spawn(process.execPath, ["--import", tsx, main, ...args], {
-    env: environment,
-    cwd,
-  });
+  const child = spawn(process.execPath, [inject("command"), ...args], { env: environment, cwd });
   const command = {
     child,
     output: "",
@@ -29,8 +21,8 @@ export function runCommand(args: string[], environment, cwd = environment.DATA_D
   return command;
 }
 
-export async function startServer(environment, args: string[] = []) {
-  const command = runCommand(["serve", ...args], environment);
+export async function startServer(environment, args: string[] = [], cwd?: string) {
+  const command = runCommand(["serve", ...args], environment, cwd);
   while (!command.output.includes('"ready"')) {
     const ended = await Promise.race([
       command.ended,
