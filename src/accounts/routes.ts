@@ -4,7 +4,7 @@ import type { Settings } from "../platform/config/settings.ts";
 import type { Db } from "../platform/database/database.ts";
 import { ApiError } from "../platform/http/api-error.ts";
 import { storableText, timestamp } from "../platform/http/fields.ts";
-import type { Limit } from "../platform/http/limit.ts";
+import type { Limit } from "../platform/http/rate-limits.ts";
 import { mount, type Server } from "../platform/http/server.ts";
 import { accountAddress } from "../platform/stellar-address.ts";
 import { challengeMessage } from "./challenge-message.ts";

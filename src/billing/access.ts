@@ -6,8 +6,7 @@ import type { Settings } from "../platform/config/settings.ts";
 import type { Db } from "../platform/database/database.ts";
 import { ApiError } from "../platform/http/api-error.ts";
 import { bearerToken } from "../platform/http/bearer.ts";
-import type { Limit } from "../platform/http/limit.ts";
-import { callerOf } from "../platform/http/rate-limits.ts";
+import { callerOf, type Limit } from "../platform/http/rate-limits.ts";
 import type { Server } from "../platform/http/server.ts";
 
 export interface Merchant {

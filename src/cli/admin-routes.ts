@@ -4,7 +4,7 @@ import { journalRoutes } from "../delivery/admin/routes.ts";
 import { snapshotRoutes } from "../platform/backup/snapshot.ts";
 import type { Settings } from "../platform/config/settings.ts";
 import { recordServingKey } from "../platform/database/installation.ts";
-import type { Limit } from "../platform/http/limit.ts";
+import type { Limit } from "../platform/http/rate-limits.ts";
 import { mount, type Server } from "../platform/http/server.ts";
 import { loadKey } from "../platform/secrets/keys.ts";
 import { keyRoutes, type RotationParts } from "./key-rotation.ts";

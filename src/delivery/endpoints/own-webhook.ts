@@ -5,7 +5,7 @@ import type { Settings } from "../../platform/config/settings.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
 import { storableText } from "../../platform/http/fields.ts";
-import type { Limit } from "../../platform/http/limit.ts";
+import type { Limit } from "../../platform/http/rate-limits.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
 import { assertPublic } from "../channels/webhook/fields.ts";
 import { findAttempt, type TracedAttempt } from "../journal/attempts.ts";

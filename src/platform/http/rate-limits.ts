@@ -4,8 +4,25 @@ import { MINUTE, type Clock } from "../clock.ts";
 import type { Settings } from "../config/settings.ts";
 import { ApiError } from "./api-error.ts";
 import type { Counters } from "./counters.ts";
-import type { Limit } from "./limit.ts";
 import type { Server } from "./server.ts";
+
+/** A route's own budget, given as `config: { limit }`. It takes the place of the global one. */
+export interface Limit {
+  /** Routes that name the same bucket share it. */
+  bucket: string;
+  perMinute: number;
+  /** The error code of the 429. */
+  code: string;
+  /** Whom to count against, asked after authentication. By default, the caller's IP address. */
+  per?: (request: FastifyRequest) => string;
+}
+
+declare module "fastify" {
+  interface FastifyContextConfig {
+    /** `false` exempts the route. */
+    limit?: Limit | false;
+  }
+}
 
 export const RATE_LIMIT_HEADERS = [
   "X-RateLimit-Limit",
