@@ -46,6 +46,14 @@ it("gives every error one envelope", async () => {
   ]);
 });
 
+it.each(["/api/v1/health", "/nowhere"])("sends the security headers from %s", async (url) => {
+  expect((await app.server.inject(url)).headers).toMatchObject({
+    "content-security-policy": "default-src 'none';frame-ancestors 'none'",
+    "strict-transport-security": expect.stringContaining("max-age="),
+    "x-content-type-options": "nosniff",
+  });
+});
+
 it("keeps the text of a 500 for the log", async () => {
   const { token } = await app.signIn();
   await sql`alter table endpoints rename to misplaced`.execute(app.db);

@@ -1,4 +1,4 @@
-import { createHash, timingSafeEqual } from "node:crypto";
+import { hash, timingSafeEqual } from "node:crypto";
 import type { FastifyRequest } from "fastify";
 
 export function bearerToken(request: FastifyRequest): string | undefined {
@@ -7,6 +7,6 @@ export function bearerToken(request: FastifyRequest): string | undefined {
 
 /** Compares digests, so that the time taken reveals neither the secret nor its length. */
 export function isSameSecret(given: string, expected: string): boolean {
-  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+  const digest = (text: string): Buffer => hash("sha256", text, "buffer");
   return timingSafeEqual(digest(given), digest(expected));
 }

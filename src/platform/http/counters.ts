@@ -50,8 +50,8 @@ export class Counters {
   #hitLocal(name: string, windowMs: number): Tally {
     const now = this.#clock();
     const last = this.#local.get(name);
-    return last && last.resetsAt > now
-      ? { ...last, count: last.count + 1 }
+    return last && last.resetsAt.getTime() > now.getTime()
+      ? { count: last.count + 1, resetsAt: last.resetsAt }
       : { count: 1, resetsAt: later(now, windowMs) };
   }
 }

@@ -1,6 +1,5 @@
 import { maxHeaderSize } from "node:http";
 import cors from "@fastify/cors";
-import helmet from "@fastify/helmet";
 import Fastify, {
   LogController,
   type FastifyBaseLogger,
@@ -22,6 +21,7 @@ import { Counters } from "./counters.ts";
 import { replyWithError } from "./error-reply.ts";
 import { enforceLimits, RATE_LIMIT_HEADERS } from "./rate-limits.ts";
 import { connectRedis } from "./redis.ts";
+import { sendSecurityHeaders } from "./security-headers.ts";
 import { refuseUnreadableRequest } from "./unreadable-request.ts";
 
 declare module "fastify" {
@@ -75,13 +75,7 @@ export async function createServer({
   });
   acceptEmptyJsonBodies(server);
   closeWithoutLingering(server);
-
-  await server.register(helmet, {
-    contentSecurityPolicy: {
-      useDefaults: false,
-      directives: { defaultSrc: ["'none'"], frameAncestors: ["'none'"] },
-    },
-  });
+  sendSecurityHeaders(server);
   await server.register(cors, {
     origin:
       settings.NODE_ENV !== "production" ||
