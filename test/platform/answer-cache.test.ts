@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { connect } from "node:net";
 import { sql } from "kysely";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { SECOND } from "../../src/platform/clock.ts";
@@ -29,7 +31,7 @@ async function startRoute(during?) {
     }),
   );
   const get = (name = "a") => server.inject(`/notes/${name}`);
-  return { time, get, read: async (name?) => (await get(name)).json().read };
+  return { server, time, get, read: async (name?) => (await get(name)).json().read };
 }
 
 test("holds each answer for a second", async () => {
@@ -44,6 +46,23 @@ test("holds each answer for a second", async () => {
 test("requests that miss together share one read", async () => {
   const { read } = await startRoute(() => run("select 1").then(() => undefined));
   expect(await Promise.all([read(), read(), read()])).toEqual([1, 1, 1]);
+});
+
+test("reads all the requests that arrive together before it answers one", async () => {
+  const { server } = await startRoute();
+  const steps = [];
+  server.addHook("onRequest", async () => void steps.push("read"));
+  server.addHook("onSend", async () => void steps.push("answer"));
+  await server.listen({ host: "127.0.0.1", port: 0 });
+  const sockets = [1, 2].map(() => connect(server.addresses()[0].port, "127.0.0.1"));
+  const ask = (socket) => {
+    socket.write("GET /notes/a HTTP/1.1\r\nHost: localhost\r\n\r\n");
+    return once(socket, "data");
+  };
+  // The first round opens the connections and fills the cache.
+  await Promise.all(sockets.map(ask));
+  await Promise.all(sockets.map(ask));
+  expect(steps.slice(4)).toEqual(["read", "read", "answer", "answer"]);
 });
 
 test.each([

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { FastifyReply } from "fastify";
 import { LRUCache } from "lru-cache";
 import { SECOND, type Clock } from "../clock.ts";
@@ -45,6 +46,9 @@ export class AnswerCache {
    * them, share one `read`.
    */
   async answer<Answer>(reply: FastifyReply, read: () => Promise<Answer>): Promise<Answer> {
+    // Requests that arrive together are all read before any is answered. Answers then go out in a
+    // burst, which wakes the proxy or client once; waking it for each adds about a third to a hit.
+    await nextTurn();
     const { params, query, routeOptions } = reply.request;
     const key = JSON.stringify([params, routeOptions.schema?.querystring && query]);
     const body = await this.#bodyOf(key, async () =>
