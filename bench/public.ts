@@ -31,7 +31,7 @@ export async function publicRoutes(postgres: Postgres, scale: number): Promise<v
         const paths = Array.from({ length: count }, (_, n) =>
           `/api/v1${path}`.replace(":slug", slugOf(n % creators)),
         );
-        for (const { origin } of [ours, cached]) await requestRate(origin, paths.slice(count / 2));
+        for (const { origin } of [ours, cached]) await requestRate(origin, paths);
         await compare(
           `${whole(count)} requests for ${path}, with ${creators} in demand`,
           () => requestRate(ours.origin, paths),
