@@ -1,8 +1,12 @@
-import type { Selectable } from "kysely";
-import type { StreamTable } from "../chain/schema.ts";
+import { streamProgress, type StreamProgress } from "../chain/status.ts";
 import type { Db } from "../platform/database/database.ts";
 
-/** How far the follower that billing rides on has read. Undefined until it has run. */
-export function followerProgress(db: Db): Promise<Selectable<StreamTable> | undefined> {
-  return db.selectFrom("chainStreams").selectAll().where("name", "=", "tips").executeTakeFirst();
+/** Of the follower that billing rides on. Undefined until it has run. */
+export function followerProgress(db: Db): Promise<StreamProgress | undefined> {
+  return streamProgress(db, "tips");
+}
+
+/** Mandates and schedules reflect every event up to this ledger. */
+export async function followedLedger(db: Db): Promise<number> {
+  return (await followerProgress(db))?.cursorLedger ?? 0;
 }

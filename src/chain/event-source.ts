@@ -122,7 +122,7 @@ export class EventSource {
     const { rpc, contractId, pageSize } = this.#options;
     this.#limit = Math.min(Math.ceil(this.#limit * 1.1), pageSize);
     this.#watchHead(range.latestLedger);
-    rpc.newestEventLedger = Math.max(rpc.newestEventLedger, events.at(-1)?.ledger ?? 0);
+    rpc.requireLedger(events.at(-1)?.ledger ?? 0);
     return {
       events: events.filter(
         (event) => event.contractId === contractId && event.inSuccessfulContractCall !== false,

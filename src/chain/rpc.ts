@@ -15,12 +15,12 @@ export interface RpcOptions {
 
 /** Stellar RPC over several nodes. A call tries each once, starting with the last that answered. */
 export class Rpc {
-  /** The ledger of the newest event read so far. State older than this is of no use. */
-  newestEventLedger = 0;
   readonly #agent: Agent;
   readonly #nodes: RpcNode[];
   #preferred = 0;
   #passphrase: string | undefined;
+  #requiredLedger = 0;
+  #newestStateLedger = 0;
 
   constructor({ urls, timeoutMs, clock = systemClock }: RpcOptions) {
     if (urls.length === 0) throw new Error("Stellar RPC needs at least one URL.");
@@ -33,6 +33,16 @@ export class Rpc {
   /** From now on, a node is asked nothing until it has shown that it is on this network. */
   requireNetwork(passphrase: string): void {
     this.#passphrase = passphrase;
+  }
+
+  /** From now on, `askCurrent` passes over a node that has not reached this ledger. */
+  requireLedger(ledger: number): void {
+    this.#requiredLedger = Math.max(this.#requiredLedger, ledger);
+  }
+
+  /** No answer of `askCurrent` has shown the chain as of a later ledger than this. */
+  get newestStateLedger(): number {
+    return this.#newestStateLedger;
   }
 
   call(method: string, params?: object, signal?: AbortSignal): Promise<unknown> {
@@ -69,9 +79,10 @@ export class Rpc {
     schema: z.ZodType<Reply>,
     signal?: AbortSignal,
   ): Promise<Reply> {
-    const needed = this.newestEventLedger;
+    const needed = this.#requiredLedger;
     const accept = (result: unknown): Reply => {
       const reply = schema.parse(result);
+      this.#newestStateLedger = Math.max(this.#newestStateLedger, reply.latestLedger);
       if (reply.latestLedger >= needed) return reply;
       throw new NodeError(
         `is at ledger ${reply.latestLedger}, behind an event of ledger ${needed}`,

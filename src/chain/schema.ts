@@ -9,7 +9,7 @@ export interface StreamTable {
   cursor: string | null;
   leaseHolder: string | null;
   leasedUntil: Date | null;
-  /** How far the follower has read. While the contract is quiet, this runs ahead of `cursor`. */
+  /** The last ledger that is wholly read. While the contract is quiet, it runs ahead of `cursor`. */
   cursorLedger: number | null;
   /** Exact at the head, and reckoned back from the head while behind. */
   cursorClosedAt: Date | null;

@@ -1,7 +1,7 @@
 import type { Selectable } from "kysely";
 import { later, SECOND } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
-import { ledgerOf } from "./chain-event.ts";
+import { firstUnreadLedger } from "./chain-event.ts";
 import type { EventPage, Gap } from "./event-source.ts";
 import { RpcError } from "./rpc-errors.ts";
 import type { StreamTable } from "./schema.ts";
@@ -10,7 +10,9 @@ import type { Report } from "./stream.ts";
 /** The network's target time from one ledger to the next. */
 const LEDGER_INTERVAL = 5 * SECOND;
 
-export interface StreamStatus extends Selectable<StreamTable> {
+export type StreamProgress = Selectable<StreamTable>;
+
+export interface StreamStatus extends StreamProgress {
   gaps: (Gap & { foundAt: Date })[];
 }
 
@@ -18,7 +20,8 @@ export function progressReport(
   { cursor, head }: Pick<EventPage, "cursor" | "head">,
   now: Date,
 ): Report {
-  const cursorLedger = ledgerOf(cursor);
+  // A full page may end in the middle of a ledger.
+  const cursorLedger = firstUnreadLedger(cursor) - 1;
   return {
     cursorLedger,
     cursorClosedAt: later(head.closedAt, (cursorLedger - head.ledger) * LEDGER_INTERVAL),
@@ -34,12 +37,12 @@ export function publicReason(error: unknown): string {
 }
 
 /** Undefined until a follower has run. */
+export function streamProgress(db: Db, stream: string): Promise<StreamProgress | undefined> {
+  return db.selectFrom("chainStreams").selectAll().where("name", "=", stream).executeTakeFirst();
+}
+
 export async function streamStatus(db: Db, stream: string): Promise<StreamStatus | undefined> {
-  const row = await db
-    .selectFrom("chainStreams")
-    .selectAll()
-    .where("name", "=", stream)
-    .executeTakeFirst();
+  const row = await streamProgress(db, stream);
   if (!row) return undefined;
   const gaps = await db
     .selectFrom("chainGaps")
@@ -51,7 +54,7 @@ export async function streamStatus(db: Db, stream: string): Promise<StreamStatus
 }
 
 /** Reckoned from the time, not from the last head seen, so that it grows while RPC is down. */
-export function lagInLedgers({ cursorClosedAt, createdAt }: StreamStatus, now: Date): number {
+export function lagInLedgers({ cursorClosedAt, createdAt }: StreamProgress, now: Date): number {
   const behind = now.getTime() - (cursorClosedAt ?? createdAt).getTime();
   return Math.max(0, Math.floor(behind / LEDGER_INTERVAL));
 }

@@ -1,6 +1,7 @@
 import { Keypair } from "@stellar/stellar-sdk";
-import { afterAll, afterEach, beforeEach, describe, expect, it } from "vitest";
+import { afterAll, afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { DAY, HOUR, later, MINUTE } from "../../src/platform/clock.ts";
+import { connect } from "../chain/world.ts";
 import { someWallet } from "../tips/world.ts";
 import { LEDGERS_A_DAY, never, PRICE, startShop } from "./shop.ts";
 
@@ -207,9 +208,47 @@ describe("charges once, and uses up no attempt, through", () => {
     spendAll();
     await run();
     expect((await health()).held).toEqual({ transaction_failed: 1 });
+    expect(JSON.stringify(shop.logLines)).toContain("invokeHostFunctionTrapped");
     token.mint(payer, PRICE);
     await pass(HOUR);
     await expectCollectedOnce();
+  });
+});
+
+describe("behind a load balancer whose nodes lag", () => {
+  /** The node that tells the head is where the follower is, and the others are a ledger further. */
+  async function turnWithLaggingHead() {
+    chain.closeLedger();
+    const balancer = vi.spyOn(faults, "take").mockImplementation((method) => {
+      faults.lagLedgers = method === "getTransaction" ? 1 : 0;
+    });
+    await turn().finally(() => balancer.mockRestore());
+    faults.clear();
+  }
+
+  it("leaves someone else's collection to the follower", async () => {
+    splitter.collectRecurring(scheduleId);
+    await turnWithLaggingHead();
+    await expectCollectedOnce();
+  });
+
+  it("reports the collection that came just before a cancellation", async () => {
+    splitter.collectRecurring(scheduleId);
+    splitter.cancelRecurring(scheduleId);
+    await turnWithLaggingHead();
+    await follow();
+    expect(await merchant.news()).toEqual([...RENEWED, "charge.skipped", "mandate.revoked"]);
+  });
+
+  it("takes no node's word on a schedule that changed after its last ledger", async () => {
+    splitter.updateRecurring(scheduleId, { amount: PRICE });
+    await follow();
+    // The sandbox serves today's state, so this amount stands for the one before the change.
+    splitter.updateRecurring(scheduleId, { amount: 2n * PRICE });
+    faults.lagLedgers = 1;
+    const standby = newCollector({}, connect([shop.rpc.url]));
+    await expect(turn(standby)).rejects.toThrow("behind an event");
+    expect(await merchant.news()).toEqual([]);
   });
 });
 

@@ -24,9 +24,9 @@ export async function startShop(overrides = {}, splitterOptions = {}) {
   let merchants = 0;
 
   /** A collector as another process, or this one after a restart, would have it. */
-  function newCollector(changes = {}) {
+  function newCollector(changes = {}, rpc = app.engine.rpc) {
     const settings = { ...app.engine.settings, ...changes };
-    const engine = { ...app.engine, settings, metrics: new Registry() };
+    const engine = { ...app.engine, settings, rpc, metrics: new Registry() };
     return billingProduct(engine, billingContext(engine, splitter)).jobs.at(-1);
   }
 

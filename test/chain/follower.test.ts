@@ -25,6 +25,16 @@ describe("paging", () => {
     expect(await messages()).toEqual(all);
   });
 
+  it("calls a ledger read only once all of its events are stored", async () => {
+    const { chain, follower, status, tip } = await createWorld();
+    tip("a", "b", "c");
+    const following = follower({ pageSize: 2 });
+    await following.runOnce(running);
+    expect((await status()).cursorLedger).toBe(chain.latestLedger - 1);
+    await catchUp(following);
+    expect((await status()).cursorLedger).toBe(chain.latestLedger);
+  });
+
   it("crosses 25,000 quiet ledgers without waiting, saving the cursor as it goes", async () => {
     const { chain, tip, follower, messages, status } = await createWorld();
     chain.skipLedgers(25_000);

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { Keypair, TransactionBuilder, xdr } from "@stellar/stellar-sdk";
+import { Keypair, nativeToScVal, TransactionBuilder, xdr } from "@stellar/stellar-sdk";
 import { describe, expect, it } from "vitest";
 import { decodeRecurringEvent, RecurringReader } from "../../src/chain/contracts/recurring.ts";
 import { TokenReader } from "../../src/chain/contracts/token.ts";
@@ -165,17 +165,25 @@ describe("reading", () => {
     expect(callIn(bump.toEnvelope())).toMatchObject({ name: "create_recurring" });
   });
 
-  it("gives a balance, and an allowance with its last ledger", async () => {
-    const { chain, splitter, token, tokenReader, subscribe } = await start();
+  it("gives an allowance with its last ledger", async () => {
+    const { chain, splitter, tokenReader, subscribe } = await start();
     const allowance = () => tokenReader.allowance(BOB, splitter.contractId);
     subscribe();
-    token.setTrustline(CAROL, false);
-    expect([await tokenReader.balance(BOB), await tokenReader.balance(CAROL)]).toEqual([
-      1000n,
-      undefined,
-    ]);
     expect(await allowance()).toEqual({ amount: 500n, liveUntilLedger: 1e6 });
     chain.passTime(60 * DAY);
     expect(await allowance()).toEqual({ amount: 0n });
+  });
+
+  it.each([
+    ["a bare amount", nativeToScVal(500n, { type: "i128" })],
+    ["other fields", nativeToScVal({ amount: 500n, expiration_ledger: 9 })],
+  ])("gives only the amount of an allowance that its token stores as %s", async (_name, val) => {
+    const { splitter, token, tokenReader, subscribe } = await start();
+    subscribe();
+    token.ledgerEntry = ({ value: { contract, key, durability } }) => {
+      const entry = { ext: xdr.ExtensionPoint.v0(), contract, key, durability, val };
+      return xdr.LedgerEntryData.contractData(new xdr.ContractDataEntry(entry));
+    };
+    expect(await tokenReader.allowance(BOB, splitter.contractId)).toEqual({ amount: 500n });
   });
 });

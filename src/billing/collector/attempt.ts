@@ -1,14 +1,10 @@
-import {
-  collectCall,
-  collectRefusal,
-  type CollectRefusal,
-} from "../../chain/contracts/recurring.ts";
+import { collectCall, collectRefusal } from "../../chain/contracts/recurring.ts";
 import { ledgerHead } from "../../chain/transactions/records.ts";
 import type { TransactionSender } from "../../chain/transactions/sender.ts";
 import { DAY, HOUR, later, MINUTE } from "../../platform/clock.ts";
 import type { ChainContext } from "../chain-context.ts";
 import type { FailureCode } from "../mandates/life-cycle.ts";
-import { followerProgress } from "../progress.ts";
+import { followedLedger } from "../progress.ts";
 import { ledgersIn, type Hold } from "../schedules/schedule.ts";
 import { conclude, type DueSchedule } from "./queue.ts";
 import type { Problem } from "./status.ts";
@@ -39,12 +35,12 @@ export class Attempt {
     // It could land after the end.
     if (endsAt && endsAt <= later(clock(), VALID_FOR)) return this.#postpone(HOUR);
     const surprise = await compareWithChain(this.#context, this.#schedule, this.#signal);
-    if (surprise) return this.#catchUp(surprise);
+    if (surprise) return this.#reconcile(surprise);
 
     const call = collectCall(contractId, this.#schedule.id);
     const prepared = await sender.prepare(call, this.#signal);
     if (prepared.status === "unfunded") return "unfunded";
-    if (prepared.status === "refused") return this.#refused(collectRefusal(prepared));
+    if (prepared.status === "refused") return this.#refused(prepared);
     if (prepared.status === "too-expensive") return this.#postpone(10 * MINUTE, "fee_too_high");
 
     // After a transaction that only restores entries, the schedule is still due.
@@ -62,13 +58,11 @@ export class Attempt {
   }
 
   /** Leaves it to the follower, unless that is at the head already: then the event was lost. */
-  async #catchUp(surprise: Surprise): Promise<undefined> {
+  async #reconcile(surprise: Surprise): Promise<undefined> {
     const { db, rpc } = this.#context;
     const { ledger } = await ledgerHead(rpc, this.#signal);
-    const followed = (await followerProgress(db))?.cursorLedger ?? 0;
     // The node that gave the head may lag behind the one that showed the surprise.
-    const seenAt = "ledger" in surprise ? surprise.ledger : ledger;
-    if (followed < Math.max(ledger, seenAt)) return this.#postpone(MINUTE);
+    if ((await followedLedger(db)) < rpc.newestStateLedger) return this.#postpone(MINUTE);
 
     if ("ended" in surprise) {
       const reason = surprise.ended;
@@ -83,9 +77,10 @@ export class Attempt {
     }
   }
 
-  #refused(refusal: CollectRefusal): Promise<undefined> {
-    const wait = this.#context.settings.CHARGE_RETRY_SCHEDULE[this.#schedule.failures];
-    switch (refusal) {
+  #refused(refusal: { error: string; code?: number }): Promise<undefined> {
+    const { log, settings } = this.#context;
+    const wait = settings.CHARGE_RETRY_SCHEDULE[this.#schedule.failures];
+    switch (collectRefusal(refusal)) {
       case "no-balance":
         return this.#fail("insufficient_balance", wait);
       case "no-trustline":
@@ -93,11 +88,15 @@ export class Attempt {
       case "no-allowance":
         return this.#fail("insufficient_allowance", undefined);
       case "jar-gone":
-        return this.#catchUp({ ended: "jar_changed" });
+        return this.#reconcile({ ended: "jar_changed" });
       case "not-due":
       case "schedule-gone":
         return this.#postpone(MINUTE);
       default:
+        log.warn(
+          { scheduleId: String(this.#schedule.id), reason: refusal.error },
+          "the contract refuses a collection",
+        );
         return this.#postpone(HOUR, "contract_refused");
     }
   }

@@ -2,7 +2,7 @@ import { RpcError } from "../../chain/rpc-errors.ts";
 import { lookUp, send } from "../../chain/transactions/submission.ts";
 import { later, MINUTE, SECOND } from "../../platform/clock.ts";
 import type { Job } from "../../platform/loop.ts";
-import { followerProgress } from "../progress.ts";
+import { followedLedger } from "../progress.ts";
 import type { Schedule } from "../schedules/schedule.ts";
 import { loadSchedules } from "../schedules/store.ts";
 import { Attempt, type CollectorContext } from "./attempt.ts";
@@ -56,7 +56,7 @@ export class Collector implements Job {
   /** Due by the follower's ledger, so an idle collector asks the chain nothing. */
   async #begin(signal: AbortSignal): Promise<Turn> {
     const { db } = this.#context;
-    const due = await nextDue(db, (await followerProgress(db))?.cursorLedger ?? 0);
+    const due = await nextDue(db, await followedLedger(db));
     if (!due) return { wait: IDLE_WAIT };
     const problem = await new Attempt(this.#context, due, signal).run();
     return { wait: problem ? PROBLEM_WAIT : 0, problem };
@@ -74,6 +74,7 @@ export class Collector implements Job {
       const problem = isStillWanted ? await this.#send(transaction, schedule, signal) : undefined;
       return { wait: POLL_WAIT, problem };
     }
+    if (fate.status === "failed") this.#warn(transaction, fate.reason, "a collection failed");
     if (fate.status === "failed" && isStillWanted) {
       const collectFrom = fate.ledger + LEDGERS_AFTER_FAILURE;
       await conclude(this.#context, schedule, { collectFrom, heldBy: "transaction_failed" });
@@ -98,8 +99,15 @@ export class Collector implements Job {
     const answer = await send(this.#context.rpc, transaction, signal);
     if (answer.status === "accepted") this.#accepted = transaction.hash;
     // A used sequence number most likely means that it has just landed.
-    const isRejected = answer.status === "rejected" && answer.reason !== "txBadSeq";
-    return isRejected ? "transaction_rejected" : undefined;
+    if (answer.status !== "rejected" || answer.reason === "txBadSeq") return undefined;
+    if (this.#reported?.problem !== "transaction_rejected") {
+      this.#warn(transaction, answer.reason, "the node rejects a collection");
+    }
+    return "transaction_rejected";
+  }
+
+  #warn({ scheduleId, hash }: OpenTransaction, reason: string, message: string): void {
+    this.#context.log.warn({ scheduleId: String(scheduleId), hash, reason }, message);
   }
 
   /** Once a minute, and whenever the problem changes. */

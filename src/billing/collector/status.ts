@@ -69,9 +69,7 @@ export async function collectorHealth(context: BillingContext): Promise<Collecto
 /** By the ledger that the time implies, so that it grows while RPC is down. */
 async function backlog(db: Db, now: Date): Promise<number> {
   const progress = await followerProgress(db);
-  const ledger = progress
-    ? (progress.cursorLedger ?? 0) + lagInLedgers({ ...progress, gaps: [] }, now)
-    : 0;
+  const ledger = progress ? (progress.cursorLedger ?? 0) + lagInLedgers(progress, now) : 0;
   const { rows } = await sql<{ count: number }>`
     select count(*) from schedules where collecting and collect_from <= ${ledger}`.execute(db);
   return rows[0]?.count ?? 0;

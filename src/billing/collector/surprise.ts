@@ -1,16 +1,19 @@
+import { ledgerOf } from "../../chain/chain-event.ts";
 import type { ChainContext } from "../chain-context.ts";
 import type { EndReason } from "../mandates/life-cycle.ts";
 import type { Schedule } from "../schedules/schedule.ts";
 
 /** What the chain shows and our copy of a schedule does not. */
-export type Surprise = { ended: EndReason } | { nextDueLedger: number; ledger: number };
+export type Surprise = { ended: EndReason } | { nextDueLedger: number };
 
 /** The follower may be behind, and the contract would pay a missed period or a new owner. */
 export async function compareWithChain(
-  { recurring, reader }: ChainContext,
-  { id, jarId, jarOwner, amount, message, nextDueLedger }: Schedule,
+  { rpc, recurring, reader }: ChainContext,
+  { id, eventId, jarId, jarOwner, amount, message, nextDueLedger }: Schedule,
   signal: AbortSignal,
 ): Promise<Surprise | undefined> {
+  // The follower that read this event may run in another process.
+  rpc.requireLedger(ledgerOf(eventId));
   const [today, jar] = await Promise.all([
     recurring.getSchedule(id, signal),
     reader.getJar(jarId, signal),

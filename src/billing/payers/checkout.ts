@@ -8,7 +8,7 @@ import { deadlineOf } from "../mandates/life-cycle.ts";
 import type { MandateRecord } from "../mandates/mandate.ts";
 import { findMandate } from "../mandates/reads.ts";
 import { idField, isoTime, mandateShape, showMandate } from "../mandates/shapes.ts";
-import { followerProgress } from "../progress.ts";
+import { followedLedger } from "../progress.ts";
 import { allowanceNeed, allowanceNeedShape } from "../schedules/allowance.ts";
 
 export const merchantShape = z.object({
@@ -27,7 +27,6 @@ const checkoutShape = mandateShape.omit({ metadata: true }).extend({
   followedLedger: z.int().describe("The answer reflects every payment up to this ledger."),
   jarOwner: z.string().describe("The wallet that must own the jar for a payment to count."),
   expiresAt: isoTime.nullable().describe("When it expires, unless it is activated or ends first."),
-  periodSeconds: z.int().nullable(),
   allowanceNeed: allowanceNeedShape.nullable(),
   successUrl: z.string().nullable(),
   cancelUrl: z.string().nullable(),
@@ -63,7 +62,7 @@ export function checkoutRoute(server: Server, context: ChainContext): void {
 async function checkoutOf(context: ChainContext, id: string): Promise<Checkout> {
   const { db, clock, settings, contractId, token } = context;
   // Read first, so that the rest is at least as new.
-  const followedLedger = (await followerProgress(db))?.cursorLedger ?? 0;
+  const followed = await followedLedger(db);
   const mandate = await findMandate(db, id);
   const { jarId, jarOwner, periodLedgers, periodSeconds, successUrl, cancelUrl } = mandate;
   const jar = await jarStanding(db, { jarId, wallet: jarOwner });
@@ -73,10 +72,9 @@ async function checkoutOf(context: ChainContext, id: string): Promise<Checkout> 
     ...showMandate(mandate, settings),
     merchant: await ownCreator(db, { accountId: mandate.merchant }),
     nextStep: jar.status === "verified" ? nextStep(mandate, clock()) : null,
-    followedLedger,
+    followedLedger: followed,
     jarOwner,
     expiresAt: deadlineOf(mandate)?.toISOString() ?? null,
-    periodSeconds,
     allowanceNeed: recurs
       ? allowanceNeed({ ...mandate, periodLedgers, periodSeconds }, clock())
       : null,

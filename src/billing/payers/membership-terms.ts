@@ -4,6 +4,7 @@ import { later, MINUTE, SECOND } from "../../platform/clock.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
 import type { Server } from "../../platform/http/server.ts";
 import type { ChainContext } from "../chain-context.ts";
+import { collectorHealth } from "../collector/status.ts";
 import { INTERVAL_SECONDS } from "../mandates/order.ts";
 import { ALLOWANCE_LEDGERS, chargesPerAllowance } from "../schedules/allowance.ts";
 import { ledgersIn, shortestPeriod } from "../schedules/schedule.ts";
@@ -19,7 +20,7 @@ const monthlyShape = z
     allowanceLedgers: z.int().describe("Let the approval expire this many ledgers from now."),
   })
   .nullable()
-  .describe("Null if the contract has no recurring functions, or a month is too short to collect.");
+  .describe("Null if no collector runs, the contract has no schedules, or a month is too short.");
 
 type Monthly = z.infer<typeof monthlyShape>;
 
@@ -53,7 +54,9 @@ export function membershipTermsRoute(server: Server, context: ChainContext): voi
   );
 }
 
-async function monthlyTerms({ rpc, recurring, settings }: ChainContext): Promise<Monthly> {
+async function monthlyTerms(context: ChainContext): Promise<Monthly> {
+  const { rpc, recurring, settings } = context;
+  if ((await collectorHealth(context)).status === "off") return null;
   if (!(await recurring.isSupported())) return null;
   const { secondsPerLedger } = await ledgerHead(rpc);
   const periodLedgers = ledgersIn(INTERVAL_SECONDS.month * SECOND, secondsPerLedger);

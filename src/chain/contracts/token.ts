@@ -41,8 +41,6 @@ export interface Allowance {
   liveUntilLedger?: number;
 }
 
-const TRUSTLINE_MISSING = 13;
-
 export class TokenReader {
   readonly #contract: ContractReader;
   readonly #contractId: string;
@@ -52,15 +50,6 @@ export class TokenReader {
     this.#contract = new ContractReader(options);
     this.#contractId = options.contractId;
     this.#rpc = options.rpc;
-  }
-
-  /** Undefined for an account that has no trustline. */
-  async balance(holder: string, signal?: AbortSignal): Promise<bigint | undefined> {
-    const found = await this.#contract.find("balance", [new Address(holder).toScVal()], {
-      notFoundCode: TRUSTLINE_MISSING,
-      signal,
-    });
-    return found && asAmount(found.value, "the balance");
   }
 
   async allowance(from: string, spender: string, signal?: AbortSignal): Promise<Allowance> {

@@ -72,7 +72,7 @@ export async function lookUp(
   const { ledger, resultXdr } = record;
   const { feeCharged, result } = resultXdr;
   // A node from before this ledger would give the next transaction a used sequence number.
-  rpc.newestEventLedger = Math.max(rpc.newestEventLedger, ledger);
+  rpc.requireLedger(ledger);
   return record.status === "SUCCESS"
     ? { status: "succeeded", ledger, feeCharged }
     : { status: "failed", ledger, feeCharged, reason: reasonOf(result) };
