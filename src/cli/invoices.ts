@@ -3,6 +3,7 @@ import { checkContract, Follower } from "../chain/follower.ts";
 import { indexerHealthRoutes } from "../chain/health-routes.ts";
 import { registerChainMetrics } from "../chain/metrics.ts";
 import { confirmationRoutes } from "../delivery/contacts/link-routes.ts";
+import { Budgets } from "../invoices/api/budgets.ts";
 import { invoiceHealthRoute, invoiceRoutes } from "../invoices/api/routes.ts";
 import { InvoiceFinder } from "../invoices/indexing/finder.ts";
 import { invoicesIndexer } from "../invoices/indexing/indexer.ts";
@@ -56,8 +57,9 @@ export async function invoicesProduct(engine: Engine): Promise<Product | undefin
     },
     routes(server) {
       confirmationRoutes(server, engine, EMAIL_LINK);
+      const budgets = new Budgets(engine);
       serve(server, async (api) => {
-        invoiceRoutes(api, { ...engine, operator: await loadOperator(settings) });
+        invoiceRoutes(api, { ...engine, budgets, operator: await loadOperator(settings) });
       });
     },
   };

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import pLimit from "p-limit";
@@ -6,6 +7,7 @@ import { Clients } from "../delivery/channels/websocket/clients.ts";
 import { Feed } from "../delivery/channels/websocket/feed.ts";
 import { socketRoute } from "../delivery/channels/websocket/route.ts";
 import { routeUpgrades } from "../delivery/channels/websocket/upgrades.ts";
+import { isInvoicesAlone, type Settings } from "../platform/config/settings.ts";
 import { mount, type Server } from "../platform/http/server.ts";
 import type { Job } from "../platform/loop.ts";
 import { messageOf, OperatorError } from "../platform/operator-error.ts";
@@ -25,7 +27,12 @@ export function serveWebSocket(
   const feed = new Feed(engine.db);
   const clients = new Clients(engine);
   const context = { ...engine, audiences, feed, inTurn: pLimit(CLIENT_QUERIES_AT_ONCE) };
-  mount(server, "", (scope) => socketRoute(scope, context, clients));
+  mount(server, "", (scope) => {
+    const settings = isOpenToAll(engine.settings)
+      ? admitAll(scope, engine.settings)
+      : engine.settings;
+    socketRoute(scope, { ...context, settings }, clients);
+  });
   routeUpgrades(server.server, server);
 
   new Gauge({
@@ -37,6 +44,22 @@ export function serveWebSocket(
     },
   });
   return { jobs: [feed, clients], wake: () => feed.wake() };
+}
+
+/** ILN's clients send a token only if one is set. Beside tips, an address has private events too. */
+function isOpenToAll(settings: Settings): boolean {
+  const { INVOICES_OPEN_API: isOpen, NOTIFICATIONS_WS_AUTH_TOKEN: token } = settings;
+  return isOpen && token === undefined && isInvoicesAlone(settings);
+}
+
+/** Lends each handshake a shared token, and answers the settings that accept it. */
+function admitAll(scope: Server, settings: Settings): Settings {
+  const token = randomUUID();
+  scope.addHook("onRequest", ({ headers }, _reply, done) => {
+    headers["x-auth-token"] = token;
+    done();
+  });
+  return { ...settings, NOTIFICATIONS_WS_AUTH_TOKEN: token };
 }
 
 /** Serves `/ws` on a second port, where ILN's clients look for it. Answers how to stop listening. */

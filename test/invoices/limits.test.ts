@@ -32,7 +32,7 @@ it("counts by address and by channel, and reports the tighter budget", async () 
   expect(await spend(b, { channel: "sms" })).toBe("400 0/2");
 });
 
-it("says when the window ends, as an instant", async () => {
+it("says when to try again, as an instant", async () => {
   const test = () => app.call("POST", "/test-webhook", { token: ADMIN, body: { id: 1 } });
   const opened = unixSeconds(app.clock());
   await test();
@@ -44,6 +44,18 @@ it("says when the window ends, as an instant", async () => {
 
   app.clock.advance(retryAfter * SECOND - app.clock().getTime());
   expect((await test()).status).toBe(404);
+});
+
+it("slides, so that no 30 seconds hold more than the budget", async () => {
+  const address = newAddress();
+  const after = (seconds) => (app.clock.advance(seconds * SECOND), spend(address));
+  expect([await after(0), await after(20), await after(11), await after(0)]).toEqual([
+    "400 1/2",
+    "400 0/2",
+    "400 0/2",
+    "429 0/2",
+  ]);
+  expect(await after(20)).toBe("400 0/2");
 });
 
 it("lets no stranger spend an address's budget, or the operator's share of a channel", async () => {

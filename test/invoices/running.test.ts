@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { NotificationsClient, NotificationTrigger } from "../../src/client/index.ts";
 import { TRIGGERS } from "../../src/invoices/notices/payload.ts";
 import { HOUR, later, unixSeconds } from "../../src/platform/clock.ts";
@@ -55,7 +55,6 @@ describe("alone, with the API open", () => {
       TIP_SPLITTER_CONTRACT_ID: "",
       INVOICES_OPEN_API: "true",
       NOTIFICATIONS_POLL_INTERVAL_MS: "20",
-      NOTIFICATIONS_WS_AUTH_TOKEN: "shared",
     });
     origin = await app.start();
   });
@@ -88,7 +87,7 @@ describe("alone, with the API open", () => {
 
   it("sends ILN's frames on the next port, once to a client that follows two parties", async () => {
     const [freelancer, payer, funder] = [newAddress(), newAddress(), newAddress()];
-    const client = await openSocket(`http://127.0.0.1:${port + 1}`, { token: "shared" });
+    const client = await openSocket(`http://127.0.0.1:${port + 1}`);
     await client.subscribe({ address: freelancer });
     await client.subscribe({ address: payer });
     const dueDate = unixSeconds(later(app.clock(), HOUR));
@@ -107,6 +106,17 @@ describe("alone, with the API open", () => {
     ]);
     expect((await fetch(`http://127.0.0.1:${port + 1}/health`)).status).toBe(426);
   });
+});
+
+it.each([
+  ["a token is set", { TIP_SPLITTER_CONTRACT_ID: "", NOTIFICATIONS_WS_AUTH_TOKEN: "shared" }],
+  ["an address covers tips too", {}],
+])("asks a socket for its token, though the API is open, where %s", async (_name, settings) => {
+  const app = await startInvoices({ INVOICES_OPEN_API: "true", ...settings });
+  onTestFinished(() => app.close());
+  const client = await openSocket(await app.server.listen({ host: "127.0.0.1", port: 0 }));
+  const refusal = await client.ask({ type: "subscribe", address: newAddress() });
+  expect(refusal).toMatchObject({ code: "FORBIDDEN" });
 });
 
 describe("beside tips", () => {

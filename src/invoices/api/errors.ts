@@ -4,7 +4,7 @@ import type { Server } from "../../platform/http/server.ts";
 
 const refusal = z.object({
   error: z.string(),
-  retryAfter: z.int().optional().describe("On a 429: when the window ends, in Unix seconds."),
+  retryAfter: z.int().optional().describe("On a 429: when to try again, in Unix seconds."),
 });
 
 /** Gives the errors of `scope` ILN's shape, in which `error` is only the message. */

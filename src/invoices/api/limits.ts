@@ -3,32 +3,27 @@ import { z } from "zod";
 import type { Operator } from "../../accounts/operator.ts";
 import { choiceField } from "../../delivery/preferences/fields.ts";
 import { CHANNEL_NAMES } from "../../delivery/schema.ts";
-import { SECOND } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import { callerOf, exemptFromLimits } from "../../platform/http/rate-limits.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { partyAddress } from "../../platform/stellar-address.ts";
+import { tighter, type Budgets, type Standing } from "./budgets.ts";
+
+export interface LimitParts {
+  settings: Settings;
+  operator: Operator;
+  budgets: Budgets;
+}
 
 type Hook = (request: FastifyRequest, reply: FastifyReply) => Promise<unknown>;
 
-interface Standing {
-  most: number;
-  /** Negative once the budget is overdrawn. */
-  left: number;
-  /** Unix seconds. */
-  reset: number;
-}
-
 /** Takes the place of the global limit, whose headers mean something else than ILN's. */
-export function limitByIp(
-  scope: Server,
-  { settings, operator }: { settings: Settings; operator: Operator },
-): void {
+export function limitByIp(scope: Server, { settings, operator, budgets }: LimitParts): void {
   exemptFromLimits(scope);
   scope.addHook("onRequest", async (request, reply) => {
     if (operator.sent(request)) return;
     const key = `ip:${callerOf(request)}`;
-    const standing = await spend(scope, settings, key, settings.INVOICES_RATE_LIMIT);
+    const standing = await budgets.spendFixed(scope.counters, key, settings.INVOICES_RATE_LIMIT);
     if (standing.left < 0) return report(reply, standing);
   });
 }
@@ -45,29 +40,22 @@ const countedBy = z
  * ILN's two budgets, as a `preValidation` hook. A session spends its own address's whatever the body
  * says, and its own IP address's share of the channel, so that it can use up nobody else's.
  */
-export function limitByAddressAndChannel(server: Server, settings: Settings): Hook {
+export function limitByAddressAndChannel(
+  { counters }: Server,
+  { settings, budgets }: LimitParts,
+): Hook {
   return async (request, reply) => {
     const { caller } = request;
     const { stellar_address: named, channel } = countedBy.parse(request.body);
     const ip = callerOf(request);
     const [user, pool] = caller.trusted ? [named ?? ip, "trusted"] : [caller.address, ip];
 
-    const own = await spend(server, settings, `user:${user}`, settings.RATE_LIMIT_PER_USER);
+    const own = await budgets.spendSliding(counters, `user:${user}`, settings.RATE_LIMIT_PER_USER);
     if (own.left < 0) return report(reply, own);
     const key = `channel:${channel}:${pool}`;
-    const shared = await spend(server, settings, key, settings.RATE_LIMIT_PER_CHANNEL);
-    return report(reply, shared.left < own.left ? shared : own);
+    const shared = await budgets.spendSliding(counters, key, settings.RATE_LIMIT_PER_CHANNEL);
+    return report(reply, tighter(own, shared));
   };
-}
-
-async function spend(
-  { counters }: Server,
-  settings: Settings,
-  key: string,
-  most: number,
-): Promise<Standing> {
-  const { count, resetsAt } = await counters.hit(`invoices:${key}`, settings.RATE_LIMIT_WINDOW_MS);
-  return { most, left: most - count, reset: Math.ceil(resetsAt.getTime() / SECOND) };
 }
 
 /** Sets the headers, and answers the reply if that ends the request. */

@@ -19,7 +19,7 @@ import {
   type SubscriptionParts,
 } from "../subscriptions/subscriptions.ts";
 import { noSuchSubscription, ownAddress, ownSubscription } from "./access.ts";
-import { limitByAddressAndChannel } from "./limits.ts";
+import { limitByAddressAndChannel, type LimitParts } from "./limits.ts";
 import { addressParams, idParams, showSubscription, subscriptionShape } from "./shapes.ts";
 
 const tags = ["Invoice subscriptions"];
@@ -77,11 +77,11 @@ const askAgainSchema = {
   response: done,
 };
 
-export function subscriptionRoutes(server: Server, parts: SubscriptionParts): void {
+export function subscriptionRoutes(server: Server, parts: SubscriptionParts & LimitParts): void {
   const { db, vault, settings, confirmations } = parts;
   const allowPrivateHosts = settings.WEBHOOK_ALLOW_PRIVATE_HOSTS;
   const forms = { email: emailAddress, sms: phoneNumber, webhook: webhookUrl(allowPrivateHosts) };
-  const preValidation = limitByAddressAndChannel(server, settings);
+  const preValidation = limitByAddressAndChannel(server, parts);
 
   server.post("/subscribe", { schema: subscribeSchema, preValidation }, async (request, reply) => {
     const { body, caller } = request;

@@ -10,10 +10,10 @@ import { testMessage } from "../messages/test-message.ts";
 import { webhookSends } from "../subscriptions/history.ts";
 import type { SubscriptionParts } from "../subscriptions/subscriptions.ts";
 import { noSuchSubscription, ownSubscription } from "./access.ts";
-import { limitByAddressAndChannel } from "./limits.ts";
+import { limitByAddressAndChannel, type LimitParts } from "./limits.ts";
 import { idParams, logShape, showLog, showSubscription, subscriptionShape } from "./shapes.ts";
 
-export interface WebhookParts extends SubscriptionParts {
+export interface WebhookParts extends SubscriptionParts, LimitParts {
   courier: Courier;
   webhooks: Channel;
 }
@@ -48,8 +48,8 @@ const resumeSchema = {
 };
 
 export function webhookRoutes(server: Server, parts: WebhookParts): void {
-  const { db, clock, vault, settings, courier, webhooks: channel } = parts;
-  const preValidation = limitByAddressAndChannel(server, settings);
+  const { db, clock, vault, courier, webhooks: channel } = parts;
+  const preValidation = limitByAddressAndChannel(server, parts);
 
   async function ownWebhook(request: FastifyRequest, id: number): Promise<Endpoint> {
     const endpoint = (await ownSubscription(db, request, id)) ?? noSuchSubscription();
