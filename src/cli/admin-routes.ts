@@ -7,10 +7,9 @@ import { recordServingKey } from "../platform/database/installation.ts";
 import type { Limit } from "../platform/http/rate-limits.ts";
 import { mount, type Server } from "../platform/http/server.ts";
 import { loadKey } from "../platform/secrets/keys.ts";
+import { ADMIN_PREFIX } from "./admin-call.ts";
 import { keyRoutes, type RotationParts } from "./key-rotation.ts";
 import { advertise } from "./running-server.ts";
-
-export const ADMIN_PREFIX = "/api/admin";
 
 /** Apart from the global budget, so that a busy address cannot lock the operator out. */
 const limit: Limit = { bucket: "admin", perMinute: 600, code: "TOO_MANY_REQUESTS" };

@@ -3,11 +3,10 @@ import type { Server } from "../platform/http/server.ts";
 import { startLoop, type Job, type Loop } from "../platform/loop.ts";
 import { messageOf, OperatorError } from "../platform/operator-error.ts";
 import { createEngine, type Engine, type Surroundings } from "./engine.ts";
-import { invoicesProduct } from "./invoices.ts";
 import { deliveryJobs } from "./messaging.ts";
+import { createProducts } from "./products.ts";
 import { buildServer } from "./server.ts";
 import { openStorage, type Storage } from "./storage.ts";
-import { tipsProduct } from "./tips.ts";
 import { listenForSockets, serveWebSocket } from "./websocket.ts";
 
 /** `api` serves requests and sockets alone; `worker` serves only health and metrics. */
@@ -35,9 +34,7 @@ export async function createApp(surroundings: Surroundings, role: Role = "all"):
 
 async function assemble(engine: Engine, storage: Storage, role: Role): Promise<App> {
   const { settings, log } = engine;
-  const products = [await tipsProduct(engine), await invoicesProduct(engine)].filter(
-    (product) => product !== undefined,
-  );
+  const products = await createProducts(engine);
   const server = await buildServer(engine, products, role);
   const readers = [
     ...(role === "api" ? [] : [deliveryJobs(engine)]),

@@ -2,15 +2,16 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { dump } from "../platform/backup/dump.ts";
 import type { Header } from "../platform/backup/format.ts";
-import { existingVault, keysNeeded, opensBackup } from "../platform/backup/keys.ts";
+import { keysNeeded, opensBackup } from "../platform/backup/keys.ts";
 import { checkDestination } from "../platform/backup/private-file.ts";
 import { systemClock } from "../platform/clock.ts";
 import { readSettings, type Environment, type Settings } from "../platform/config/settings.ts";
-import { OperatorError } from "../platform/operator-error.ts";
 import { keyFile } from "../platform/secrets/keys.ts";
+import { existingVault } from "../platform/secrets/load-vault.ts";
 import { table } from "./output.ts";
+import { requireDatabase } from "./storage.ts";
 import { readUnmigrated } from "./unmigrated-data.ts";
-import { untilStopped } from "./until-stopped.ts";
+import { stopSignal } from "./until-stopped.ts";
 
 export async function backup(
   environment: Environment,
@@ -18,15 +19,10 @@ export async function backup(
   { force = false }: { force?: boolean },
 ): Promise<void> {
   const settings = readSettings(environment);
-  const stopping = new AbortController();
-  void untilStopped().then(() => stopping.abort());
-  const destination = { file, replace: force, signal: stopping.signal };
+  const destination = { file, replace: force, signal: stopSignal() };
   checkDestination(destination);
+  requireDatabase(settings);
 
-  const folder = resolve(settings.DATA_DIR, "postgres");
-  if (settings.DATABASE_URL === undefined && !existsSync(folder)) {
-    throw new OperatorError(`There is no database in ${folder}. Set DATA_DIR or DATABASE_URL.`);
-  }
   const vault = await existingVault(settings);
   const { header, rows } = await readUnmigrated(settings, (db) =>
     dump({ db, vault }, destination, systemClock()),

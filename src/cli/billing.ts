@@ -1,8 +1,12 @@
+import { apiKeyRoutes } from "../accounts/api-keys/routes.ts";
 import { requireMerchant } from "../billing/access.ts";
-import type { ChainContext } from "../billing/chain-context.ts";
 import { VALID_FOR } from "../billing/collector/attempt.ts";
 import { Collector } from "../billing/collector/collector.ts";
 import { collectorHealthRoute, registerCollectorMetrics } from "../billing/collector/monitoring.ts";
+import type { ChainContext } from "../billing/context.ts";
+import { endpointDeliveryRoutes } from "../billing/endpoints/delivery-routes.ts";
+import { endpointRoutes } from "../billing/endpoints/routes.ts";
+import { eventRoutes } from "../billing/events/routes.ts";
 import { MandateExpirer } from "../billing/mandates/expirer.ts";
 import { mandateRoutes } from "../billing/mandates/routes.ts";
 import { checkoutRoute } from "../billing/payers/checkout.ts";
@@ -13,7 +17,6 @@ import { TipSplitterReader } from "../chain/contracts/tip-splitter.ts";
 import { TokenReader } from "../chain/contracts/token.ts";
 import { TransactionSender } from "../chain/transactions/sender.ts";
 import { mount } from "../platform/http/server.ts";
-import { billingApiRoutes } from "./billing-api.ts";
 import type { Engine } from "./engine.ts";
 import type { Product } from "./product.ts";
 
@@ -41,7 +44,7 @@ export function billingProduct(engine: Engine, context: ChainContext): Product {
       mount(server, "/api/v1", (api) => collectorHealthRoute(api, context));
     },
     routes(server) {
-      billingApiRoutes(server, engine);
+      mount(server, "/api/v1", (api) => apiKeyRoutes(api, engine));
       mount(server, "/v1", (api) => {
         checkoutRoute(api, context);
         membershipTermsRoute(api, context);
@@ -49,6 +52,9 @@ export function billingProduct(engine: Engine, context: ChainContext): Product {
       });
       mount(server, "/v1", (api) => {
         requireMerchant(api, engine);
+        endpointRoutes(api, engine);
+        endpointDeliveryRoutes(api, engine);
+        eventRoutes(api, engine);
         mandateRoutes(api, context);
       });
       mount(server, "/v1", (api) => {

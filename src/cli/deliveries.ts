@@ -3,7 +3,8 @@ import * as shapes from "../delivery/admin/shapes.ts";
 import { STATUSES } from "../delivery/admin/status.ts";
 import { readSettings, type Environment } from "../platform/config/settings.ts";
 import { OperatorError } from "../platform/operator-error.ts";
-import { callAdmin, Refusal, type Call } from "./admin-client.ts";
+import type { Call } from "./admin-call.ts";
+import { callAdmin, Refusal } from "./admin-client.ts";
 import { print, table, type Output } from "./output.ts";
 
 // The exit codes are ILN's. Bad usage is 1.

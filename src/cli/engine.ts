@@ -1,6 +1,6 @@
 import { Registry } from "prom-client";
 import { Sessions } from "../accounts/sessions.ts";
-import { Rpc } from "../chain/rpc.ts";
+import type { Rpc } from "../chain/rpc.ts";
 import { Courier } from "../delivery/courier.ts";
 import { registerQueueMetrics } from "../delivery/queue-metrics.ts";
 import type { Clock } from "../platform/clock.ts";
@@ -11,6 +11,7 @@ import type { Log } from "../platform/log.ts";
 import { loadKey } from "../platform/secrets/keys.ts";
 import type { Vault } from "../platform/secrets/vault.ts";
 import { createMessaging, type Messaging } from "./messaging.ts";
+import { createRpc } from "./rpc.ts";
 
 export interface Surroundings {
   settings: Settings;
@@ -36,12 +37,8 @@ export async function createEngine(
 ): Promise<Engine> {
   const metrics = new Registry();
   const secret = await loadKey(settings, "JWT_SECRET");
-  const rpc = new Rpc({
-    urls: settings.SOROBAN_RPC_URL,
-    timeoutMs: settings.INDEXER_RPC_TIMEOUT_MS,
-  });
+  const rpc = createRpc(settings);
   const messaging = await createMessaging({ settings, clock, log, db, vault }, secret);
-  const { webhooks, email, sms } = messaging;
   registerQueueMetrics(metrics, { db, clock });
   return {
     settings,
@@ -56,7 +53,7 @@ export async function createEngine(
     courier: new Courier({ vault, clock, log, metrics }),
     ...messaging,
     async close() {
-      await Promise.all([webhooks.close(), email?.close(), sms?.close(), rpc.close()]);
+      await Promise.all([...messaging.configuredChannels, rpc].map((each) => each.close()));
     },
   };
 }

@@ -1,6 +1,5 @@
 import { sql } from "kysely";
 import { TipSplitterReader } from "../chain/contracts/tip-splitter.ts";
-import { Rpc } from "../chain/rpc.ts";
 import { formatAmount } from "../platform/amount.ts";
 import { SECOND, systemClock } from "../platform/clock.ts";
 import { readSettings, type Environment, type Settings } from "../platform/config/settings.ts";
@@ -14,6 +13,7 @@ import { checkKey } from "../tips/import/secrets.ts";
 import { Source } from "../tips/import/source.ts";
 import { DECIMALS } from "../tips/indexing/announcement.ts";
 import { table } from "./output.ts";
+import { createRpc } from "./rpc.ts";
 import { openStorage } from "./storage.ts";
 
 const UNFINISHED = 3;
@@ -59,10 +59,7 @@ async function refuseNovatipAsTarget(settings: Settings): Promise<void> {
 
 async function run(source: Source, settings: Settings, contractId: string): Promise<Outcome> {
   const passphrase = settings.NETWORK_PASSPHRASE;
-  const rpc = new Rpc({
-    urls: settings.SOROBAN_RPC_URL,
-    timeoutMs: settings.INDEXER_RPC_TIMEOUT_MS,
-  });
+  const rpc = createRpc(settings);
   rpc.requireNetwork(passphrase);
   const reader = new TipSplitterReader({ rpc, contractId, passphrase });
   const storage = await openStorage(settings);

@@ -1,42 +1,47 @@
 import { InvoiceReader } from "../chain/contracts/invoice.ts";
-import { checkContract, Follower } from "../chain/follower.ts";
 import { indexerHealthRoutes } from "../chain/health-routes.ts";
-import { registerChainMetrics } from "../chain/metrics.ts";
 import { confirmationRoutes } from "../delivery/contacts/link-routes.ts";
 import { Budgets } from "../invoices/api/budgets.ts";
 import { invoiceHealthRoute, invoiceRoutes } from "../invoices/api/routes.ts";
 import { InvoiceFinder } from "../invoices/indexing/finder.ts";
 import { invoicesIndexer } from "../invoices/indexing/indexer.ts";
 import { invoicesAudience } from "../invoices/messages/audience.ts";
-import { ReminderSender } from "../invoices/notices/reminder-sender.ts";
+import { checkNewInvoiceContract } from "../invoices/new-contract.ts";
+import { forgetInvoices } from "../invoices/state/store.ts";
+import { ReminderSender } from "../invoices/triggers/reminder-sender.ts";
 import { EMAIL_LINK } from "../invoices/subscriptions/subscriptions.ts";
 import { isInvoicesAlone } from "../platform/config/settings.ts";
 import { mount, type Server } from "../platform/http/server.ts";
 import { loadOperator } from "./admin-routes.ts";
 import type { Engine } from "./engine.ts";
+import { follow, type FollowedContract } from "./followed-contract.ts";
 import type { Product } from "./product.ts";
 
 const PREFIX = "/api/invoices";
 
-export async function invoicesProduct(engine: Engine): Promise<Product | undefined> {
-  const { db, rpc, settings } = engine;
-  const { NOTIFICATIONS_CONTRACT_ID: contractId, NETWORK_PASSPHRASE: passphrase } = settings;
+export function invoicesContract(
+  engine: Engine,
+): (FollowedContract & { reader: InvoiceReader }) | undefined {
+  const { NOTIFICATIONS_CONTRACT_ID: contractId, NETWORK_PASSPHRASE: passphrase } = engine.settings;
   if (contractId === undefined) return undefined;
+  const reader = new InvoiceReader({ rpc: engine.rpc, contractId, passphrase });
+  const context = { ...engine, contractId, reader };
+  return {
+    reader,
+    stream: "invoices",
+    indexer: invoicesIndexer(context),
+    checkSwitch: (previousId, signal) => checkNewInvoiceContract(context, previousId, signal),
+    retire: async (tx, previousId) =>
+      `Invoices of ${previousId} forgotten: ${await forgetInvoices(tx)}. Subscriptions are kept.`,
+  };
+}
 
-  const reader = new InvoiceReader({ rpc, contractId, passphrase });
-  const indexer = invoicesIndexer({ ...engine, contractId, reader });
-  const stream = indexer.name;
-  await checkContract(db, stream, contractId);
-  registerChainMetrics(engine.metrics, { ...engine, stream }, "ledgerbell_invoices");
-
-  const follower = new Follower({
-    ...engine,
-    indexer,
-    passphrase,
-    startLedger: settings.NOTIFICATIONS_START_LEDGER,
-    pageSize: settings.INDEXER_POLL_LIMIT,
-    pollIntervalMs: settings.INDEXER_POLL_INTERVAL_MS,
-  });
+export async function invoicesProduct(engine: Engine): Promise<Product | undefined> {
+  const contract = invoicesContract(engine);
+  if (!contract) return undefined;
+  const { settings } = engine;
+  const { reader, stream } = contract;
+  const follower = await follow(engine, contract, "ledgerbell_invoices");
   const finder = new InvoiceFinder({ ...engine, reader });
   const isAlone = isInvoicesAlone(settings);
 

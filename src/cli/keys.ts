@@ -1,7 +1,8 @@
 import { readSettings, type Environment } from "../platform/config/settings.ts";
 import { keyCheckOf } from "../platform/database/installation.ts";
 import { Vault } from "../platform/secrets/vault.ts";
-import { callAdmin, type Call } from "./admin-client.ts";
+import type { Call } from "./admin-call.ts";
+import { callAdmin } from "./admin-client.ts";
 import { rotationShape } from "./key-rotation.ts";
 import { print, table, type Output } from "./output.ts";
 

@@ -7,21 +7,18 @@ import { smsChannel } from "../delivery/channels/sms/channel.ts";
 import { createTexter } from "../delivery/channels/sms/texter.ts";
 import { webhookChannel } from "../delivery/channels/webhook/channel.ts";
 import { Confirmations } from "../delivery/contacts/confirmations.ts";
-import { unsubscribeRoutes } from "../delivery/contacts/link-routes.ts";
 import { Signer } from "../delivery/contacts/signer.ts";
 import { unsubscribeUrl } from "../delivery/contacts/unsubscribing.ts";
 import { DigestSender } from "../delivery/digests/digest-sender.ts";
 import { Dispatcher } from "../delivery/dispatcher.ts";
-import { channelHealthRoutes } from "../delivery/health-routes.ts";
 import type { Caps } from "../delivery/preferences/holds.ts";
 import { Pruner } from "../delivery/pruner.ts";
 import { noticeOf, type Voices } from "../delivery/voice.ts";
 import type { Db } from "../platform/database/database.ts";
-import { mount, type Server } from "../platform/http/server.ts";
 import type { Job } from "../platform/loop.ts";
 import type { Vault } from "../platform/secrets/vault.ts";
 import type { Engine, Surroundings } from "./engine.ts";
-import { productVoices } from "./voices.ts";
+import { productVoices } from "./products.ts";
 
 /** The ways to reach people. */
 export interface Messaging {
@@ -30,6 +27,7 @@ export interface Messaging {
   /** Undefined when not configured, like `sms`. */
   email: Channel | undefined;
   sms: Channel | undefined;
+  configuredChannels: Channel[];
   signer: Signer;
   confirmations: Confirmations;
 }
@@ -46,11 +44,15 @@ export async function createMessaging(
     noticeOf: (message: Message) => noticeOf(voices, message),
     unsubscribeUrl: (message: Message) => unsubscribeUrl(signer, settings.API_BASE_URL, message),
   };
-  return {
-    voices,
+  const channels = {
     webhooks: webhookChannel(settings, voices),
     email: mailer && emailChannel(mailer, content),
     sms: texter && smsChannel(texter, content),
+  };
+  return {
+    ...channels,
+    configuredChannels: Object.values(channels).filter((channel) => channel !== undefined),
+    voices,
     signer,
     confirmations: new Confirmations({ ...parts, signer, mailer, texter }),
   };
@@ -80,13 +82,4 @@ export function deliveryJobs(engine: Engine): { jobs: Job[]; wake: () => void } 
     jobs: [...dispatchers, new DigestSender(engine), new DeliveryTally(engine), new Pruner(engine)],
     wake: () => dispatchers.forEach((each) => each.wake()),
   };
-}
-
-export function messagingHealthRoutes(server: Server, { db, webhooks, email, sms }: Engine): void {
-  const configured = [webhooks, email, sms].flatMap((channel) => channel?.name ?? []);
-  mount(server, "/api/v1", (api) => channelHealthRoutes(api, { db, configured }));
-}
-
-export function messagingRoutes(server: Server, engine: Engine): void {
-  unsubscribeRoutes(server, engine);
 }

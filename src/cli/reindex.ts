@@ -1,15 +1,16 @@
 import { ledgerOf } from "../chain/chain-event.ts";
-import { Follower } from "../chain/follower.ts";
 import { findRestart } from "../chain/rewind.ts";
 import { streamStatus } from "../chain/status.ts";
 import { dropStream } from "../chain/stream.ts";
 import { DAY, systemClock } from "../platform/clock.ts";
+import { ANY_CONTRACT, contractSettings, streamsTurnedOn } from "../platform/config/contracts.ts";
 import { readSettings, type Environment } from "../platform/config/settings.ts";
 import { createLog } from "../platform/log.ts";
 import type { Job } from "../platform/loop.ts";
 import { messageOf, OperatorError } from "../platform/operator-error.ts";
 import { createEngine, type Engine } from "./engine.ts";
-import { reindexTargets, type ReindexTarget } from "./reindex-target.ts";
+import { createFollower, type FollowedContract } from "./followed-contract.ts";
+import { followedContracts } from "./products.ts";
 import { runUntilIdle } from "./run-until-idle.ts";
 import { openStorage } from "./storage.ts";
 
@@ -22,15 +23,19 @@ export async function reindex(
   }
   const settings = readSettings(environment);
   const fromLedger = from === undefined ? undefined : parseLedger(from);
+  if (streamsTurnedOn(settings).length === 0) {
+    throw new OperatorError(`There is nothing to reindex: set ${ANY_CONTRACT}.`);
+  }
 
   const storage = await openStorage(settings);
   try {
     const log = createLog(settings);
     const engine = await createEngine({ settings, clock: systemClock, log }, storage);
     try {
-      const targets = reindexTargets(engine);
+      const targets = followedContracts(engine);
       for (const target of newContract ? await toSwitch(engine, targets) : targets) {
-        const startLedger = fromLedger ?? Math.max(1, settings[target.startSetting]);
+        const startLedger =
+          fromLedger ?? Math.max(1, settings[contractSettings[target.stream].start]);
         await runUntilIdle(await takeOver(engine, target, { startLedger, newContract }), log);
         await report(engine, target.indexer.name);
         // Ctrl-C stops them all.
@@ -45,8 +50,8 @@ export async function reindex(
 }
 
 /** Those whose contract has changed. If none has, the network was reset, which concerns all. */
-async function toSwitch({ db }: Engine, targets: ReindexTarget[]): Promise<ReindexTarget[]> {
-  const changed: ReindexTarget[] = [];
+async function toSwitch({ db }: Engine, targets: FollowedContract[]): Promise<FollowedContract[]> {
+  const changed: FollowedContract[] = [];
   for (const target of targets) {
     const stored = await streamStatus(db, target.indexer.name);
     if (stored && stored.contractId !== target.indexer.contractId) changed.push(target);
@@ -64,24 +69,17 @@ function parseLedger(text: string): number {
 /** Asks the chain first and then commits once, so that a refusal changes nothing. */
 async function takeOver(
   engine: Engine,
-  target: ReindexTarget,
+  target: FollowedContract,
   { startLedger, newContract }: { startLedger: number; newContract: boolean },
 ): Promise<Job> {
-  const { db, clock, settings } = engine;
-  const { indexer } = target;
-  const { name, contractId } = indexer;
+  const { db, clock } = engine;
+  const { name, contractId } = target.indexer;
+  const startSetting = contractSettings[target.stream].start;
   const { signal } = new AbortController();
-  const follower = new Follower({
-    ...engine,
-    indexer,
-    startLedger,
-    passphrase: settings.NETWORK_PASSPHRASE,
-    pageSize: settings.INDEXER_POLL_LIMIT,
-    pollIntervalMs: DAY,
-  });
+  const follower = createFollower(engine, target, { startLedger, pollIntervalMs: DAY });
 
   const restart = await findRestart({ ...engine, contractId, startLedger }, signal).catch(
-    refuse(`Cannot read from ledger ${startLedger}; check --from or ${target.startSetting}.`),
+    refuse(`Cannot read from ledger ${startLedger}; check --from or ${startSetting}.`),
   );
   const previousId = newContract ? (await streamStatus(db, name))?.contractId : undefined;
   if (previousId) await target.checkSwitch(previousId, signal).catch(refuse("Cannot switch."));

@@ -6,7 +6,7 @@ import type { Environment } from "../platform/config/settings.ts";
 import { createLog } from "../platform/log.ts";
 import { messageOf, OperatorError } from "../platform/operator-error.ts";
 import { Api } from "../sandbox/api.ts";
-import { newCast, type Cast } from "../sandbox/cast.ts";
+import { type Cast, newCast } from "../sandbox/cast.ts";
 import { serveRpc } from "../sandbox/chain/rpc-server.ts";
 import { demoNetwork, runDemo } from "../sandbox/demo.ts";
 import { Director } from "../sandbox/director.ts";
@@ -14,25 +14,22 @@ import { freePort } from "../sandbox/free-port.ts";
 import { openInbox } from "../sandbox/inbox.ts";
 import { localOnly } from "../sandbox/local-only.ts";
 import { sandboxPageRoutes } from "../sandbox/page-routes.ts";
+import { alarmFor } from "../sandbox/passing-time.ts";
 import { readEvents } from "../sandbox/replay/read-events.ts";
 import { survey } from "../sandbox/replay/recording.ts";
 import { replay, replayNetwork } from "../sandbox/replay/replay.ts";
 import { report } from "../sandbox/replay/report.ts";
 import { sandboxSettings } from "../sandbox/settings.ts";
 import type { Network, Stage } from "../sandbox/stage.ts";
-import { alarmFor } from "../sandbox/time.ts";
 import { sandboxWebRoutes } from "../sandbox/web-routes.ts";
-import { createApp, type App } from "./app.ts";
-import { untilStopped } from "./until-stopped.ts";
+import { type App, createApp } from "./app.ts";
+import { stopSignal } from "./until-stopped.ts";
 
 export async function sandbox(
   environment: Environment,
   options: { replay?: string[] },
 ): Promise<void> {
-  const stopping = new AbortController();
-  const { signal } = stopping;
-  void untilStopped().then(() => stopping.abort());
-
+  const signal = stopSignal();
   if (options.replay === undefined) {
     console.log("Starting with an empty database…");
     return onDemoStage(environment, signal, (director) => runDemo(director, signal));

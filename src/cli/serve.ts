@@ -1,4 +1,5 @@
 import { systemClock } from "../platform/clock.ts";
+import { ANY_CONTRACT, isTrial, streamsTurnedOn } from "../platform/config/contracts.ts";
 import { readSettings, type Environment } from "../platform/config/settings.ts";
 import { createLog } from "../platform/log.ts";
 import { OperatorError } from "../platform/operator-error.ts";
@@ -7,14 +8,12 @@ import { untilStopped } from "./until-stopped.ts";
 
 export async function serve(environment: Environment, role: Role): Promise<void> {
   const settings = readSettings(environment);
-  if (!settings.TIP_SPLITTER_CONTRACT_ID && !settings.NOTIFICATIONS_CONTRACT_ID) {
-    if (settings.DATABASE_URL !== undefined || settings.NODE_ENV === "production") {
-      throw new OperatorError(
-        "There is nothing to follow: set TIP_SPLITTER_CONTRACT_ID or NOTIFICATIONS_CONTRACT_ID.",
-      );
-    }
+  if (isTrial(settings)) {
     console.log("No contract and no DATABASE_URL are set, so this is the sandbox.\n");
     return (await import("./sandbox.ts")).sandbox(environment, {});
+  }
+  if (streamsTurnedOn(settings).length === 0) {
+    throw new OperatorError(`There is nothing to follow: set ${ANY_CONTRACT}.`);
   }
   if (role !== "all" && settings.DATABASE_URL === undefined) {
     throw new OperatorError("--role needs DATABASE_URL: the embedded database serves one process.");

@@ -1,5 +1,7 @@
 import { collectDefaultMetrics } from "prom-client";
 import { signInRoutes } from "../accounts/routes.ts";
+import { unsubscribeRoutes } from "../delivery/contacts/link-routes.ts";
+import { channelHealthRoutes } from "../delivery/health-routes.ts";
 import { healthRoutes } from "../platform/http/health-routes.ts";
 import { metricsRoute } from "../platform/http/metrics-route.ts";
 import { serveReference } from "../platform/http/openapi/reference.ts";
@@ -10,7 +12,6 @@ import { creatorProfiles } from "../tips/creators/profiles.ts";
 import { operatorRoutes } from "./admin-routes.ts";
 import type { Role } from "./app.ts";
 import type { Engine } from "./engine.ts";
-import { messagingHealthRoutes, messagingRoutes } from "./messaging.ts";
 import type { Product } from "./product.ts";
 import { serveWebApp } from "./web.ts";
 
@@ -39,14 +40,15 @@ export async function buildServer(
     exemptFromLimits(health);
     mount(health, "/api/v1", (api) => healthRoutes(api, engine));
     for (const product of products) product.healthRoutes(health);
-    messagingHealthRoutes(health, engine);
+    const configured = engine.configuredChannels.map(({ name }) => name);
+    mount(health, "/api/v1", (api) => channelHealthRoutes(api, { ...engine, configured }));
   });
   if (role === "worker") return server;
 
   const signIn = { ...engine, profiles: creatorProfiles };
   mount(server, "/api/v1", (api) => signInRoutes(api, signIn));
   await operatorRoutes(server, engine);
-  messagingRoutes(server, engine);
+  unsubscribeRoutes(server, engine);
   for (const product of products) product.routes(server);
   serveWebApp(server, engine);
   return server;

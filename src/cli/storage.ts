@@ -1,10 +1,12 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import type { Settings } from "../platform/config/settings.ts";
 import { openDatabase, type Database } from "../platform/database/database.ts";
 import { checkInstallation } from "../platform/database/installation.ts";
 import { migrate } from "../platform/database/migrate.ts";
-import { loadPreviousKey } from "../platform/secrets/generated-key.ts";
-import { loadKey } from "../platform/secrets/keys.ts";
-import { Vault } from "../platform/secrets/vault.ts";
+import { OperatorError } from "../platform/operator-error.ts";
+import { loadVault } from "../platform/secrets/load-vault.ts";
+import type { Vault } from "../platform/secrets/vault.ts";
 import { migrations } from "./migrations.ts";
 
 export interface Storage extends Database {
@@ -17,8 +19,7 @@ export interface Storage extends Database {
 export async function openStorage(settings: Settings): Promise<Storage> {
   const database = await openDatabase(settings);
   try {
-    const key = await loadKey(settings, "ENCRYPTION_KEY");
-    const vault = new Vault(key, await loadPreviousKey(settings));
+    const vault = await loadVault(settings);
     const migrated = await migrate(database.db, migrations);
     await checkInstallation({ db: database.db, vault }, settings.NETWORK_PASSPHRASE);
     return { ...database, vault, migrated };
@@ -26,4 +27,15 @@ export async function openStorage(settings: Settings): Promise<Storage> {
     await database.close();
     throw error;
   }
+}
+
+/** Ask before opening: that would make an embedded database, and all would seem well in it. */
+export function hasDatabase({ DATABASE_URL, DATA_DIR }: Settings): boolean {
+  return DATABASE_URL !== undefined || existsSync(resolve(DATA_DIR, "postgres"));
+}
+
+export function requireDatabase(settings: Settings): void {
+  if (hasDatabase(settings)) return;
+  const folder = resolve(settings.DATA_DIR);
+  throw new OperatorError(`There is no database in ${folder}. Set DATA_DIR or DATABASE_URL.`);
 }

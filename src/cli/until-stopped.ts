@@ -5,3 +5,9 @@ export function untilStopped(): Promise<void> {
     for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => resolve());
   });
 }
+
+export function stopSignal(): AbortSignal {
+  const stopping = new AbortController();
+  void untilStopped().then(() => stopping.abort());
+  return stopping.signal;
+}

@@ -1,4 +1,4 @@
-import { readdir, readFile, stat, writeFile } from "node:fs/promises";
+import { cp, readdir, readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { sql } from "kysely";
@@ -62,9 +62,31 @@ async function ordinaryUsersDatabase() {
   return Object.assign(url, { username: name, password: name }).href;
 }
 
-/** The settings of a database of the kind under test on which nothing has run. */
-async function emptyTarget(DATABASE_URL = serverUrl && ordinaryUsersDatabase()) {
-  return { ...app.environment, DATA_DIR: await scratchFolder(), DATABASE_URL: await DATABASE_URL };
+/** The settings of a folder in which nothing has run. */
+const noDatabase = async () => ({
+  ...app.environment,
+  DATA_DIR: await scratchFolder(),
+  DATABASE_URL: "",
+});
+
+let blank;
+async function makeBlank() {
+  const DATA_DIR = await scratchFolder();
+  await (await openDatabase({ DATA_DIR })).close();
+  return DATA_DIR;
+}
+
+/** Making an embedded database takes seconds, and copying one does not. */
+async function emptyEmbedded() {
+  const target = await noDatabase();
+  await cp(await (blank ??= makeBlank()), target.DATA_DIR, { recursive: true });
+  return target;
+}
+
+/** An empty database of the kind under test. */
+async function emptyTarget() {
+  if (!serverUrl) return emptyEmbedded();
+  return { ...(await noDatabase()), DATABASE_URL: await ordinaryUsersDatabase() };
 }
 
 async function open(environment) {
@@ -123,7 +145,7 @@ it("backs up one moment of a server that is writing", { timeout }, async () => {
   expect((await readdir(app.environment.DATA_DIR)).join()).not.toContain("snapshot");
 
   // On PostgreSQL, this is the way back down to the embedded database.
-  const target = await emptyTarget("");
+  const target = await noDatabase();
   expect(await runCommand(["restore", live], target).ended).toMatchObject({ code: 0 });
   const { rows } = await sql`
     select (select count(*) from tips) as tips, (select tip_count from book_totals) as counted,
@@ -151,7 +173,7 @@ it("migrates an older release's backup, which may go from embedded to a server",
     },
   ];
   const newer = { name: "newer", statements: `insert into "Odd table" ("order") values (1)` };
-  const db = await open(await emptyTarget(""));
+  const db = await open(await emptyEmbedded());
   await migrate(db, older);
   await sql`create table strangers as select 1`.execute(db);
   await checkInstallation({ db, vault: app.engine.vault }, "network");
@@ -193,7 +215,7 @@ it.each([
   ["no key", () => file, "needs the ENCRYPTION_KEY", { ENCRYPTION_KEY: "" }],
   ["another network", () => file, "Fix STELLAR_NETWORK", { STELLAR_NETWORK: "testnet" }],
 ])("refuses %s, and creates nothing", async (_name, given, cause, more = {}) => {
-  const target = await emptyTarget("");
+  const target = await noDatabase();
   await expect(restore({ ...target, ...more }, await given())).rejects.toThrow(cause);
   expect(await readdir(target.DATA_DIR)).toEqual([]);
 });
@@ -207,7 +229,7 @@ it("refuses a database that is not empty, and data of a newer release", { timeou
 
   const future = await newFile();
   await backup(used, future, {});
-  await expect(restore(await emptyTarget(""), future)).rejects.toThrow(
+  await expect(restore(await noDatabase(), future)).rejects.toThrow(
     "This backup was written by a newer release (it has future)",
   );
   expect(await runCommand(["serve"], used).ended).toEqual({
@@ -239,5 +261,5 @@ it("replaces a file only when told to, and leaves no draft", async () => {
   await write(true);
   expect((await verify(taken)).format).toBe("ledgerbell-backup");
   expect((await stat(taken)).mode & 0o777).toBe(0o600);
-  await expect(backup(await emptyTarget(""), await newFile(), {})).rejects.toThrow("no database");
+  await expect(backup(await noDatabase(), await newFile(), {})).rejects.toThrow("no database");
 });

@@ -2,7 +2,7 @@ import { Registry } from "prom-client";
 import { afterAll, expect, it } from "vitest";
 import { Follower } from "../../src/chain/follower.ts";
 import { findRestart } from "../../src/chain/rewind.ts";
-import { reindexTargets } from "../../src/cli/reindex-target.ts";
+import { followedContracts } from "../../src/cli/products.ts";
 import { catchUp } from "../chain/world.ts";
 import { never, startShop } from "./shop.ts";
 
@@ -10,7 +10,7 @@ const shop = await startShop();
 afterAll(shop.close);
 const { chain, db, splitter } = shop;
 const engine = { ...shop.engine, metrics: new Registry() };
-const [target] = reindexTargets(engine);
+const [target] = followedContracts(engine);
 const merchant = await shop.newMerchant();
 
 async function readAgain() {

@@ -187,12 +187,14 @@ describe("with no server", { timeout }, () => {
     const database = await openDatabase(readSettings(older));
     await migrate(database.db, migrations.slice(0, 1));
     await database.close();
-    const note = { origin: `http://${await closedPort()}`, token: "of a dead process" };
-    await writeFile(join(older.DATA_DIR, "server.json"), JSON.stringify(note));
+    // Another server has its port by now, and refuses its token.
+    const note = JSON.stringify({ origin: app.server.listeningOrigin, token: "of a dead process" });
 
     const expected = matching(`^Database warning: .*migrations: ${migrations[1].name}`);
-    expect(await problems(older)).toEqual(expected);
-    expect(await problems(older)).toEqual(expected);
+    for (const left of [note, note.slice(0, 10)]) {
+      await writeFile(join(older.DATA_DIR, "server.json"), left);
+      expect(await problems(older)).toEqual(expected);
+    }
   });
 
   it("lists each bad setting, and exits with 3", async () => {

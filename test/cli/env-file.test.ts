@@ -111,7 +111,7 @@ it("starts on every setting that Novatip documents", { timeout }, async () => {
   const world = await startTestnet();
   const token = "CBIELTK6YBZJU5UP2WWQEUCYKLPU6AUNZ2BQ4WWFEIE3USCIHMXQDAMA";
   const { contractId } = new TipSplitter(world.chain, { token, generation: "B" });
-  const { DATABASE_URL = "" } = await freshStorage();
+  const { DATABASE_URL = "", DATA_DIR } = await freshStorage();
   const settings = `
     DATABASE_URL="${DATABASE_URL && `${DATABASE_URL}?schema=public`}"
     JWT_SECRET=${"j".repeat(32)}
@@ -158,7 +158,8 @@ it("starts on every setting that Novatip documents", { timeout }, async () => {
     API_BASE_URL=http://localhost:3001
     CORS_ALLOWED_ORIGINS=
     METRICS_ENABLED=false
-    METRICS_TOKEN=`;
+    METRICS_TOKEN=
+    DATA_DIR=${DATA_DIR}`;
 
   const api = await serveWith(settings, await scratchFolder(), world);
   await expect.poll(() => followedTo(api)).toBe(world.chain.latestLedger);

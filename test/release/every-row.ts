@@ -1,6 +1,6 @@
 import { Registry } from "prom-client";
 import { onTestFinished } from "vitest";
-import { reindexTargets } from "../../src/cli/reindex-target.ts";
+import { followedContracts } from "../../src/cli/products.ts";
 import { DAY, HOUR, later, MINUTE, unixSeconds } from "../../src/platform/clock.ts";
 import { InvoiceContract } from "../../src/sandbox/chain/invoice-contract.ts";
 import { invoiceToken } from "../../src/sandbox/chain/invoice-token.ts";
@@ -55,7 +55,7 @@ async function formerContract({ app }) {
   const { token, jarId } = await app.creator("veteran");
   tip(app, jarId);
   await app.index();
-  const [target] = reindexTargets({ ...app.engine, metrics: new Registry() });
+  const [target] = followedContracts({ ...app.engine, metrics: new Registry() });
   await app.db.transaction().execute((tx) => target.retire(tx, someToken()));
   return gets(token, "/api/v1", ["/creators/me", "/analytics/totals"]);
 }

@@ -6,8 +6,13 @@ import { TipSplitterReader } from "../../chain/contracts/tip-splitter.ts";
 import type { Rpc } from "../../chain/rpc.ts";
 import { accountState } from "../../chain/transactions/ledger-entries.ts";
 import { formatAmount } from "../../platform/amount.ts";
+import {
+  contractSettings,
+  STREAM_NAMES,
+  type StreamName,
+} from "../../platform/config/contracts.ts";
 import type { Settings } from "../../platform/config/settings.ts";
-import { asFault, fault, ok, warning, type Finding } from "./finding.ts";
+import { asFault, fault, ok, warning, type Finding, type Report } from "./finding.ts";
 import { checkFollowing } from "./following.ts";
 import type { Ledgers } from "./network.ts";
 import type { Stored } from "./stored.ts";
@@ -21,25 +26,28 @@ export interface ChainParts {
 
 const XLM_DECIMALS = 7;
 
-const PRODUCTS = {
-  tips: {
-    idSetting: "TIP_SPLITTER_CONTRACT_ID",
-    startSetting: "INDEXER_START_LEDGER",
-    ask: askTipSplitter,
-  },
-  invoices: {
-    idSetting: "NOTIFICATIONS_CONTRACT_ID",
-    startSetting: "NOTIFICATIONS_START_LEDGER",
-    ask: askInvoiceContract,
-  },
-} as const;
+type Ask = (contract: ContractReaderOptions, settings: Settings) => Promise<Finding[]>;
+
+const CONTRACTS: Record<StreamName, { topic: string; ask: Ask }> = {
+  tips: { topic: "Tip-splitter", ask: askTipSplitter },
+  invoices: { topic: "Invoice contract", ask: askInvoiceContract },
+};
+
+export async function checkContracts(parts: ChainParts): Promise<Report> {
+  const report: Report = {};
+  for (const stream of STREAM_NAMES) {
+    report[CONTRACTS[stream].topic] = await checkContract(stream, parts);
+  }
+  return report;
+}
 
 /** Nothing, for a product that is off. */
-export async function checkContract(
-  product: keyof typeof PRODUCTS,
+async function checkContract(
+  stream: StreamName,
   { settings, rpc, stored, ledgers }: ChainParts,
 ): Promise<Finding[]> {
-  const { idSetting, startSetting, ask } = PRODUCTS[product];
+  const { id: idSetting, start: startSetting } = contractSettings[stream];
+  const { ask } = CONTRACTS[stream];
   const contractId = settings[idSetting];
   if (contractId === undefined) return [];
   const answers = ledgers
@@ -48,7 +56,7 @@ export async function checkContract(
       )
     : [warning("It was not asked, since no RPC node answers.", "Fix RPC first.")];
   const start = { setting: startSetting, ledger: settings[startSetting] };
-  const status = stored?.streams[product];
+  const status = stored?.streams[stream];
   return [...answers, ...checkFollowing({ contractId, status, start, ledgers })];
 }
 

@@ -1,14 +1,15 @@
-import { Rpc } from "../../chain/rpc.ts";
 import { readableTime } from "../../platform/clock.ts";
+import { streamsTurnedOn } from "../../platform/config/contracts.ts";
 import {
   BadSettings,
   readSettings,
   type Environment,
   type Settings,
 } from "../../platform/config/settings.ts";
-import { checkContract } from "./contracts.ts";
+import { createRpc } from "../rpc.ts";
+import { checkContracts } from "./contracts.ts";
 import { checkDatabase } from "./database.ts";
-import { asFault, fault, type Finding } from "./finding.ts";
+import { asFault, fault, type Finding, type Report } from "./finding.ts";
 import { checkKeys } from "./keys.ts";
 import { checkMail } from "./mail.ts";
 import { checkNetwork } from "./network.ts";
@@ -17,9 +18,6 @@ import { checkSettings } from "./settings.ts";
 import { checkSlugs } from "./slugs.ts";
 import { checkSms } from "./sms.ts";
 import { readStored, type Stored } from "./stored.ts";
-
-/** Findings by topic. A topic that does not apply has none. */
-export type Report = Record<string, Finding[]>;
 
 /** Only reads: it makes no database or key, applies no migration, and sends no message. */
 export async function examine(environment: Environment, envFile: Environment): Promise<Report> {
@@ -61,19 +59,11 @@ export async function examine(environment: Environment, envFile: Environment): P
 }
 
 async function examineChain(settings: Settings, stored?: Stored): Promise<Report> {
-  if (!settings.TIP_SPLITTER_CONTRACT_ID && !settings.NOTIFICATIONS_CONTRACT_ID) return {};
+  if (streamsTurnedOn(settings).length === 0) return {};
   const { findings, ledgers } = await checkNetwork(settings, stored);
-  const rpc = new Rpc({
-    urls: settings.SOROBAN_RPC_URL,
-    timeoutMs: settings.INDEXER_RPC_TIMEOUT_MS,
-  });
-  const parts = { settings, rpc, stored, ledgers };
+  const rpc = createRpc(settings);
   try {
-    return {
-      Network: findings,
-      "Tip-splitter": await checkContract("tips", parts),
-      "Invoice contract": await checkContract("invoices", parts),
-    };
+    return { Network: findings, ...(await checkContracts({ settings, rpc, stored, ledgers })) };
   } finally {
     await rpc.close();
   }

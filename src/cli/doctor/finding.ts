@@ -6,6 +6,9 @@ export type Finding =
   /** A fault keeps something from working. A warning may be what the operator wants. */
   | { level: "warning" | "fault"; text: string; fix: string };
 
+/** Findings by topic. A topic that does not apply has none. */
+export type Report = Record<string, Finding[]>;
+
 export function ok(text: string): Finding {
   return { level: "ok", text };
 }

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
-import { existingVault } from "../../platform/backup/keys.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import { keyFile } from "../../platform/secrets/keys.ts";
+import { existingVault } from "../../platform/secrets/load-vault.ts";
 import type { Sealed } from "../../platform/secrets/vault.ts";
 import { fault, ok, warning, type Finding } from "./finding.ts";
 import type { Stored } from "./stored.ts";

@@ -1,6 +1,7 @@
 import { RpcError } from "../../chain/rpc-errors.ts";
-import { ledgerRange, Rpc } from "../../chain/rpc.ts";
+import { ledgerRange } from "../../chain/rpc.ts";
 import type { Settings } from "../../platform/config/settings.ts";
+import { createRpc } from "../rpc.ts";
 import { fault, ok, warning, type Finding } from "./finding.ts";
 import type { Stored } from "./stored.ts";
 
@@ -32,7 +33,7 @@ export async function checkNetwork(
 
 /** Each node by itself, since failover would hide a broken one. A text is why it gave no answer. */
 async function ask(url: string, settings: Settings): Promise<Ledgers | string> {
-  const rpc = new Rpc({ urls: [url], timeoutMs: settings.INDEXER_RPC_TIMEOUT_MS });
+  const rpc = createRpc(settings, [url]);
   rpc.requireNetwork(settings.NETWORK_PASSPHRASE);
   try {
     return await ledgerRange(rpc);

@@ -1,3 +1,4 @@
+import { ANY_CONTRACT, isTrial, streamsTurnedOn } from "../../platform/config/contracts.ts";
 import { aliases, settingsSchema } from "../../platform/config/schema.ts";
 import type { Environment, Settings } from "../../platform/config/settings.ts";
 import { fault, ok, warning, type Finding } from "./finding.ts";
@@ -9,15 +10,14 @@ export function checkSettings(settings: Settings, envFile: Environment): Finding
 }
 
 function checkProducts(settings: Settings): Finding {
-  const products = [
-    ...(settings.TIP_SPLITTER_CONTRACT_ID ? ["tips", "billing"] : []),
-    ...(settings.NOTIFICATIONS_CONTRACT_ID ? ["invoices"] : []),
-  ];
+  const products = streamsTurnedOn(settings).flatMap((name) =>
+    name === "tips" ? [name, "billing"] : name,
+  );
   if (products.length > 0) return ok(`They are valid, and turn on: ${products.join(", ")}.`);
-  const fix = "Set TIP_SPLITTER_CONTRACT_ID or NOTIFICATIONS_CONTRACT_ID.";
-  return settings.DATABASE_URL !== undefined || settings.NODE_ENV === "production"
-    ? fault("No contract is set, so a server does not start.", fix)
-    : warning("No contract is set, so `serve` starts the sandbox.", fix);
+  const fix = `Set ${ANY_CONTRACT}.`;
+  return isTrial(settings)
+    ? warning("No contract is set, so `serve` starts the sandbox.", fix)
+    : fault("No contract is set, so a server does not start.", fix);
 }
 
 function checkNames(envFile: Environment): Finding[] {

@@ -1,12 +1,12 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { sql } from "kysely";
 import { streamStatus, type StreamStatus } from "../../chain/status.ts";
 import { listTables, MIGRATIONS_TABLE } from "../../platform/backup/catalogue.ts";
+import { STREAM_NAMES, type StreamName } from "../../platform/config/contracts.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import type { Db, Tables } from "../../platform/database/database.ts";
 import { appliedMigrations } from "../../platform/database/migrate.ts";
 import { flawOf } from "../../tips/creators/slugs.ts";
+import { hasDatabase } from "../storage.ts";
 import { readUnmigrated } from "../unmigrated-data.ts";
 
 /** All that the checks need from the database. What has no table yet is empty. */
@@ -15,7 +15,7 @@ export interface Stored {
   tables: string[];
   migrations: string[];
   installation: Tables["installation"] | undefined;
-  streams: Record<"tips" | "invoices", StreamStatus | undefined>;
+  streams: Partial<Record<StreamName, StreamStatus>>;
   channelProblems: Tables["channelProblems"][];
   flawedSlugs: string[];
 }
@@ -31,8 +31,7 @@ const SLUGS_A_PAGE = 10_000;
 
 /** Migrates nothing. Undefined if there is no embedded database yet, since opening would make one. */
 export async function readStored(settings: Settings): Promise<Stored | undefined> {
-  const exists = settings.DATABASE_URL ?? existsSync(join(settings.DATA_DIR, "postgres"));
-  if (!exists) return undefined;
+  if (!hasDatabase(settings)) return undefined;
   return readUnmigrated(settings, (db) =>
     db.transaction().setAccessMode("read only").execute(read),
   );
@@ -41,8 +40,10 @@ export async function readStored(settings: Settings): Promise<Stored | undefined
 async function read(db: Db): Promise<Stored> {
   const tables = (await listTables(db)).map(({ name }) => name);
   const has = (table: string): boolean => tables.includes(table);
-  const stream = async (name: string): Promise<StreamStatus | undefined> =>
-    has("chain_streams") ? streamStatus(db, name) : undefined;
+  const streams: Stored["streams"] = {};
+  if (has("chain_streams")) {
+    for (const name of STREAM_NAMES) streams[name] = await streamStatus(db, name);
+  }
   return {
     server: await serverFacts(db),
     tables,
@@ -50,7 +51,7 @@ async function read(db: Db): Promise<Stored> {
     installation: has("installation")
       ? await db.selectFrom("installation").selectAll().executeTakeFirst()
       : undefined,
-    streams: { tips: await stream("tips"), invoices: await stream("invoices") },
+    streams,
     channelProblems: has("channel_problems")
       ? await db.selectFrom("channelProblems").selectAll().execute()
       : [],

@@ -30,21 +30,16 @@ export const settingGroups = {
   Retention: retention,
 };
 
-export const settingsSchema = z.object({
-  ...server,
-  ...storage,
-  ...access,
-  ...limits,
-  ...chain,
-  ...creators,
-  ...billing,
-  ...invoices,
-  ...delivery,
-  ...providers,
-  ...messages,
-  ...websocket,
-  ...retention,
-});
+type Group = (typeof settingGroups)[keyof typeof settingGroups];
+type Merged<Each> = (Each extends object ? (each: Each) => void : never) extends (
+  all: infer All,
+) => void
+  ? All
+  : never;
+
+export const settingsSchema = z.object(
+  Object.assign({}, ...Object.values(settingGroups)) as Merged<Group>,
+);
 
 export type SettingName = keyof typeof settingsSchema.shape;
 

@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import type { z } from "zod";
 import { OperatorError } from "../operator-error.ts";
+import { streamsTurnedOn } from "./contracts.ts";
 import { networkDefaults, networkOf } from "./networks.ts";
 import { aliases, settingsSchema, type SettingName } from "./schema.ts";
 
@@ -57,7 +58,7 @@ export function readSettings(environment: Environment): Settings {
 
 /** Such an installation stands in for ILN's service, at its ports and paths. */
 export function isInvoicesAlone(contracts: Settings | Environment): boolean {
-  return Boolean(contracts.NOTIFICATIONS_CONTRACT_ID) && !contracts.TIP_SPLITTER_CONTRACT_ID;
+  return streamsTurnedOn(contracts).join() === "invoices";
 }
 
 function defaultsFrom(given: Environment): Environment {
