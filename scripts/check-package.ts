@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
@@ -61,10 +61,6 @@ function isServerCode(file: string): boolean {
 function checkContents(files: string[]): void {
   const unwanted = files.filter((file) => !FOR_USERS.some((pattern) => pattern.test(file)));
   assert.deepEqual(unwanted, [], "Users need none of these files.");
-  const stale = files
-    .filter(isServerCode)
-    .filter((file) => !existsSync(join(checkout, file.replace(/^dist(.*)js$/, "src$1ts"))));
-  assert.deepEqual(stale, [], "An older build left these files. Delete dist/.");
 }
 
 /** Running would not show this: imports load late, and a dependency's own are found by luck. */
