@@ -43,7 +43,7 @@ export default defineConfig(
   js.configs.recommended,
   tseslint.configs.strict,
   {
-    files: ["{src,scripts,bench,web}/**/*.{ts,tsx}"],
+    files: ["{src,scripts,bench,examples,web}/**/*.{ts,tsx}"],
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
