@@ -1,4 +1,3 @@
-import { sql } from "kysely";
 import { TipSplitterReader } from "../chain/contracts/tip-splitter.ts";
 import { formatAmount } from "../platform/amount.ts";
 import { SECOND, systemClock } from "../platform/clock.ts";
@@ -12,6 +11,7 @@ import { importNovatip, type Outcome } from "../tips/import/novatip.ts";
 import { checkKey } from "../tips/import/secrets.ts";
 import { Source } from "../tips/import/source.ts";
 import { DECIMALS } from "../tips/indexing/announcement.ts";
+import { hasNovatipTables } from "./novatip-tables.ts";
 import { table } from "./output.ts";
 import { createRpc } from "./rpc.ts";
 import { openStorage } from "./storage.ts";
@@ -43,14 +43,10 @@ export async function importFrom(
   }
 }
 
-/** Whoever starts from Novatip's `.env` has its database as `DATABASE_URL`. */
 async function refuseNovatipAsTarget(settings: Settings): Promise<void> {
   if (settings.DATABASE_URL === undefined) return;
   const database = await openDatabase(settings);
-  const { rows } = await sql`select from pg_tables where tablename = 'IndexerCursor'`
-    .execute(database.db)
-    .finally(() => database.close());
-  if (rows.length === 0) return;
+  if (!(await hasNovatipTables(database.db).finally(() => database.close()))) return;
   throw new OperatorError(
     "The setting DATABASE_URL names a Novatip database, which an import only reads. Set it to a " +
       "new database, or remove it to use the embedded one. Nothing was changed.",

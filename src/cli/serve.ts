@@ -4,6 +4,7 @@ import { readSettings, type Environment } from "../platform/config/settings.ts";
 import { createLog } from "../platform/log.ts";
 import { OperatorError } from "../platform/operator-error.ts";
 import { createApp, type Role } from "./app.ts";
+import { hasNovatipTables, NOVATIP_TABLES } from "./novatip-tables.ts";
 import { untilStopped } from "./until-stopped.ts";
 
 export async function serve(environment: Environment, role: Role): Promise<void> {
@@ -23,6 +24,9 @@ export async function serve(environment: Environment, role: Role): Promise<void>
   const log = createLog(settings);
   const app = await createApp({ settings, clock: systemClock, log }, role);
   try {
+    if (await hasNovatipTables(app.engine.db)) {
+      log.warn(`${NOVATIP_TABLES.text} ${NOVATIP_TABLES.fix}`);
+    }
     log.info({ url: await app.start(), role }, "ready");
     await stopped;
     log.info("stopping");

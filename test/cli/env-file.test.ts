@@ -1,9 +1,11 @@
 import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { sql } from "kysely";
 import { expect, it, onTestFinished } from "vitest";
 import { readEnvFile } from "../../src/cli/environment.ts";
 import { settingsSchema } from "../../src/platform/config/schema.ts";
 import { readSettings } from "../../src/platform/config/settings.ts";
+import { openDatabase } from "../../src/platform/database/database.ts";
 import { InvoiceContract } from "../../src/sandbox/chain/invoice-contract.ts";
 import { LocalChain } from "../../src/sandbox/chain/local-chain.ts";
 import { serveRpc } from "../../src/sandbox/chain/rpc-server.ts";
@@ -112,6 +114,8 @@ it("starts on every setting that Novatip documents", { timeout }, async () => {
   const token = "CBIELTK6YBZJU5UP2WWQEUCYKLPU6AUNZ2BQ4WWFEIE3USCIHMXQDAMA";
   const { contractId } = new TipSplitter(world.chain, { token, generation: "B" });
   const { DATABASE_URL = "", DATA_DIR } = await freshStorage();
+  const novatips = await openDatabase({ DATABASE_URL, DATA_DIR });
+  await sql`create table "IndexerCursor" (id integer)`.execute(novatips.db).finally(novatips.close);
   const settings = `
     DATABASE_URL="${DATABASE_URL && `${DATABASE_URL}?schema=public`}"
     JWT_SECRET=${"j".repeat(32)}
@@ -163,6 +167,7 @@ it("starts on every setting that Novatip documents", { timeout }, async () => {
 
   const api = await serveWith(settings, await scratchFolder(), world);
   await expect.poll(() => followedTo(api)).toBe(world.chain.latestLedger);
+  expect(api.output).toContain("This is Novatip's database");
   const { token: jwt } = await api.signIn();
   const { user } = await api.expectOk("GET", "/auth/me", { token: jwt });
   expect(user.exp - user.iat).toBe(7 * 86_400);

@@ -3,6 +3,7 @@ import { access } from "node:fs/promises";
 import { dirname, resolve, sep } from "node:path";
 import type { Settings } from "../../platform/config/settings.ts";
 import { migrations } from "../migrations.ts";
+import { NOVATIP_TABLES } from "../novatip-tables.ts";
 import { asFault, fault, ok, warning, type Finding } from "./finding.ts";
 import type { Stored } from "./stored.ts";
 
@@ -28,7 +29,7 @@ function nearestExisting(path: string): string {
   return existsSync(path) ? path : nearestExisting(dirname(path));
 }
 
-function* checkServer({ server, tables }: Stored): Generator<Finding> {
+function* checkServer({ server, isNovatips }: Stored): Generator<Finding> {
   if (server.version < OLDEST_POSTGRES) {
     yield fault("It is too old.", `Upgrade to PostgreSQL ${OLDEST_POSTGRES} or newer.`);
   }
@@ -44,12 +45,7 @@ function* checkServer({ server, tables }: Stored): Generator<Finding> {
       "Make it the database's owner, or grant it CREATE on the schema.",
     );
   }
-  if (tables.includes('"IndexerCursor"')) {
-    yield warning(
-      "This is Novatip's database, whose tables a server does not read.",
-      "Point DATABASE_URL at a new one, and follow docs/moving-from-novatip.md.",
-    );
-  }
+  if (isNovatips) yield warning(NOVATIP_TABLES.text, NOVATIP_TABLES.fix);
 }
 
 function checkMigrations({ migrations: applied }: Stored): Finding {

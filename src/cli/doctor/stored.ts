@@ -6,13 +6,14 @@ import type { Settings } from "../../platform/config/settings.ts";
 import type { Db, Tables } from "../../platform/database/database.ts";
 import { appliedMigrations } from "../../platform/database/migrate.ts";
 import { flawOf } from "../../tips/creators/slugs.ts";
+import { hasNovatipTables } from "../novatip-tables.ts";
 import { hasDatabase } from "../storage.ts";
 import { readUnmigrated } from "../unmigrated-data.ts";
 
 /** All that the checks need from the database. What has no table yet is empty. */
 export interface Stored {
   server: ServerFacts;
-  tables: string[];
+  isNovatips: boolean;
   migrations: string[];
   installation: Tables["installation"] | undefined;
   streams: Partial<Record<StreamName, StreamStatus>>;
@@ -46,7 +47,7 @@ async function read(db: Db): Promise<Stored> {
   }
   return {
     server: await serverFacts(db),
-    tables,
+    isNovatips: await hasNovatipTables(db),
     migrations: has(MIGRATIONS_TABLE) ? await appliedMigrations(db) : [],
     installation: has("installation")
       ? await db.selectFrom("installation").selectAll().executeTakeFirst()
