@@ -1,4 +1,4 @@
-# Ledgerbell on PostgreSQL, with its settings from .env. See docs/going-live.md.
+# Ledgerbell on PostgreSQL, with its settings from .env. See docs/installing.md.
 services:
   ledgerbell:
     build: .

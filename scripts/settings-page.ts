@@ -10,6 +10,9 @@ const introduction = `# Settings
 Settings come from the environment, then from \`.env\` in the working directory. A blank value counts
 as unset. Bad or missing values stop the start, with one message that names each.
 
+\`.env\` is UTF-8, with one \`NAME=value\` to a line; the last line for a name wins. Quote a value that
+holds a \`#\`. Nothing is expanded, so \`\${…}\` and \`$(…)\` are refused unless they are in single quotes.
+
 Keys that are not given are generated once, into \`DATA_DIR/secrets\`. In production with
 \`DATABASE_URL\`, \`JWT_SECRET\` and \`ENCRYPTION_KEY\` must be given.`;
 
