@@ -1,15 +1,13 @@
 import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { chmod, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { chmod, mkdtemp, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { freePort } from "../src/sandbox/free-port.ts";
+import { type Daemon, onceReady } from "./daemon.ts";
 import { unprivilegedUser } from "./postgres.ts";
 
 /** A throwaway PgBouncer on loopback, in transaction mode, before every database of a server. */
-export async function startPgBouncer(
-  serverUrl: string,
-): Promise<{ url: string; stop(): Promise<void> }> {
+export async function startPgBouncer(serverUrl: string): Promise<Daemon> {
   const server = new URL(serverUrl);
   const folder = await mkdtemp(join(tmpdir(), "ledgerbell-pgbouncer-"));
   await chmod(folder, 0o755);
@@ -36,24 +34,6 @@ export async function startPgBouncer(
     // Where Debian keeps it.
     env: { PATH: `${process.env.PATH ?? ""}:/usr/sbin` },
   });
-  const ended = once(pooler, "close");
-
-  let output = "";
-  await new Promise<void>((resolve, reject) => {
-    pooler.stderr.on("data", function read(chunk: Buffer) {
-      output += chunk.toString();
-      if (!output.includes("process up")) return;
-      pooler.stderr.off("data", read);
-      resolve();
-    });
-    ended.then(() => reject(new Error(`pgbouncer ended at its start:\n${output}`)), reject);
-  });
-  return {
-    url: Object.assign(new URL(server), { port }).href,
-    async stop() {
-      pooler.kill();
-      await ended;
-      await rm(folder, { recursive: true, force: true });
-    },
-  };
+  const url = Object.assign(new URL(server), { port }).href;
+  return onceReady(pooler, { url, folder, readyText: "process up" });
 }

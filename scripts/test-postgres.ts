@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import type { Daemon } from "./daemon.ts";
 import { startPgBouncer } from "./pgbouncer.ts";
 import { startPostgres } from "./postgres.ts";
 import { startRedis } from "./redis.ts";
@@ -9,9 +10,9 @@ process.on("SIGINT", () => undefined);
 
 const POOLED = "--pgbouncer";
 const args = process.argv.slice(2);
-const servers: { stop(): Promise<void> }[] = [];
+const servers: Daemon[] = [];
 
-function urlOf(server: { url: string; stop(): Promise<void> }): string {
+function urlOf(server: Daemon): string {
   servers.unshift(server);
   return server.url;
 }
