@@ -1,8 +1,8 @@
 import { sql } from "kysely";
 import type { Postgres } from "../scripts/postgres.ts";
-import { openStorage } from "../src/cli/storage.ts";
+import { openStorage } from "../src/cli/app/storage.ts";
 import { STREAM } from "../src/invoices/indexing/progress.ts";
-import { ReminderSender } from "../src/invoices/notices/reminder-sender.ts";
+import { ReminderSender } from "../src/invoices/triggers/reminder-sender.ts";
 import { unixSeconds } from "../src/platform/clock.ts";
 import { type Environment, readSettings } from "../src/platform/config/settings.ts";
 import { median, whole } from "./harness/compare.ts";

@@ -1,8 +1,8 @@
 import type { Postgres } from "../scripts/postgres.ts";
-import { openStorage } from "../src/cli/storage.ts";
+import { openStorage } from "../src/cli/app/storage.ts";
 import { generateSecret } from "../src/delivery/channels/webhook/signature.ts";
 import { createEndpoint } from "../src/delivery/endpoints/endpoints.ts";
-import { TRIGGERS } from "../src/invoices/notices/payload.ts";
+import { TRIGGERS } from "../src/invoices/triggers/payload.ts";
 import { DAY, later, unixSeconds } from "../src/platform/clock.ts";
 import { type Environment, readSettings } from "../src/platform/config/settings.ts";
 import { InvoiceContract } from "../src/sandbox/chain/invoice-contract.ts";

@@ -2,7 +2,7 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import openapiTypes, { astToString } from "openapi-typescript";
-import { createApp } from "../src/cli/app.ts";
+import { createApp } from "../src/cli/app/app.ts";
 import { systemClock } from "../src/platform/clock.ts";
 import { readSettings } from "../src/platform/config/settings.ts";
 import { createLog } from "../src/platform/log.ts";

@@ -1,4 +1,4 @@
-import { createApp } from "../../src/cli/app.ts";
+import { createApp } from "../../src/cli/app/app.ts";
 import { systemClock } from "../../src/platform/clock.ts";
 import { readSettings } from "../../src/platform/config/settings.ts";
 import { createLog } from "../../src/platform/log.ts";

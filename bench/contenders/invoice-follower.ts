@@ -1,7 +1,7 @@
 import { InvoiceReader } from "../../src/chain/contracts/invoice.ts";
 import { Follower } from "../../src/chain/follower.ts";
 import { Rpc } from "../../src/chain/rpc.ts";
-import { openStorage } from "../../src/cli/storage.ts";
+import { openStorage } from "../../src/cli/app/storage.ts";
 import { invoicesIndexer } from "../../src/invoices/indexing/indexer.ts";
 import { systemClock as clock } from "../../src/platform/clock.ts";
 import { readSettings } from "../../src/platform/config/settings.ts";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { sql } from "kysely";
 import pg from "pg";
 import type { Postgres } from "../../scripts/postgres.ts";
-import { openStorage, type Storage } from "../../src/cli/storage.ts";
+import { openStorage, type Storage } from "../../src/cli/app/storage.ts";
 import { readSettings, type Environment } from "../../src/platform/config/settings.ts";
 import { LocalChain } from "../../src/sandbox/chain/local-chain.ts";
 import { serveRpc, type RpcServer } from "../../src/sandbox/chain/rpc-server.ts";

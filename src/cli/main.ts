@@ -2,9 +2,9 @@
 import { Command, Option } from "commander";
 import { OperatorError } from "../platform/operator-error.ts";
 import { version } from "../platform/version.ts";
-import type { Role } from "./app.ts";
-import { readEnvironment } from "./environment.ts";
-import type { Output } from "./output.ts";
+import type { Role } from "./app/app.ts";
+import { readEnvironment } from "./terminal/environment.ts";
+import type { Output } from "./terminal/output.ts";
 
 // Each command loads its own code, so that one does not wait for the libraries of the others.
 const program = new Command("ledgerbell")
@@ -16,7 +16,7 @@ program
   .description("run the API and the background work")
   .addOption(new Option("--role <role>", "run only one of the two").choices(["api", "worker"]))
   .action(async ({ role = "all" }: { role?: Role }) => {
-    await (await import("./serve.ts")).serve(readEnvironment(), role);
+    await (await import("./commands/serve.ts")).serve(readEnvironment(), role);
   });
 
 program
@@ -24,7 +24,7 @@ program
   .description("run against a local chain, with a demo creator and an inbox")
   .option("--replay <files...>", "play saved getEvents results, report, and exit")
   .action(async (options: { replay?: string[] }) => {
-    await (await import("./sandbox.ts")).sandbox(readEnvironment(), options);
+    await (await import("./commands/sandbox.ts")).sandbox(readEnvironment(), options);
   });
 
 program
@@ -34,14 +34,14 @@ program
   )
   .option("--json", "print JSON")
   .action(async (options: Output) => {
-    process.exitCode = await (await import("./doctor.ts")).doctor(readEnvironment(), options);
+    process.exitCode = await (await import("./commands/doctor/doctor.ts")).doctor(readEnvironment(), options);
   });
 
 program
   .command("migrate")
   .description("bring the database up to date, as a start does, and exit")
   .action(async () => {
-    await (await import("./migrate.ts")).migrate(readEnvironment());
+    await (await import("./commands/migrate.ts")).migrate(readEnvironment());
   });
 
 program
@@ -50,7 +50,7 @@ program
   .option("--from <ledger>", "the ledger to read from")
   .option("--new-contract", "switch to the contract in the settings, and start new books")
   .action(async (options: { from?: string; newContract?: boolean }) => {
-    await (await import("./reindex.ts")).reindex(readEnvironment(), options);
+    await (await import("./commands/reindex.ts")).reindex(readEnvironment(), options);
   });
 
 const deliveries = program.command("deliveries").description("inspect the journal, and send again");
@@ -60,7 +60,7 @@ deliveries
   .description("count deliveries by status; exits with 3 if any has failed")
   .option("--json", "print JSON")
   .action(async (options: Output) => {
-    process.exitCode = await (await import("./deliveries.ts")).summary(readEnvironment(), options);
+    process.exitCode = await (await import("./commands/deliveries.ts")).summary(readEnvironment(), options);
   });
 
 withFilters(deliveries.command("list"))
@@ -70,7 +70,7 @@ withFilters(deliveries.command("list"))
   .option("--cursor <cursor>", "go on from an earlier page")
   .option("--json", "print JSON")
   .action(async (options: Output) => {
-    await (await import("./deliveries.ts")).list(readEnvironment(), options);
+    await (await import("./commands/deliveries.ts")).list(readEnvironment(), options);
   });
 
 withFilters(deliveries.command("requeue [id]"))
@@ -79,7 +79,7 @@ withFilters(deliveries.command("requeue [id]"))
   .requiredOption("--operator <name>", "your name, for the audit record")
   .option("--json", "print JSON")
   .action(async (id: string | undefined, options: Output & { operator: string }) => {
-    const { requeue } = await import("./deliveries.ts");
+    const { requeue } = await import("./commands/deliveries.ts");
     process.exitCode = await requeue(readEnvironment(), id, options);
   });
 
@@ -90,7 +90,7 @@ deliveries
   .option("--cursor <cursor>", "go on from an earlier page")
   .option("--json", "print JSON")
   .action(async (options: Output) => {
-    await (await import("./deliveries.ts")).audit(readEnvironment(), options);
+    await (await import("./commands/deliveries.ts")).audit(readEnvironment(), options);
   });
 
 program
@@ -101,7 +101,7 @@ program
   .option("--stopped", "with DATABASE_URL: declare that no server or worker is running")
   .option("--json", "print JSON")
   .action(async (options: Output & { stopped?: boolean }) => {
-    process.exitCode = await (await import("./keys.ts")).rotate(readEnvironment(), options);
+    process.exitCode = await (await import("./commands/keys.ts")).rotate(readEnvironment(), options);
   });
 
 program
@@ -110,7 +110,7 @@ program
   .argument("<service>", "novatip")
   .argument("<database-url>", "its PostgreSQL database, which is only read")
   .action(async (service: string, url: string) => {
-    const { importFrom } = await import("./import.ts");
+    const { importFrom } = await import("./commands/import.ts");
     process.exitCode = await importFrom(readEnvironment(), service, url);
   });
 
@@ -119,14 +119,14 @@ program
   .description("copy all data into one file, also while the server runs")
   .option("--force", "replace the file if it exists")
   .action(async (file: string, options: { force?: boolean }) => {
-    await (await import("./backup.ts")).backup(readEnvironment(), file, options);
+    await (await import("./commands/backup.ts")).backup(readEnvironment(), file, options);
   });
 
 program
   .command("restore <file>")
   .description("fill an empty database, embedded or PostgreSQL, from a backup")
   .action(async (file: string) => {
-    await (await import("./restore.ts")).restore(readEnvironment(), file);
+    await (await import("./commands/restore.ts")).restore(readEnvironment(), file);
   });
 
 function withFilters(command: Command): Command {

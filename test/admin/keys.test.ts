@@ -1,9 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { sql } from "kysely";
 import { expect, it, onTestFinished } from "vitest";
-import { callAdmin } from "../../src/cli/admin-client.ts";
-import { createApp } from "../../src/cli/app.ts";
-import { rotationShape } from "../../src/cli/key-rotation.ts";
+import { callAdmin } from "../../src/cli/admin/client.ts";
+import { createApp } from "../../src/cli/app/app.ts";
+import { rotationShape } from "../../src/cli/admin/key-rotation.ts";
 import { replaceSecret } from "../../src/delivery/endpoints/endpoints.ts";
 import { readSettings } from "../../src/platform/config/settings.ts";
 import { keyCheckOf } from "../../src/platform/database/installation.ts";

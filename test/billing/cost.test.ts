@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { Registry } from "prom-client";
 import { afterAll, expect, it } from "vitest";
 import { nextDue } from "../../src/billing/collector/queue.ts";
-import { tipsProduct } from "../../src/cli/tips.ts";
+import { tipsProduct } from "../../src/cli/products/tips.ts";
 import { DAY } from "../../src/platform/clock.ts";
 import { listTips } from "../../src/tips/books/reads.ts";
 import { someWallet } from "../tips/world.ts";

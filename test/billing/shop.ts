@@ -1,5 +1,5 @@
 import { Keypair } from "@stellar/stellar-sdk";
-import { billingProduct, billingContext } from "../../src/cli/billing.ts";
+import { billingProduct, billingContext } from "../../src/cli/products/billing.ts";
 import { Registry } from "prom-client";
 import { startApp } from "../support/app.ts";
 import { testWallet } from "../support/wallet.ts";

@@ -3,7 +3,7 @@ import { Registry } from "prom-client";
 import { afterAll, expect, it } from "vitest";
 import { eventId } from "../../src/chain/chain-event.ts";
 import { decodeTipSplitterEvent } from "../../src/chain/contracts/tip-splitter.ts";
-import { tipsProduct } from "../../src/cli/tips.ts";
+import { tipsProduct } from "../../src/cli/products/tips.ts";
 import { HOUR, later } from "../../src/platform/clock.ts";
 import { someToken, someWallet } from "../tips/world.ts";
 import { DAILY, never, PRICE, startShop } from "./shop.ts";

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, it, vi } from "vitest";
-import { onDemoStage } from "../../src/cli/sandbox.ts";
+import { onDemoStage } from "../../src/cli/commands/sandbox.ts";
 import { setUpDemo } from "../../src/sandbox/demo.ts";
 import { launchChromium } from "./site.ts";
 import { openTab } from "./tab.ts";

@@ -6,7 +6,7 @@ import { sql } from "kysely";
 import { SMTPServer } from "smtp-server";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { freePort } from "../../src/sandbox/free-port.ts";
-import { examine } from "../../src/cli/doctor/examine.ts";
+import { examine } from "../../src/cli/commands/doctor/examine.ts";
 import { migrations } from "../../src/cli/migrations.ts";
 import { readSettings } from "../../src/platform/config/settings.ts";
 import { openDatabase } from "../../src/platform/database/database.ts";

@@ -2,7 +2,7 @@ import { mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { sql } from "kysely";
 import { expect, it, onTestFinished } from "vitest";
-import { readEnvFile } from "../../src/cli/environment.ts";
+import { readEnvFile } from "../../src/cli/terminal/environment.ts";
 import { settingsSchema } from "../../src/platform/config/schema.ts";
 import { readSettings } from "../../src/platform/config/settings.ts";
 import { openDatabase } from "../../src/platform/database/database.ts";

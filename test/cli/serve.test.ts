@@ -5,7 +5,7 @@ import pg from "pg";
 import { Webhook } from "standardwebhooks";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { startPostgres } from "../../scripts/postgres.ts";
-import { createApp } from "../../src/cli/app.ts";
+import { createApp } from "../../src/cli/app/app.ts";
 import { MINUTE } from "../../src/platform/clock.ts";
 import { readSettings } from "../../src/platform/config/settings.ts";
 import { httpClient } from "../support/api-client.ts";

@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished } from "vitest";
-import { createApp } from "../../src/cli/app.ts";
+import { createApp } from "../../src/cli/app/app.ts";
 import { publish } from "../../src/delivery/events.ts";
 import { readSettings } from "../../src/platform/config/settings.ts";
 import { httpClient } from "../support/api-client.ts";

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { productVoices } from "../../src/cli/products.ts";
+import { productVoices } from "../../src/cli/products/all.ts";
 import { readSettings } from "../../src/platform/config/settings.ts";
 import { expectStaysText, HOSTILE } from "../support/hostile.ts";
 

@@ -1,6 +1,6 @@
 import { readdir } from "node:fs/promises";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { importFrom } from "../../src/cli/import.ts";
+import { importFrom } from "../../src/cli/commands/import.ts";
 import { startWorld } from "../support/app.ts";
 import { scratchFolder } from "../support/database.ts";
 import { runCommand } from "../support/process.ts";

@@ -3,7 +3,7 @@ import { syncBuiltinESMExports } from "node:module";
 import { sql } from "kysely";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { migrations } from "../../src/cli/migrations.ts";
-import { openStorage } from "../../src/cli/storage.ts";
+import { openStorage } from "../../src/cli/app/storage.ts";
 import { readSettings } from "../../src/platform/config/settings.ts";
 import { notify } from "../../src/platform/database/database.ts";
 import { migrate } from "../../src/platform/database/migrate.ts";

@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, it, vi } from "vitest";
-import { backup } from "../../src/cli/backup.ts";
+import { backup } from "../../src/cli/commands/backup.ts";
 import { scratchFolder } from "../support/database.ts";
 import { KEYS, storeEveryKindOfRow } from "./every-row.ts";
 import { answerTo, migrationHashes, rowCounts } from "./manifest.ts";

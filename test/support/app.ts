@@ -1,4 +1,4 @@
-import { createApp } from "../../src/cli/app.ts";
+import { createApp } from "../../src/cli/app/app.ts";
 import { everyLimitAt } from "../../src/platform/config/groups/limits.ts";
 import { readSettings } from "../../src/platform/config/settings.ts";
 import { LocalChain } from "../../src/sandbox/chain/local-chain.ts";

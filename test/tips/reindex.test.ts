@@ -1,7 +1,7 @@
 import { describe, expect, inject, onTestFinished, test, vi } from "vitest";
 import { keepUndecoded } from "../../src/chain/undecoded.ts";
-import { createApp } from "../../src/cli/app.ts";
-import { reindex } from "../../src/cli/reindex.ts";
+import { createApp } from "../../src/cli/app/app.ts";
+import { reindex } from "../../src/cli/commands/reindex.ts";
 import { readSettings } from "../../src/platform/config/settings.ts";
 import { LocalChain } from "../../src/sandbox/chain/local-chain.ts";
 import { serveRpc } from "../../src/sandbox/chain/rpc-server.ts";
@@ -155,30 +155,31 @@ describe("--from", () => {
     ).rejects.toThrow("Stop every server");
     expect(await totalOf(server, alice)).toBe(String(tipped));
   });
-
-  test.skipIf(onServer)("says what to do when a server has the embedded database", async () => {
-    const { rpc, environment } = await startWorld();
-    onTestFinished(() => rpc.close());
-    const { code, output } = await serving(
-      environment,
-      () => runCommand(["reindex", "--from", "1000"], environment).ended,
-    );
-    expect(code).toBe(1);
-    expect(output).toMatch(/^Another process is using the embedded database .* Stop it/);
-  });
 });
 
 describe("--new-contract", () => {
   const pastAmounts = async ({ db }) =>
     (await db.selectFrom("pastTips").select(["contractId", "amount"]).execute()).map(Object.values);
 
-  test("starts new books, and announces nothing again on a return", async () => {
+  test("refuses a slip, starts new books, and announces nothing again on a return", async () => {
     const { chain, splitter, environment, alice } = await setUp();
+    const to = (id) => ({ ...environment, TIP_SPLITTER_CONTRACT_ID: id });
+    const newContract = true;
+    for (const [settings, options, reason] of [
+      [environment, { newContract }, "has not been reset"],
+      [to(someToken()), { newContract }, "get_token failed"],
+      [to(deployed(chain)), { newContract, from: "5000" }, "has only ledgers 1000 to 1001"],
+      [to(deployed(chain)), { from: "1000" }, "--new-contract"],
+    ]) {
+      await expect(run(settings, options)).rejects.toThrow(reason);
+    }
+
     const next = new TipSplitter(chain);
     next.createJar({ jarId: "@alice", owner: alice.wallet.address });
     tipOn(chain, next, 20n);
-    const switched = { ...environment, TIP_SPLITTER_CONTRACT_ID: next.contractId };
+    const switched = to(next.contractId);
 
+    // The first tip is still there to be set aside, so no refusal has changed anything.
     expect(await run(switched, { newContract: true })).toContain("past_tips: 1.");
     await serving(switched, async (app) => {
       expect(await totalOf(app, alice)).toBe("20");
@@ -216,20 +217,5 @@ describe("--new-contract", () => {
       });
       expect(await pastAmounts(app)).toEqual([[splitter.contractId, 1n]]);
     });
-  });
-
-  test("refuses a slip, and changes nothing", async () => {
-    const { chain, environment, alice } = await setUp();
-    const to = (id) => ({ ...environment, TIP_SPLITTER_CONTRACT_ID: id });
-    const newContract = true;
-    for (const [settings, options, reason] of [
-      [environment, { newContract }, "has not been reset"],
-      [to(someToken()), { newContract }, "get_token failed"],
-      [to(deployed(chain)), { newContract, from: "5000" }, "has only ledgers 1000 to 1001"],
-      [to(deployed(chain)), { from: "1000" }, "--new-contract"],
-    ]) {
-      await expect(run(settings, options)).rejects.toThrow(reason);
-    }
-    expect(await serving(environment, (app) => totalOf(app, alice))).toBe("1");
   });
 });

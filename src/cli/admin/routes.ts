@@ -1,0 +1,45 @@
+import { randomUUID } from "node:crypto";
+import { Operator } from "../../accounts/operator.ts";
+import { journalRoutes } from "../../delivery/admin/routes.ts";
+import { snapshotRoutes } from "../../platform/backup/snapshot.ts";
+import type { Settings } from "../../platform/config/settings.ts";
+import { recordServingKey } from "../../platform/database/installation.ts";
+import type { Limit } from "../../platform/http/rate-limits.ts";
+import { mount, type Server } from "../../platform/http/server.ts";
+import { loadKey } from "../../platform/secrets/keys.ts";
+import { ADMIN_PREFIX } from "./call.ts";
+import { keyRoutes, type RotationParts } from "./key-rotation.ts";
+import { advertise } from "./running-server.ts";
+
+/** Apart from the global budget, so that a busy address cannot lock the operator out. */
+const limit: Limit = { bucket: "admin", perMinute: 600, code: "TOO_MANY_REQUESTS" };
+
+export async function loadOperator(settings: Settings, ...moreTokens: string[]): Promise<Operator> {
+  return new Operator(await loadKey(settings, "ADMIN_TOKEN"), ...moreTokens);
+}
+
+/** The operator's API, as a server that is starting offers it. */
+export async function operatorRoutes(server: Server, parts: RotationParts): Promise<void> {
+  const { settings } = parts;
+  const commandToken = randomUUID();
+  if (settings.DATABASE_URL === undefined) advertise(server, settings, commandToken);
+  await recordServingKey(parts);
+  mountAdmin(server, parts, await loadOperator(settings, commandToken));
+}
+
+export function mountAdmin(server: Server, parts: RotationParts, operator: Operator): void {
+  mount(server, ADMIN_PREFIX, (admin) => {
+    operator.require(admin);
+    admin.addHook("onRoute", (route) => {
+      route.config = { ...route.config, limit };
+    });
+    admin.addHook("preHandler", (_request, reply, done) => {
+      // Bulk work may outlast CONNECTION_TIMEOUT_MS, and Node spares a socket whose timeout is heard.
+      reply.raw.once("timeout", () => undefined);
+      done();
+    });
+    journalRoutes(admin, parts);
+    keyRoutes(admin, parts);
+    if (parts.settings.DATABASE_URL === undefined) snapshotRoutes(admin, parts);
+  });
+}

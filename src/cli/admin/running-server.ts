@@ -1,0 +1,44 @@
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { requeuesShape } from "../../delivery/admin/shapes.ts";
+import { SECOND } from "../../platform/clock.ts";
+import type { Settings } from "../../platform/config/settings.ts";
+import type { Server } from "../../platform/http/server.ts";
+import { type Access, type Call, overHttp } from "./call.ts";
+
+type Folder = Pick<Settings, "DATA_DIR">;
+
+const PROBE_TIMEOUT = 10 * SECOND;
+
+const noteIn = ({ DATA_DIR }: Folder): string => join(DATA_DIR, "server.json");
+
+/**
+ * A server locks the embedded database, so while it listens it tells commands how to reach it. The
+ * token dies with its process, so a note that a crash left behind gives nothing away.
+ */
+export function advertise(server: Server, settings: Folder, token: string): void {
+  server.addHook("onListen", (done) => {
+    const origin = server.listeningOrigin
+      .replace("//0.0.0.0:", "//127.0.0.1:")
+      .replace("//[::]:", "//[::1]:");
+    writeFileSync(noteIn(settings), JSON.stringify({ origin, token }), { mode: 0o600 });
+    done();
+  });
+  server.addHook("onClose", () => rmSync(noteIn(settings), { force: true }));
+}
+
+/** The server that has locked the embedded database, if there is one. */
+export async function runningServer(settings: Settings): Promise<Access | undefined> {
+  const note = noteIn(settings);
+  if (settings.DATABASE_URL !== undefined || !existsSync(note)) return undefined;
+  const text = readFileSync(note, "utf8");
+  try {
+    const server = JSON.parse(text) as Access;
+    const probe: Call = { method: "GET", path: "/requeues", query: { limit: "1" } };
+    requeuesShape.parse((await overHttp(server, probe, AbortSignal.timeout(PROBE_TIMEOUT))).json);
+    return server;
+  } catch {
+    // After a crash the note may be cut short, and its port closed or somebody else's.
+    return undefined;
+  }
+}

@@ -1,0 +1,73 @@
+import { isInvoicesAlone } from "../../platform/config/settings.ts";
+import type { Server } from "../../platform/http/server.ts";
+import { startLoop, type Job, type Loop } from "../../platform/loop.ts";
+import { messageOf, OperatorError } from "../../platform/operator-error.ts";
+import { createProducts } from "../products/all.ts";
+import { createEngine, type Engine, type Surroundings } from "./engine.ts";
+import { deliveryJobs } from "./messaging.ts";
+import { buildServer } from "./server.ts";
+import { openStorage, type Storage } from "./storage.ts";
+import { listenForSockets, serveWebSocket } from "./websocket.ts";
+
+/** `api` serves requests and sockets alone; `worker` serves only health and metrics. */
+export type Role = "all" | "api" | "worker";
+
+export interface App {
+  engine: Engine;
+  server: Server;
+  jobs: Job[];
+  /** Listens, starts the background loops, and answers the server's URL. */
+  start(): Promise<string>;
+  /** Finishes the requests and sends in flight first. */
+  close(): Promise<void>;
+}
+
+export async function createApp(surroundings: Surroundings, role: Role = "all"): Promise<App> {
+  const storage = await openStorage(surroundings.settings);
+  try {
+    return await assemble(await createEngine(surroundings, storage), storage, role);
+  } catch (error) {
+    await storage.close();
+    throw error;
+  }
+}
+
+async function assemble(engine: Engine, storage: Storage, role: Role): Promise<App> {
+  const { settings, log } = engine;
+  const products = await createProducts(engine);
+  const server = await buildServer(engine, products, role);
+  const readers = [
+    ...(role === "api" ? [] : [deliveryJobs(engine)]),
+    ...(role === "worker" ? [] : [serveWebSocket(server, engine, products)]),
+  ];
+  const jobs = [
+    storage.listen(() => readers.forEach(({ wake }) => wake())),
+    ...readers.flatMap((reader) => reader.jobs),
+    ...(role === "api" ? [] : products.flatMap((product) => product.jobs)),
+  ];
+  let loops: Loop[] = [];
+  let closeSocketPort: (() => void) | undefined;
+
+  return {
+    engine,
+    server,
+    jobs,
+    async start() {
+      const url = await server
+        .listen({ host: settings.HOST, port: settings.PORT })
+        .catch((error: unknown) => {
+          throw new OperatorError(`Cannot listen; check HOST and PORT. ${messageOf(error)}`);
+        });
+      if (role !== "worker" && isInvoicesAlone(settings) && settings.PORT !== 0) {
+        closeSocketPort = await listenForSockets(server, settings.HOST, settings.PORT + 1);
+      }
+      loops = [...jobs, ...storage.upkeep].map((job) => startLoop(job, log));
+      return url;
+    },
+    async close() {
+      closeSocketPort?.();
+      await Promise.all([server.close(), ...loops.map((loop) => loop.stop())]);
+      await Promise.all([engine.close(), storage.close()]);
+    },
+  };
+}

@@ -1,0 +1,59 @@
+import { Registry } from "prom-client";
+import { Sessions } from "../../accounts/sessions.ts";
+import type { Rpc } from "../../chain/rpc.ts";
+import { Courier } from "../../delivery/courier.ts";
+import { registerQueueMetrics } from "../../delivery/queue-metrics.ts";
+import type { Clock } from "../../platform/clock.ts";
+import type { Settings } from "../../platform/config/settings.ts";
+import type { Db } from "../../platform/database/database.ts";
+import type { Writes } from "../../platform/database/writes.ts";
+import type { Log } from "../../platform/log.ts";
+import { loadKey } from "../../platform/secrets/keys.ts";
+import type { Vault } from "../../platform/secrets/vault.ts";
+import { createMessaging, type Messaging } from "./messaging.ts";
+import { createRpc } from "./rpc.ts";
+
+export interface Surroundings {
+  settings: Settings;
+  clock: Clock;
+  log: Log;
+}
+
+/** What the products share. Each function below the wiring names only the parts that it uses. */
+export interface Engine extends Surroundings, Messaging {
+  db: Db;
+  writes: Writes;
+  vault: Vault;
+  metrics: Registry;
+  rpc: Rpc;
+  sessions: Sessions;
+  courier: Courier;
+  close(): Promise<void>;
+}
+
+export async function createEngine(
+  { settings, clock, log }: Surroundings,
+  { db, writes, vault }: { db: Db; writes: Writes; vault: Vault },
+): Promise<Engine> {
+  const metrics = new Registry();
+  const secret = await loadKey(settings, "JWT_SECRET");
+  const rpc = createRpc(settings);
+  const messaging = await createMessaging({ settings, clock, log, db, vault }, secret);
+  registerQueueMetrics(metrics, { db, clock });
+  return {
+    settings,
+    clock,
+    log,
+    db,
+    writes,
+    vault,
+    metrics,
+    rpc,
+    sessions: new Sessions({ db, clock, secret, lifetimeMs: settings.JWT_EXPIRES_IN }),
+    courier: new Courier({ vault, clock, log, metrics }),
+    ...messaging,
+    async close() {
+      await Promise.all([...messaging.configuredChannels, rpc].map((each) => each.close()));
+    },
+  };
+}

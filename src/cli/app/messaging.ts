@@ -1,0 +1,85 @@
+import { DeliveryTally } from "../../delivery/admin/tally.ts";
+import type { Channel, Message } from "../../delivery/channel.ts";
+import { absentChannel } from "../../delivery/channels/absent.ts";
+import { emailChannel } from "../../delivery/channels/email/channel.ts";
+import { createMailer } from "../../delivery/channels/email/mailer.ts";
+import { smsChannel } from "../../delivery/channels/sms/channel.ts";
+import { createTexter } from "../../delivery/channels/sms/texter.ts";
+import { webhookChannel } from "../../delivery/channels/webhook/channel.ts";
+import { Confirmations } from "../../delivery/contacts/confirmations.ts";
+import { Signer } from "../../delivery/contacts/signer.ts";
+import { unsubscribeUrl } from "../../delivery/contacts/unsubscribing.ts";
+import { DigestSender } from "../../delivery/digests/digest-sender.ts";
+import { Dispatcher } from "../../delivery/dispatcher.ts";
+import type { Caps } from "../../delivery/preferences/holds.ts";
+import { Pruner } from "../../delivery/pruner.ts";
+import { noticeOf, type Voices } from "../../delivery/voice.ts";
+import type { Db } from "../../platform/database/database.ts";
+import type { Job } from "../../platform/loop.ts";
+import type { Vault } from "../../platform/secrets/vault.ts";
+import { productVoices } from "../products/all.ts";
+import type { Engine, Surroundings } from "./engine.ts";
+
+/** The ways to reach people. */
+export interface Messaging {
+  voices: Voices;
+  webhooks: Channel;
+  /** Undefined when not configured, like `sms`. */
+  email: Channel | undefined;
+  sms: Channel | undefined;
+  configuredChannels: Channel[];
+  signer: Signer;
+  confirmations: Confirmations;
+}
+
+export async function createMessaging(
+  parts: Surroundings & { db: Db; vault: Vault },
+  secret: string,
+): Promise<Messaging> {
+  const { settings } = parts;
+  const voices = productVoices(settings);
+  const signer = new Signer(secret);
+  const [mailer, texter] = await Promise.all([createMailer(settings), createTexter(settings)]);
+  const content = {
+    noticeOf: (message: Message) => noticeOf(voices, message),
+    unsubscribeUrl: (message: Message) => unsubscribeUrl(signer, settings.API_BASE_URL, message),
+  };
+  const channels = {
+    webhooks: webhookChannel(settings, voices),
+    email: mailer && emailChannel(mailer, content),
+    sms: texter && smsChannel(texter, content),
+  };
+  return {
+    ...channels,
+    configuredChannels: Object.values(channels).filter((channel) => channel !== undefined),
+    voices,
+    signer,
+    confirmations: new Confirmations({ ...parts, signer, mailer, texter }),
+  };
+}
+
+/** The jobs that deliver, and how to tell them that there may be new work. */
+export function deliveryJobs(engine: Engine): { jobs: Job[]; wake: () => void } {
+  const { settings, voices, webhooks, email, sms } = engine;
+  const retrySchedule = (product: string): number[] =>
+    settings.DELIVERY_RETRY_SCHEDULE.slice(0, (voices[product]?.mostAttempts ?? Infinity) - 1);
+  const dispatcher = (channel: Channel, caps?: Caps): Dispatcher =>
+    new Dispatcher({ ...engine, channel, caps, retrySchedule });
+  const smsCaps: Caps = () => ({
+    most: settings.SMS_RATE_LIMIT_MAX,
+    windowMs: settings.SMS_RATE_LIMIT_WINDOW_MS,
+    overflow: "wait",
+  });
+
+  const dispatchers = [
+    dispatcher(webhooks),
+    email
+      ? dispatcher(email, (product) => voices[product]?.emailCap)
+      : dispatcher(absentChannel("email")),
+    sms ? dispatcher(sms, smsCaps) : dispatcher(absentChannel("sms")),
+  ];
+  return {
+    jobs: [...dispatchers, new DigestSender(engine), new DeliveryTally(engine), new Pruner(engine)],
+    wake: () => dispatchers.forEach((each) => each.wake()),
+  };
+}

@@ -1,0 +1,55 @@
+import { collectDefaultMetrics } from "prom-client";
+import { signInRoutes } from "../../accounts/routes.ts";
+import { unsubscribeRoutes } from "../../delivery/contacts/link-routes.ts";
+import { channelHealthRoutes } from "../../delivery/health-routes.ts";
+import { healthRoutes } from "../../platform/http/health-routes.ts";
+import { metricsRoute } from "../../platform/http/metrics-route.ts";
+import { serveReference } from "../../platform/http/openapi/reference.ts";
+import { exemptFromLimits } from "../../platform/http/rate-limits.ts";
+import { measureRequests } from "../../platform/http/request-metrics.ts";
+import { createServer, mount, type Server } from "../../platform/http/server.ts";
+import { creatorProfiles } from "../../tips/creators/profiles.ts";
+import { operatorRoutes } from "../admin/routes.ts";
+import type { Product } from "../products/product.ts";
+import type { Role } from "./app.ts";
+import type { Engine } from "./engine.ts";
+import { serveWebApp } from "./web.ts";
+
+/** The schemes that a route's `security` may name. */
+const bearerTokens = {
+  session: "The `jwt` from `POST /api/v1/auth/verify`.",
+  apiKey: "A key from `POST /api/v1/api-keys`.",
+  admin: "The operator's `ADMIN_TOKEN`.",
+  metrics: "`METRICS_TOKEN`. If it is unset, direct callers on a private network need none.",
+};
+
+export async function buildServer(
+  engine: Engine,
+  products: Product[],
+  role: Role,
+): Promise<Server> {
+  const { settings, metrics } = engine;
+  const server = await createServer(engine);
+  if (role !== "worker") await serveReference(server, bearerTokens);
+  if (settings.METRICS_ENABLED) {
+    collectDefaultMetrics({ register: metrics });
+    measureRequests(server, metrics);
+    metricsRoute(server, metrics, settings.METRICS_TOKEN);
+  }
+  mount(server, "", (health) => {
+    exemptFromLimits(health);
+    mount(health, "/api/v1", (api) => healthRoutes(api, engine));
+    for (const product of products) product.healthRoutes(health);
+    const configured = engine.configuredChannels.map(({ name }) => name);
+    mount(health, "/api/v1", (api) => channelHealthRoutes(api, { ...engine, configured }));
+  });
+  if (role === "worker") return server;
+
+  const signIn = { ...engine, profiles: creatorProfiles };
+  mount(server, "/api/v1", (api) => signInRoutes(api, signIn));
+  await operatorRoutes(server, engine);
+  unsubscribeRoutes(server, engine);
+  for (const product of products) product.routes(server);
+  serveWebApp(server, engine);
+  return server;
+}

@@ -1,0 +1,19 @@
+import { mount, type Server } from "../../platform/http/server.ts";
+import { serveAssets } from "../../web/assets.ts";
+import { configRoute } from "../../web/config.ts";
+import { overlayTestRoute } from "../../web/overlay-test.ts";
+import { pageRoutes } from "../../web/pages.ts";
+import { rpcRelay } from "../../web/rpc-relay.ts";
+import type { Engine } from "./engine.ts";
+
+export function serveWebApp(server: Server, engine: Engine): void {
+  const channels = engine.configuredChannels.map(({ name }) => name);
+  const context = { ...engine, channels };
+  mount(server, "/api/v1", (api) => configRoute(api, context));
+  if (engine.settings.TIP_SPLITTER_CONTRACT_ID !== undefined) {
+    mount(server, "/api/v1", (api) => rpcRelay(api, engine));
+    mount(server, "/api/v1", (api) => overlayTestRoute(api, engine));
+  }
+  mount(server, "", serveAssets);
+  mount(server, "", (pages) => pageRoutes(pages, context));
+}

@@ -1,0 +1,84 @@
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import pLimit from "p-limit";
+import { Gauge } from "prom-client";
+import { Clients } from "../../delivery/channels/websocket/clients.ts";
+import { Feed } from "../../delivery/channels/websocket/feed.ts";
+import { socketRoute } from "../../delivery/channels/websocket/route.ts";
+import { routeUpgrades } from "../../delivery/channels/websocket/upgrades.ts";
+import { isInvoicesAlone, type Settings } from "../../platform/config/settings.ts";
+import { mount, type Server } from "../../platform/http/server.ts";
+import type { Job } from "../../platform/loop.ts";
+import { messageOf, OperatorError } from "../../platform/operator-error.ts";
+import type { Product } from "../products/product.ts";
+import type { Engine } from "./engine.ts";
+
+/** When every client reconnects at once, most of the pool stays free for requests and indexing. */
+const CLIENT_QUERIES_AT_ONCE = 3;
+
+/** Adds `/ws`. Answers its jobs, and how to tell them that there may be new events. */
+export function serveWebSocket(
+  server: Server,
+  engine: Engine,
+  products: Pick<Product, "audience">[],
+): { jobs: Job[]; wake: () => void } {
+  const audiences = products.flatMap(({ audience }) => audience ?? []);
+  const feed = new Feed(engine.db);
+  const clients = new Clients(engine);
+  const context = { ...engine, audiences, feed, inTurn: pLimit(CLIENT_QUERIES_AT_ONCE) };
+  mount(server, "", (scope) => {
+    const settings = isOpenToAll(engine.settings)
+      ? admitAll(scope, engine.settings)
+      : engine.settings;
+    socketRoute(scope, { ...context, settings }, clients);
+  });
+  routeUpgrades(server.server, server);
+
+  new Gauge({
+    name: "ledgerbell_websocket_connections",
+    help: "Open WebSocket connections.",
+    registers: [engine.metrics],
+    collect() {
+      this.set(clients.size);
+    },
+  });
+  return { jobs: [feed, clients], wake: () => feed.wake() };
+}
+
+/** ILN's clients send a token only if one is set. Beside tips, an address has private events too. */
+function isOpenToAll(settings: Settings): boolean {
+  const { INVOICES_OPEN_API: isOpen, NOTIFICATIONS_WS_AUTH_TOKEN: token } = settings;
+  return isOpen && token === undefined && isInvoicesAlone(settings);
+}
+
+/** Lends each handshake a shared token, and answers the settings that accept it. */
+function admitAll(scope: Server, settings: Settings): Settings {
+  const token = randomUUID();
+  scope.addHook("onRequest", ({ headers }, _reply, done) => {
+    headers["x-auth-token"] = token;
+    done();
+  });
+  return { ...settings, NOTIFICATIONS_WS_AUTH_TOKEN: token };
+}
+
+/** Serves `/ws` on a second port, where ILN's clients look for it. Answers how to stop listening. */
+export async function listenForSockets(
+  server: Server,
+  host: string,
+  port: number,
+): Promise<() => void> {
+  const http = createServer((_request, response) => {
+    response
+      .writeHead(426, { upgrade: "websocket" })
+      .end("Connect to /ws with a WebSocket client.");
+  });
+  routeUpgrades(http, server);
+  try {
+    await once(http.listen(port, host), "listening");
+  } catch (error) {
+    throw new OperatorError(`Cannot listen for WebSockets on PORT + 1. ${messageOf(error)}`);
+  }
+  // Open sockets are `server`'s clients, and it says goodbye to them.
+  return () => http.close().closeAllConnections();
+}

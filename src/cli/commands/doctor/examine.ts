@@ -1,0 +1,79 @@
+import { readableTime } from "../../../platform/clock.ts";
+import { streamsTurnedOn } from "../../../platform/config/contracts.ts";
+import {
+  BadSettings,
+  readSettings,
+  type Environment,
+  type Settings,
+} from "../../../platform/config/settings.ts";
+import { createRpc } from "../../app/rpc.ts";
+import { checkContracts } from "./contracts.ts";
+import { checkDatabase } from "./database.ts";
+import { asFault, fault, type Finding, type Report } from "./finding.ts";
+import { checkKeys } from "./keys.ts";
+import { checkMail } from "./mail.ts";
+import { checkNetwork } from "./network.ts";
+import { checkRedis } from "./redis.ts";
+import { checkSettings } from "./settings.ts";
+import { checkSlugs } from "./slugs.ts";
+import { checkSms } from "./sms.ts";
+import { readStored, type Stored } from "./stored.ts";
+
+/** Only reads: it makes no database or key, applies no migration, and sends no message. */
+export async function examine(environment: Environment, envFile: Environment): Promise<Report> {
+  let settings: Settings;
+  try {
+    settings = readSettings(environment);
+  } catch (error) {
+    if (!(error instanceof BadSettings)) throw error;
+    const fix = "Correct it in the environment or in .env. The other checks need valid settings.";
+    return { Settings: error.problems.map((problem) => fault(`${problem}.`, fix)) };
+  }
+
+  let stored: Stored | undefined;
+  const database = await readStored(settings)
+    .then((found) => checkDatabase(settings, (stored = found)))
+    .catch(
+      asFault(
+        settings.DATABASE_URL
+          ? "Check the host, database, user and password in DATABASE_URL, and that PostgreSQL runs."
+          : "Run this as the server's user, with room in DATA_DIR for a copy of the database.",
+      ),
+    );
+  const [chain, mail, sms, redis] = await Promise.all([
+    examineChain(settings, stored),
+    checkMail(settings),
+    checkSms(settings),
+    checkRedis(settings.REDIS_URL),
+  ]);
+  return {
+    Settings: checkSettings(settings, envFile),
+    Database: database,
+    Keys: await checkKeys(settings, stored).catch(asFault("Run this as the server's user.")),
+    ...chain,
+    Mail: [mail, ...(settings.RESEND_API_KEY || settings.SMTP_URL ? blocks("email", stored) : [])],
+    SMS: [...sms, ...(settings.TWILIO_ACCOUNT_SID ? blocks("sms", stored) : [])],
+    Redis: redis,
+    Creators: stored && settings.TIP_SPLITTER_CONTRACT_ID ? [checkSlugs(stored.flawedSlugs)] : [],
+  };
+}
+
+async function examineChain(settings: Settings, stored?: Stored): Promise<Report> {
+  if (streamsTurnedOn(settings).length === 0) return {};
+  const { findings, ledgers } = await checkNetwork(settings, stored);
+  const rpc = createRpc(settings);
+  try {
+    return { Network: findings, ...(await checkContracts({ settings, rpc, stored, ledgers })) };
+  } finally {
+    await rpc.close();
+  }
+}
+
+/** What a provider said to a real message, which no question can find out. */
+function blocks(channel: string, stored?: Stored): Finding[] {
+  return (stored?.channelProblems ?? [])
+    .filter((each) => each.channel === channel)
+    .map(({ problem, since }) =>
+      fault(`No message has gone through since a refusal at ${readableTime(since)}.`, problem),
+    );
+}

@@ -1,0 +1,89 @@
+import { sql } from "kysely";
+import { streamStatus, type StreamStatus } from "../../../chain/status.ts";
+import { listTables, MIGRATIONS_TABLE } from "../../../platform/backup/catalogue.ts";
+import { STREAM_NAMES, type StreamName } from "../../../platform/config/contracts.ts";
+import type { Settings } from "../../../platform/config/settings.ts";
+import type { Db, Tables } from "../../../platform/database/database.ts";
+import { appliedMigrations } from "../../../platform/database/migrate.ts";
+import { flawOf } from "../../../tips/creators/slugs.ts";
+import { readUnmigrated } from "../../admin/unmigrated-data.ts";
+import { hasNovatipTables } from "../../app/novatip-tables.ts";
+import { hasDatabase } from "../../app/storage.ts";
+
+/** All that the checks need from the database. What has no table yet is empty. */
+export interface Stored {
+  server: ServerFacts;
+  isNovatips: boolean;
+  migrations: string[];
+  installation: Tables["installation"] | undefined;
+  streams: Partial<Record<StreamName, StreamStatus>>;
+  channelProblems: Tables["channelProblems"][];
+  flawedSlugs: string[];
+}
+
+interface ServerFacts {
+  version: number;
+  encoding: string;
+  mayCreate: boolean;
+  isStandby: boolean;
+}
+
+const SLUGS_A_PAGE = 10_000;
+
+/** Migrates nothing. Undefined if there is no embedded database yet, since opening would make one. */
+export async function readStored(settings: Settings): Promise<Stored | undefined> {
+  if (!hasDatabase(settings)) return undefined;
+  return readUnmigrated(settings, (db) =>
+    db.transaction().setAccessMode("read only").execute(read),
+  );
+}
+
+async function read(db: Db): Promise<Stored> {
+  const tables = (await listTables(db)).map(({ name }) => name);
+  const has = (table: string): boolean => tables.includes(table);
+  const streams: Stored["streams"] = {};
+  if (has("chain_streams")) {
+    for (const name of STREAM_NAMES) streams[name] = await streamStatus(db, name);
+  }
+  return {
+    server: await serverFacts(db),
+    isNovatips: await hasNovatipTables(db),
+    migrations: has(MIGRATIONS_TABLE) ? await appliedMigrations(db) : [],
+    installation: has("installation")
+      ? await db.selectFrom("installation").selectAll().executeTakeFirst()
+      : undefined,
+    streams,
+    channelProblems: has("channel_problems")
+      ? await db.selectFrom("channelProblems").selectAll().execute()
+      : [],
+    flawedSlugs: has("creators") ? await flawedSlugs(db) : [],
+  };
+}
+
+function serverFacts(db: Db): Promise<ServerFacts> {
+  return db
+    .selectNoFrom([
+      sql<number>`current_setting('server_version_num')::integer / 10000`.as("version"),
+      sql<string>`current_setting('server_encoding')`.as("encoding"),
+      sql<boolean>`has_schema_privilege(current_schema(), 'create') is true`.as("mayCreate"),
+      sql<boolean>`pg_is_in_recovery()`.as("isStandby"),
+    ])
+    .executeTakeFirstOrThrow();
+}
+
+async function flawedSlugs(db: Db): Promise<string[]> {
+  const flawed: string[] = [];
+  for (let after: string | undefined = ""; after !== undefined;) {
+    const page: { slug: string }[] = await db
+      .selectFrom("creators")
+      .select("slug")
+      .where("claimedAt", "is not", null)
+      .where("slug", ">", after)
+      .orderBy("slug")
+      .limit(SLUGS_A_PAGE)
+      .execute();
+    flawed.push(...page.map(({ slug }) => slug).filter(flawOf));
+    after = page.at(-1)?.slug;
+  }
+  return flawed;
+}

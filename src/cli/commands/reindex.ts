@@ -1,0 +1,113 @@
+import { ledgerOf } from "../../chain/chain-event.ts";
+import { findRestart } from "../../chain/rewind.ts";
+import { streamStatus } from "../../chain/status.ts";
+import { dropStream } from "../../chain/stream.ts";
+import { DAY, systemClock } from "../../platform/clock.ts";
+import { ANY_CONTRACT, contractSettings, streamsTurnedOn } from "../../platform/config/contracts.ts";
+import { readSettings, type Environment } from "../../platform/config/settings.ts";
+import { createLog } from "../../platform/log.ts";
+import type { Job } from "../../platform/loop.ts";
+import { messageOf, OperatorError } from "../../platform/operator-error.ts";
+import { createEngine, type Engine } from "../app/engine.ts";
+import { openStorage } from "../app/storage.ts";
+import { followedContracts } from "../products/all.ts";
+import { createFollower, type FollowedContract } from "../products/followed-contract.ts";
+import { runUntilIdle } from "../terminal/run-until-idle.ts";
+
+export async function reindex(
+  environment: Environment,
+  { from, newContract = false }: { from?: string; newContract?: boolean },
+): Promise<void> {
+  if (from === undefined && !newContract) {
+    throw new OperatorError("Say what to read again: --from LEDGER, --new-contract, or both.");
+  }
+  const settings = readSettings(environment);
+  const fromLedger = from === undefined ? undefined : parseLedger(from);
+  if (streamsTurnedOn(settings).length === 0) {
+    throw new OperatorError(`There is nothing to reindex: set ${ANY_CONTRACT}.`);
+  }
+
+  const storage = await openStorage(settings);
+  try {
+    const log = createLog(settings);
+    const engine = await createEngine({ settings, clock: systemClock, log }, storage);
+    try {
+      const targets = followedContracts(engine);
+      for (const target of newContract ? await toSwitch(engine, targets) : targets) {
+        const startLedger =
+          fromLedger ?? Math.max(1, settings[contractSettings[target.stream].start]);
+        await runUntilIdle(await takeOver(engine, target, { startLedger, newContract }), log);
+        await report(engine, target.indexer.name);
+        // Ctrl-C stops them all.
+        if (process.exitCode) break;
+      }
+    } finally {
+      await engine.close();
+    }
+  } finally {
+    await storage.close();
+  }
+}
+
+/** Those whose contract has changed. If none has, the network was reset, which concerns all. */
+async function toSwitch({ db }: Engine, targets: FollowedContract[]): Promise<FollowedContract[]> {
+  const changed: FollowedContract[] = [];
+  for (const target of targets) {
+    const stored = await streamStatus(db, target.indexer.name);
+    if (stored && stored.contractId !== target.indexer.contractId) changed.push(target);
+  }
+  return changed.length > 0 ? changed : targets;
+}
+
+function parseLedger(text: string): number {
+  const digits = text.replace(/[\s,_]/g, "");
+  const ledger = Number(digits);
+  if (/^\d+$/.test(digits) && ledger < 2 ** 31) return Math.max(1, ledger);
+  throw new OperatorError(`--from must be a ledger number, such as 1234567, not "${text}".`);
+}
+
+/** Asks the chain first and then commits once, so that a refusal changes nothing. */
+async function takeOver(
+  engine: Engine,
+  target: FollowedContract,
+  { startLedger, newContract }: { startLedger: number; newContract: boolean },
+): Promise<Job> {
+  const { db, clock } = engine;
+  const { name, contractId } = target.indexer;
+  const startSetting = contractSettings[target.stream].start;
+  const { signal } = new AbortController();
+  const follower = createFollower(engine, target, { startLedger, pollIntervalMs: DAY });
+
+  const restart = await findRestart({ ...engine, contractId, startLedger }, signal).catch(
+    refuse(`Cannot read from ledger ${startLedger}; check --from or ${startSetting}.`),
+  );
+  const previousId = newContract ? (await streamStatus(db, name))?.contractId : undefined;
+  if (previousId) await target.checkSwitch(previousId, signal).catch(refuse("Cannot switch."));
+
+  const retired = await db.transaction().execute(async (tx) => {
+    if (previousId) await dropStream(tx, name, clock());
+    await follower.rewind(tx, restart);
+    return previousId && target.retire(tx, previousId);
+  });
+  if (retired) console.log(retired);
+  const clamped = restart.ledger > startLedger ? ", the oldest that RPC has" : "";
+  console.log(`Reading ${contractId} from ledger ${restart.ledger}${clamped}.`);
+  return follower;
+}
+
+function refuse(what: string): (error: unknown) => never {
+  return (error) => {
+    throw new OperatorError(`${what} ${messageOf(error)}`);
+  };
+}
+
+async function report({ db }: Engine, stream: string): Promise<void> {
+  const status = await streamStatus(db, stream);
+  if (!status?.cursor) return;
+  const gaps = status.gaps.map(({ fromLedger, toLedger }) => `${fromLedger} to ${toLedger}`);
+  console.log(`Read up to ledger ${ledgerOf(status.cursor)}. A server goes on from there.`);
+  if (gaps.length > 0) console.log(`Ledgers that are still unread: ${gaps.join(", ")}.`);
+  if (status.undecodedEvents > 0) {
+    console.log(`Events that still do not decode: ${status.undecodedEvents}.`);
+  }
+}

@@ -1,9 +1,0 @@
-import { readSettings, type Environment } from "../platform/config/settings.ts";
-import { openStorage } from "./storage.ts";
-
-export async function migrate(environment: Environment): Promise<void> {
-  const storage = await openStorage(readSettings(environment));
-  await storage.close();
-  const { migrated } = storage;
-  console.log(migrated.length > 0 ? `Applied: ${migrated.join(", ")}.` : "Already up to date.");
-}
