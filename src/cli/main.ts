@@ -34,7 +34,9 @@ program
   )
   .option("--json", "print JSON")
   .action(async (options: Output) => {
-    process.exitCode = await (await import("./commands/doctor/doctor.ts")).doctor(readEnvironment(), options);
+    process.exitCode = await (
+      await import("./commands/doctor/doctor.ts")
+    ).doctor(readEnvironment(), options);
   });
 
 program
@@ -60,7 +62,9 @@ deliveries
   .description("count deliveries by status; exits with 3 if any has failed")
   .option("--json", "print JSON")
   .action(async (options: Output) => {
-    process.exitCode = await (await import("./commands/deliveries.ts")).summary(readEnvironment(), options);
+    process.exitCode = await (
+      await import("./commands/deliveries.ts")
+    ).summary(readEnvironment(), options);
   });
 
 withFilters(deliveries.command("list"))
@@ -101,7 +105,9 @@ program
   .option("--stopped", "with DATABASE_URL: declare that no server or worker is running")
   .option("--json", "print JSON")
   .action(async (options: Output & { stopped?: boolean }) => {
-    process.exitCode = await (await import("./commands/keys.ts")).rotate(readEnvironment(), options);
+    process.exitCode = await (
+      await import("./commands/keys.ts")
+    ).rotate(readEnvironment(), options);
   });
 
 program

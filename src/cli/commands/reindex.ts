@@ -3,7 +3,11 @@ import { findRestart } from "../../chain/rewind.ts";
 import { streamStatus } from "../../chain/status.ts";
 import { dropStream } from "../../chain/stream.ts";
 import { DAY, systemClock } from "../../platform/clock.ts";
-import { ANY_CONTRACT, contractSettings, streamsTurnedOn } from "../../platform/config/contracts.ts";
+import {
+  ANY_CONTRACT,
+  contractSettings,
+  streamsTurnedOn,
+} from "../../platform/config/contracts.ts";
 import { readSettings, type Environment } from "../../platform/config/settings.ts";
 import { createLog } from "../../platform/log.ts";
 import type { Job } from "../../platform/loop.ts";

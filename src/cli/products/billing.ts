@@ -2,7 +2,10 @@ import { apiKeyRoutes } from "../../accounts/api-keys/routes.ts";
 import { requireMerchant } from "../../billing/access.ts";
 import { VALID_FOR } from "../../billing/collector/attempt.ts";
 import { Collector } from "../../billing/collector/collector.ts";
-import { collectorHealthRoute, registerCollectorMetrics } from "../../billing/collector/monitoring.ts";
+import {
+  collectorHealthRoute,
+  registerCollectorMetrics,
+} from "../../billing/collector/monitoring.ts";
 import type { ChainContext } from "../../billing/context.ts";
 import { endpointDeliveryRoutes } from "../../billing/endpoints/delivery-routes.ts";
 import { endpointRoutes } from "../../billing/endpoints/routes.ts";
