@@ -7,8 +7,6 @@ import {
   xdr,
 } from "@stellar/stellar-sdk/base";
 import { z } from "zod";
-import { SECOND } from "../platform/clock.ts";
-import { type ChainEvent, eventId } from "./chain-event.ts";
 import type { Rpc } from "./rpc.ts";
 import { decodeScVal, type ScValue } from "./sc-val.ts";
 import { hostError } from "./transactions/host-error.ts";
@@ -34,19 +32,7 @@ const simulationSchema = z.union([
 
 type Simulation = z.infer<typeof simulationSchema>;
 
-const transactionSchema = z.discriminatedUnion("status", [
-  z.object({ status: z.literal("NOT_FOUND"), latestLedger: z.int32() }),
-  z.object({
-    status: z.enum(["SUCCESS", "FAILED"]),
-    latestLedger: z.int32(),
-    ledger: z.int32(),
-    createdAt: z.coerce.number().int(),
-    applicationOrder: z.int32(),
-    events: z.object({ contractEventsXdr: z.array(z.array(z.string())).default([]) }),
-  }),
-]);
-
-/** Reads one contract's state, by simulating calls, and the transactions that it took part in. */
+/** Reads one contract's state, by simulating calls. */
 export class ContractReader {
   readonly #rpc: Rpc;
   readonly #contract: Contract;
@@ -83,33 +69,6 @@ export class ContractReader {
   ): Promise<string | undefined> {
     const simulation = await this.#simulate(name, args, signal);
     return "error" in simulation ? hostError(simulation.error) : undefined;
-  }
-
-  /** What every contract emitted in the transaction. Undefined once the node has dropped it. */
-  async eventsIn(txHash: string, signal?: AbortSignal): Promise<ChainEvent[] | undefined> {
-    const found = await this.#rpc.askCurrent(
-      "getTransaction",
-      { hash: txHash },
-      transactionSchema,
-      signal,
-    );
-    if (found.status === "NOT_FOUND") return undefined;
-    const { ledger, applicationOrder } = found;
-    const ledgerClosedAt = new Date(found.createdAt * SECOND).toISOString();
-    return found.events.contractEventsXdr.flatMap((events, operation) =>
-      events.map((encoded, index) => {
-        const { contractId, body } = xdr.ContractEvent.fromXdr(encoded, "base64");
-        return {
-          id: eventId(ledger, applicationOrder, operation, index),
-          ledger,
-          ledgerClosedAt,
-          txHash,
-          contractId: contractId ? StrKey.encodeContract(contractId.value) : "",
-          topic: body.v0.topics.map((topic) => topic.toXdr("base64")),
-          value: body.v0.data.toXdr("base64"),
-        };
-      }),
-    );
   }
 
   #simulate(name: string, args: xdr.ScVal[], signal?: AbortSignal): Promise<Simulation> {

@@ -1,38 +1,16 @@
-import { Gauge, type Registry } from "prom-client";
+import type { Registry } from "prom-client";
 import { type Clock, unixSeconds } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
-import { lagInLedgers, streamStatus, type StreamStatus } from "./status.ts";
+import { lagInLedgers, streamStatus } from "./status.ts";
+import { storedGauges } from "./stored-gauges.ts";
 
-/**
- * Read from the database, so every process reports the same. `prefix` names a further stream:
- * a label would change what the alerts written for Novatip's names match.
- */
+/** `prefix` names a further stream: a label would change what alerts on Novatip's names match. */
 export function registerChainMetrics(
   registry: Registry,
   { db, clock, stream }: { db: Db; clock: Clock; stream: string },
   prefix?: string,
 ): void {
-  let known: StreamStatus | undefined;
-  let reading: Promise<void> | undefined;
-
-  async function refresh(): Promise<void> {
-    // Without the database, the last status stands and its lag grows; the scrape must not fail.
-    known = await streamStatus(db, stream).catch(() => known);
-    reading = undefined;
-  }
-
-  function gauge(name: string, help: string, read: (status: StreamStatus) => number): void {
-    new Gauge({
-      name,
-      help,
-      registers: [registry],
-      async collect() {
-        await (reading ??= refresh());
-        if (known) this.set(read(known));
-      },
-    });
-  }
-
+  const gauge = storedGauges(registry, () => streamStatus(db, stream));
   gauge(
     `${prefix ?? "novatip"}_indexer_cursor_ledger`,
     "The ledger that the follower has read up to.",

@@ -3,6 +3,12 @@ import type { ScValue } from "./sc-val.ts";
 /** A value that a layout may lack. Each reader here throws an error that names the field. */
 export type Field = ScValue | undefined;
 
+/** A field by its name in a map, or by its place in a tuple. A bare value is a tuple of one. */
+export function field(data: ScValue, name: string, place: number): Field {
+  if (data instanceof Map) return data.get(name);
+  return (Array.isArray(data) ? data : [data])[place];
+}
+
 export function malformed(name: string, expected: string): Error {
   return new Error(`${name} is not ${expected}`);
 }
@@ -46,4 +52,12 @@ export function asText(value: Field, name: string): string {
   const text = value instanceof Uint8Array ? Buffer.from(value).toString() : value;
   if (typeof text === "string") return text.replaceAll("\0", "\uFFFD");
   throw malformed(name, "a string");
+}
+
+export function orNull<Value>(
+  read: (value: Field, name: string) => Value,
+  value: Field,
+  name: string,
+): Value | null {
+  return value === undefined || value === null ? null : read(value, name);
 }

@@ -1,8 +1,8 @@
 import type { Generated } from "kysely";
 import type { TokenInfo } from "../chain/contracts/token-info.ts";
 import type { Migration } from "../platform/database/migrate.ts";
-import type { Reminder } from "./notices/payload.ts";
 import type { StoredInvoice } from "./state/invoice.ts";
+import type { Reminder } from "./triggers/payload.ts";
 
 export interface InvoiceTable extends StoredInvoice {
   /** What the reminder job looks at next. Null unless the invoice is funded and has one left. */

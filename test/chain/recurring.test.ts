@@ -55,7 +55,7 @@ describe("recurring events", () => {
       { kind: "schedule-updated", ...schedule, amount: 7n, message: "ref" },
     ]);
     expect(decoded(splitter.cancelRecurring(id, ALICE))).toMatchObject([
-      { kind: "schedule-cancelled", ...schedule, cancelledBy: ALICE },
+      { kind: "schedule-cancelled", ...schedule },
     ]);
     expect(decoded(splitter.tip({ from: BOB, ...terms }))).toEqual([undefined, undefined]);
   });
@@ -65,7 +65,7 @@ describe("recurring events", () => {
     const { id, hash } = subscribe();
     expect(decoded(hash)).toMatchObject([{ scheduleId: id, supporter: BOB, terms: undefined }]);
     expect(decoded(splitter.cancelRecurring(id))).toMatchObject([
-      { scheduleId: id, cancelledBy: BOB },
+      { kind: "schedule-cancelled", scheduleId: id, supporter: BOB },
     ]);
   });
 
@@ -82,7 +82,6 @@ describe("recurring events", () => {
     const [event] = JSON.parse(readFileSync(recording, "utf8")).events;
     const decoded = decodeRecurringEvent(event);
     expect(decoded).toMatchObject({ kind: "schedule-cancelled", scheduleId: 1n });
-    expect(decoded.cancelledBy).not.toBe(decoded.supporter);
   });
 
   it("leave a follower of tips with only the tips, and no gap after a month's jump", async () => {

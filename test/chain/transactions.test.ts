@@ -2,7 +2,7 @@ import { inspect } from "node:util";
 import { Address, Keypair, nativeToScVal } from "@stellar/stellar-sdk";
 import { describe, expect, it } from "vitest";
 import { collectCall, collectRefusal } from "../../src/chain/contracts/recurring.ts";
-import { ledgerHead } from "../../src/chain/transactions/records.ts";
+import { ledgerHead } from "../../src/chain/ledger-head.ts";
 import { TransactionSender } from "../../src/chain/transactions/sender.ts";
 import { lookUp, send } from "../../src/chain/transactions/submission.ts";
 import { DAY, HOUR, MINUTE } from "../../src/platform/clock.ts";

@@ -3,7 +3,7 @@ import { Webhook } from "standardwebhooks";
 import { afterAll, beforeAll, beforeEach, expect, it } from "vitest";
 import { DAY, HOUR, later, unixSeconds } from "../../src/platform/clock.ts";
 import { startReceiver } from "../support/receiver.ts";
-import { TRIGGERS } from "../../src/invoices/notices/payload.ts";
+import { TRIGGERS } from "../../src/invoices/triggers/payload.ts";
 import { newAddress, startInvoices } from "./product.ts";
 
 let app;

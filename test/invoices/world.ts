@@ -6,7 +6,7 @@ import { Follower } from "../../src/chain/follower.ts";
 import { findRestart } from "../../src/chain/rewind.ts";
 import { InvoiceFinder } from "../../src/invoices/indexing/finder.ts";
 import { invoicesIndexer } from "../../src/invoices/indexing/indexer.ts";
-import { ReminderSender } from "../../src/invoices/notices/reminder-sender.ts";
+import { ReminderSender } from "../../src/invoices/triggers/reminder-sender.ts";
 import { loadInvoices } from "../../src/invoices/state/store.ts";
 import { DAY, unixSeconds } from "../../src/platform/clock.ts";
 import { openDatabase } from "../../src/platform/database/database.ts";

@@ -1,12 +1,13 @@
 import { collectCall, collectRefusal } from "../../chain/contracts/recurring.ts";
-import { ledgerHead } from "../../chain/transactions/records.ts";
+import { ledgerHead } from "../../chain/ledger-head.ts";
 import type { TransactionSender } from "../../chain/transactions/sender.ts";
 import { DAY, HOUR, later, MINUTE } from "../../platform/clock.ts";
-import type { ChainContext } from "../chain-context.ts";
+import type { ChainContext } from "../context.ts";
 import type { FailureCode } from "../mandates/life-cycle.ts";
 import { followedLedger } from "../progress.ts";
 import { ledgersIn, type Hold } from "../schedules/schedule.ts";
-import { conclude, type DueSchedule } from "./queue.ts";
+import { conclude } from "./conclude.ts";
+import type { DueSchedule } from "./queue.ts";
 import type { Problem } from "./status.ts";
 import { compareWithChain, type Surprise } from "./surprise.ts";
 import { feesOfLastDay, recordTransaction } from "./transactions.ts";

@@ -1,7 +1,5 @@
 import { sql } from "kysely";
 import type { Db } from "../../platform/database/database.ts";
-import { changeMandates, type BillingContext } from "../mandates/batch.ts";
-import type { Happening } from "../mandates/life-cycle.ts";
 import type { Schedule } from "../schedules/schedule.ts";
 
 export interface DueSchedule extends Schedule {
@@ -23,35 +21,4 @@ export async function nextDue(db: Db, ledger: number): Promise<DueSchedule | und
       order by collect_from limit 1
     ) due`.execute(db);
   return rows[0];
-}
-
-/** Whether neither the chain, the merchant nor another collector has touched it since `seen`. */
-export async function isUnchanged(tx: Db, seen: Schedule): Promise<boolean> {
-  const { rows } = await sql`
-    select from schedules where id = ${seen.id} and collecting
-      and event_id = ${seen.eventId} and collect_from = ${seen.collectFrom}`.execute(tx);
-  return rows.length > 0;
-}
-
-/** Changes the schedule and tells its mandate, unless what the collector saw is out of date. */
-export function conclude(
-  context: BillingContext,
-  seen: Schedule,
-  changes: Partial<Schedule>,
-  news?: Happening | { unseen: number },
-): Promise<void> {
-  return changeMandates(context, async (batch, tx) => {
-    if (!(await isUnchanged(tx, seen))) return;
-    await tx
-      .updateTable("schedules")
-      .set({ heldBy: null, ...changes })
-      .where("id", "=", seen.id)
-      .execute();
-    if (!news) return;
-    const own = sql`select * from mandates where schedule_id = ${seen.id}`;
-    for (const { id } of await batch.load(tx, own)) {
-      if ("unseen" in news) batch.countUnseen(id, news.unseen);
-      else batch.apply(id, news);
-    }
-  });
 }

@@ -4,7 +4,7 @@ import { lagInLedgers } from "../../chain/status.ts";
 import { later, MINUTE } from "../../platform/clock.ts";
 import type { Db, Tables } from "../../platform/database/database.ts";
 import { rawAmount, timestamp } from "../../platform/http/fields.ts";
-import type { BillingContext } from "../mandates/batch.ts";
+import type { BillingContext } from "../context.ts";
 import { followerProgress } from "../progress.ts";
 import { feesOfLastDay } from "./transactions.ts";
 

@@ -1,5 +1,5 @@
 import { ledgerOf } from "../../chain/chain-event.ts";
-import type { ChainContext } from "../chain-context.ts";
+import type { ChainContext } from "../context.ts";
 import type { EndReason } from "../mandates/life-cycle.ts";
 import type { Schedule } from "../schedules/schedule.ts";
 

@@ -3,10 +3,10 @@ import type { SignedTransaction } from "../../chain/transactions/submission.ts";
 import { DAY, later } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { lockBooks } from "../../tips/books/lock.ts";
-import type { BillingContext } from "../mandates/batch.ts";
+import type { BillingContext } from "../context.ts";
 import type { Schedule } from "../schedules/schedule.ts";
 import type { CollectorTransaction } from "../schema.ts";
-import { isUnchanged } from "./queue.ts";
+import { isUnchanged } from "./conclude.ts";
 
 export type OpenTransaction = Selectable<CollectorTransaction>;
 

@@ -3,7 +3,7 @@ import type { RecurringEvent, ScheduleTerms } from "../../chain/contracts/recurr
 import { asAmount, asCount, asText } from "../../chain/sc-fields.ts";
 import { decodeScVal } from "../../chain/sc-val.ts";
 import { callIn, transactionRecord } from "../../chain/transactions/records.ts";
-import type { ChainContext } from "../chain-context.ts";
+import type { ChainContext } from "../context.ts";
 
 export type CreationEvent = Extract<RecurringEvent, { kind: "schedule-created" }>;
 

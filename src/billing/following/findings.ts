@@ -1,9 +1,9 @@
 import pLimit from "p-limit";
 import type { TipEvent } from "../../chain/contracts/tip-splitter.ts";
-import { ledgerHead } from "../../chain/transactions/records.ts";
+import { ledgerHead } from "../../chain/ledger-head.ts";
 import { storedAmong } from "../../tips/books/record.ts";
 import type { FollowedEvent } from "../../tips/indexing/rider.ts";
-import type { ChainContext } from "../chain-context.ts";
+import type { ChainContext } from "../context.ts";
 import { readAllowance } from "../schedules/allowance.ts";
 import type { Schedule } from "../schedules/schedule.ts";
 import { loadSchedules, schedulesBehind } from "../schedules/store.ts";
@@ -28,7 +28,7 @@ type Suspect = Pick<
 const READS_AT_ONCE = 8;
 
 /** Keeps its answers until it has them all, so that each retry of a long page gets further. */
-export class Finder {
+export class ScheduleFinder {
   readonly #context: ChainContext;
   readonly #limit = pLimit(READS_AT_ONCE);
   readonly #answers = new Map<string, unknown>();
@@ -100,10 +100,10 @@ export class Finder {
     const byPair = new Map<string, Suspect[]>();
     for (const suspect of suspects) {
       const pair = suspect.supporter + suspect.jarId;
-      byPair
-        .set(pair, byPair.get(pair) ?? [])
-        .get(pair)
-        ?.push({ ...suspect });
+      const group = byPair.get(pair) ?? [];
+      // A copy, since its due ledger moves on with each collection that is found.
+      group.push({ ...suspect });
+      byPair.set(pair, group);
     }
     const suspectsOf = (tip: TipEvent): Suspect[] =>
       byPair.get(tip.from + tip.jarId)?.filter((suspect) => couldPay(suspect, tip)) ?? [];

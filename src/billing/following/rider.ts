@@ -3,17 +3,18 @@ import type { Db } from "../../platform/database/database.ts";
 import { lookupSet } from "../../platform/database/row-set.ts";
 import type { FollowedEvent, Rider } from "../../tips/indexing/rider.ts";
 import { loadJars } from "../../tips/jars/mirror.ts";
-import type { ChainContext } from "../chain-context.ts";
-import { Batch, PRODUCT } from "../mandates/batch.ts";
+import type { ChainContext } from "../context.ts";
+import { Batch } from "../mandates/batch.ts";
 import { referenceIn } from "../mandates/mandate.ts";
+import { PRODUCT } from "../product.ts";
 import { loadSchedules, saveSchedules } from "../schedules/store.ts";
-import { Finder, type Findings } from "./findings.ts";
+import { ScheduleFinder, type Findings } from "./findings.ts";
 import { Walk, type Scene } from "./walk.ts";
 
 /** Moves mandates by the pages that the tips indexer reads. */
 export function billingRider(context: ChainContext): Rider {
   const { settings } = context;
-  const finder = new Finder(context);
+  const finder = new ScheduleFinder(context);
   return {
     async prepare(page, signal) {
       const findings = await finder.find(page, signal);

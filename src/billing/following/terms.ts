@@ -17,7 +17,7 @@ export function pays(tip: BookedTip, { jarId, jarOwner, amount, isMembership }: 
   return parted >= (isMembership ? 1n : amount);
 }
 
-export function matches(schedule: Schedule, mandate: MandateRecord): boolean {
+export function hasTermsOf(schedule: Schedule, mandate: MandateRecord): boolean {
   return (
     referenceIn(schedule.message) === mandate.reference &&
     schedule.jarId === mandate.jarId &&
@@ -28,7 +28,7 @@ export function matches(schedule: Schedule, mandate: MandateRecord): boolean {
 }
 
 /** Whether we pay the fees to collect a schedule. Anyone can make one, of any size. */
-export function isForUs(
+export function shouldCollect(
   { cancelled, mayJoin, amount, periodLedgers, periodSeconds }: Schedule,
   mandate: MandateRecord | undefined,
   settings: Settings,

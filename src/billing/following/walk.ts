@@ -10,7 +10,7 @@ import { newMandate, referenceIn, type MandateRecord } from "../mandates/mandate
 import { newSchedule, timeOf, type Schedule } from "../schedules/schedule.ts";
 import type { CreationEvent } from "./creations.ts";
 import type { Findings } from "./findings.ts";
-import { isForUs, matches, pays } from "./terms.ts";
+import { hasTermsOf, pays, shouldCollect } from "./terms.ts";
 
 export interface Scene {
   batch: Batch;
@@ -19,12 +19,12 @@ export interface Scene {
   jars: Map<string, Jar>;
 }
 
-type Setting = Scene & { findings: Findings; settings: Settings; now: Date };
+type Surroundings = Scene & { findings: Findings; settings: Settings; now: Date };
 
 /** One page, in memory and in chain order: what each event means for schedules and mandates. */
 export class Walk {
   readonly payments: BookedTip[] = [];
-  readonly #setting: Setting;
+  readonly #around: Surroundings;
   readonly #batch: Batch;
   readonly #changed = new Set<Schedule>();
   /** Mandate ids. */
@@ -32,10 +32,10 @@ export class Walk {
   readonly #bySchedule = new Map<bigint, string>();
   readonly #byJar = new Map<string, Set<string>>();
 
-  constructor(setting: Setting) {
-    this.#setting = setting;
-    this.#batch = setting.batch;
-    for (const mandate of setting.mandates) this.#note(mandate);
+  constructor(around: Surroundings) {
+    this.#around = around;
+    this.#batch = around.batch;
+    for (const mandate of around.mandates) this.#note(mandate);
   }
 
   /** `tips` are those of the events that are new. */
@@ -56,7 +56,7 @@ export class Walk {
     return [...this.#changed].map((schedule) => {
       const id = this.#bySchedule.get(schedule.id);
       const mandate = id === undefined ? undefined : this.#batch.get(id);
-      return { ...schedule, collecting: isForUs(schedule, mandate, this.#setting.settings) };
+      return { ...schedule, collecting: shouldCollect(schedule, mandate, this.#around.settings) };
     });
   }
 
@@ -83,8 +83,8 @@ export class Walk {
 
   /** Moves on the schedule that paid this tip, if one did. */
   #collected({ event }: BookedTip): Schedule | undefined {
-    const id = this.#setting.findings.collections.get(event.id);
-    const schedule = id === undefined ? undefined : this.#setting.schedules.get(id);
+    const id = this.#around.findings.collections.get(event.id);
+    const schedule = id === undefined ? undefined : this.#around.schedules.get(id);
     if (!schedule) return undefined;
     const nextDueLedger = schedule.nextDueLedger + schedule.periodLedgers;
     // Missed periods pile up on chain. Counting from this collection keeps them from a burst.
@@ -101,7 +101,7 @@ export class Walk {
       isMembership: true,
       payer: schedule.supporter,
       activatedBy: tip.event.id,
-      createdAt: this.#setting.now,
+      createdAt: this.#around.now,
     });
     if (!pays(tip, mandate)) return undefined;
     schedule.mayJoin = false;
@@ -109,7 +109,7 @@ export class Walk {
   }
 
   #created(event: CreationEvent): void {
-    const { findings, schedules, jars } = this.#setting;
+    const { findings, schedules, jars } = this.#around;
     const { scheduleId, supporter, id: eventId } = event;
     const creation = findings.creations.get(scheduleId);
     if (!creation || schedules.has(scheduleId)) return;
@@ -122,14 +122,14 @@ export class Walk {
     this.#changed.add(schedule);
 
     const mandate = this.#at(event, this.#byReference.get(referenceIn(schedule.message)));
-    if (!mandate || !matches(schedule, mandate)) return;
+    if (!mandate || !hasTermsOf(schedule, mandate)) return;
     const outlook = this.#outlook(schedule, event);
     const happening = { kind: "schedule", supporter, scheduleId, eventId, outlook } as const;
     this.#note(this.#batch.apply(mandate.id, happening));
   }
 
   #altered(event: Exclude<RecurringEvent, CreationEvent>): void {
-    const schedule = this.#setting.schedules.get(event.scheduleId);
+    const schedule = this.#around.schedules.get(event.scheduleId);
     if (!schedule || event.id <= schedule.eventId) return;
     const mandate = this.#at(event, this.#bySchedule.get(schedule.id));
     if (event.kind === "schedule-cancelled") {
@@ -142,7 +142,7 @@ export class Walk {
     this.#change(schedule, event, { amount, message, mayJoin });
     if (mandate?.status !== "active") return;
     if (mandate.isMembership) this.#batch.reprice(mandate.id, amount);
-    else if (!matches(schedule, mandate)) this.#revoke(mandate, "terms_changed");
+    else if (!hasTermsOf(schedule, mandate)) this.#revoke(mandate, "terms_changed");
   }
 
   /** A rename ends mandates too: their schedules still name the old id. */
@@ -180,7 +180,7 @@ export class Walk {
   }
 
   #outlook({ collectFrom, supporter }: Schedule, { ledger, closedAt }: EventPosition): Outlook {
-    const { secondsPerLedger, allowances } = this.#setting.findings;
+    const { secondsPerLedger, allowances } = this.#around.findings;
     const dueAt = timeOf(collectFrom, { ledger, closedAt, secondsPerLedger });
     return { dueAt, allowanceExpiresAt: allowances.get(supporter) ?? null };
   }

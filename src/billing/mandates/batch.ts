@@ -1,22 +1,15 @@
 import type { RawBuilder } from "kysely";
 import { publish, type NewEvent } from "../../delivery/events.ts";
-import type { Clock } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import { atomically, type Db } from "../../platform/database/database.ts";
 import { lockBooks } from "../../tips/books/lock.ts";
+import type { BillingContext } from "../context.ts";
+import { PRODUCT } from "../product.ts";
 import { stopCollecting } from "../schedules/store.ts";
 import { advance, hasEnded, type Happening, type State, type Step } from "./life-cycle.ts";
 import { idOfStep, type ChargeRecord, type MandateRecord } from "./mandate.ts";
 import { showCharge, showMandate } from "./shapes.ts";
 import { loadStates, saveRecords } from "./store.ts";
-
-export const PRODUCT = "billing";
-
-export interface BillingContext {
-  db: Db;
-  clock: Clock;
-  settings: Settings;
-}
 
 /** Mandates, moved in memory and then written together. It needs `lockBooks` throughout. */
 export class Batch {

@@ -2,7 +2,9 @@ import { sql } from "kysely";
 import { eraseRecipient } from "../../delivery/erase.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
-import { changeMandates, PRODUCT, type BillingContext } from "./batch.ts";
+import type { BillingContext } from "../context.ts";
+import { PRODUCT } from "../product.ts";
+import { changeMandates } from "./batch.ts";
 import type { MandateRecord } from "./mandate.ts";
 import { mandateNotFound } from "./reads.ts";
 

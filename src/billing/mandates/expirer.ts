@@ -1,8 +1,9 @@
 import { sql } from "kysely";
 import { SECOND } from "../../platform/clock.ts";
 import type { Job } from "../../platform/loop.ts";
+import type { BillingContext } from "../context.ts";
 import { followerProgress } from "../progress.ts";
-import { changeMandates, type BillingContext } from "./batch.ts";
+import { changeMandates } from "./batch.ts";
 
 const BATCH = 500;
 const IDLE_WAIT = 2 * SECOND;

@@ -1,24 +1,22 @@
-import { createHash } from "node:crypto";
-import { ledgerHead } from "../../chain/transactions/records.ts";
+import { ledgerHead } from "../../chain/ledger-head.ts";
 import { formatAmount } from "../../platform/amount.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
 import { ownCreator } from "../../tips/creators/profiles.ts";
 import { DECIMALS } from "../../tips/indexing/announcement.ts";
 import { jarStanding } from "../../tips/jars/standing.ts";
-import type { ChainContext } from "../chain-context.ts";
+import type { ChainContext } from "../context.ts";
 import { shortestPeriod } from "../schedules/schedule.ts";
 import { changeMandates } from "./batch.ts";
+import { digestOf, openedBy, type OpenRequest } from "./idempotency.ts";
 import { newMandate, type MandateRecord } from "./mandate.ts";
 import { INTERVAL_SECONDS, type Order } from "./order.ts";
-
-type Request = Pick<MandateRecord, "merchant" | "idempotencyKey" | "requestDigest">;
 
 type Period = Pick<MandateRecord, "periodLedgers" | "periodSeconds">;
 
 export async function openMandate(
   context: ChainContext,
-  { merchant, idempotencyKey }: Omit<Request, "requestDigest">,
+  { merchant, idempotencyKey }: Omit<OpenRequest, "requestDigest">,
   order: Order,
 ): Promise<MandateRecord> {
   const { db, clock } = context;
@@ -49,33 +47,6 @@ export async function openMandate(
     });
     return batch.open(mandate);
   });
-}
-
-/** The same for two bodies that differ only in the order of their keys, or in nulls. */
-function digestOf({ amountRaw, metadata, ...rest }: Order): string {
-  const fields = [rest, metadata ?? {}].map((part) =>
-    Object.entries(part)
-      .filter(([, value]) => value !== null)
-      .toSorted(([a], [b]) => (a < b ? -1 : 1)),
-  );
-  return createHash("sha256")
-    .update(JSON.stringify([String(amountRaw), fields]))
-    .digest("hex");
-}
-
-async function openedBy(db: Db, request: Request): Promise<MandateRecord | undefined> {
-  if (request.idempotencyKey === null) return undefined;
-  const mandate = await db
-    .selectFrom("mandates")
-    .selectAll()
-    .where("merchant", "=", request.merchant)
-    .where("idempotencyKey", "=", request.idempotencyKey)
-    .executeTakeFirst();
-  if (mandate && mandate.requestDigest !== request.requestDigest) {
-    const message = "This Idempotency-Key has opened a mandate with a different body.";
-    throw new ApiError(409, "IDEMPOTENCY_KEY_REUSED", message);
-  }
-  return mandate;
 }
 
 async function periodOf(

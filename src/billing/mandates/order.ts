@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { choiceField } from "../../delivery/preferences/fields.ts";
 import { DAY, SECOND } from "../../platform/clock.ts";
 import { httpUrl } from "../../platform/config/values.ts";
 import { storableText } from "../../platform/http/fields.ts";
@@ -32,11 +33,7 @@ export const orderShape = z
   .strictObject({
     amountRaw: amountField.describe("Each charge, in base units."),
     periodLedgers: z.int().min(1).max(LONGEST_PERIOD).nullish(),
-    interval: z
-      .string()
-      .trim()
-      .toLowerCase()
-      .pipe(z.enum(["day", "week", "month"]))
+    interval: choiceField(["day", "week", "month"])
       .nullish()
       .describe("`day`, `week` or `month` (30 days). With no period, the order is one-time."),
     maxCharges: z.int().min(1).max(1_000_000).nullish().describe("The first payment counts."),

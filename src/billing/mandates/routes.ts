@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { choiceField } from "../../delivery/preferences/fields.ts";
 import { rawAmount, storableText } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
-import type { ChainContext } from "../chain-context.ts";
+import type { ChainContext } from "../context.ts";
 import { pageOf, pageQuery, pageShape } from "../paging.ts";
 import { cancelMandate } from "./endings.ts";
 import type { MandateRecord } from "./mandate.ts";
@@ -65,7 +66,7 @@ export function mandateRoutes(server: Server, context: ChainContext): void {
       schema: {
         summary: "List your mandates, newest first",
         tags,
-        querystring: pageQuery.extend({ status: mandateStatus.optional() }),
+        querystring: pageQuery.extend({ status: choiceField(mandateStatus.options).optional() }),
         response: { 200: pageShape(mandateShape) },
       },
     },
@@ -105,7 +106,7 @@ export function mandateRoutes(server: Server, context: ChainContext): void {
         summary: "List your charges, newest first",
         tags,
         querystring: pageQuery.extend({
-          status: chargeStatus.optional(),
+          status: choiceField(chargeStatus.options).optional(),
           mandateId: idField.optional(),
         }),
         response: { 200: pageShape(chargeShape) },

@@ -3,7 +3,7 @@ import type { Server } from "../../platform/http/server.ts";
 import { ownCreator } from "../../tips/creators/profiles.ts";
 import { DECIMALS } from "../../tips/indexing/announcement.ts";
 import { jarStanding, standingShape } from "../../tips/jars/standing.ts";
-import type { ChainContext } from "../chain-context.ts";
+import type { ChainContext } from "../context.ts";
 import { deadlineOf } from "../mandates/life-cycle.ts";
 import type { MandateRecord } from "../mandates/mandate.ts";
 import { findMandate } from "../mandates/reads.ts";

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { ledgerHead } from "../../chain/transactions/records.ts";
+import { ledgerHead } from "../../chain/ledger-head.ts";
 import { later, MINUTE, SECOND } from "../../platform/clock.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
 import type { Server } from "../../platform/http/server.ts";
-import type { ChainContext } from "../chain-context.ts";
 import { collectorHealth } from "../collector/status.ts";
+import type { ChainContext } from "../context.ts";
 import { INTERVAL_SECONDS } from "../mandates/order.ts";
 import { ALLOWANCE_LEDGERS, chargesPerAllowance } from "../schedules/allowance.ts";
 import { ledgersIn, shortestPeriod } from "../schedules/schedule.ts";

@@ -1,14 +1,14 @@
 import { z } from "zod";
-import { ledgerHead, type LedgerHead } from "../../chain/transactions/records.ts";
-import type { Db } from "../../platform/database/database.ts";
+import { ledgerHead, type LedgerHead } from "../../chain/ledger-head.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { accountAddress } from "../../platform/stellar-address.ts";
-import type { ChainContext } from "../chain-context.ts";
+import type { ChainContext } from "../context.ts";
 import { isoTime, mandateStatus } from "../mandates/shapes.ts";
-import { pageOf, pageQuery, pageShape, positionIn, type PageQuery } from "../paging.ts";
+import { pageOf, pageQuery, pageShape, type PageQuery } from "../paging.ts";
 import { allowanceNeed, allowanceNeedShape, readAllowance } from "../schedules/allowance.ts";
 import { timeOf } from "../schedules/schedule.ts";
 import { merchantShape } from "./checkout.ts";
+import { schedulesOf, type PayerSchedule } from "./schedules.ts";
 
 const membershipShape = z.object({
   scheduleId: z.string().describe("The id that `cancel_recurring` takes."),
@@ -67,41 +67,15 @@ async function listMemberships(
 ): Promise<z.infer<typeof listShape>> {
   const rows = await schedulesOf(context.db, wallet, page);
   const head = await ledgerHead(context.rpc).catch(() => null);
-  const show = (row: Row) => showMembership(row, context.clock(), head);
+  const show = (row: PayerSchedule) => showMembership(row, context.clock(), head);
   return {
     ...pageOf(rows, page.limit, ({ id }) => id, show),
     allowance: head && (await allowanceOf(context, wallet, head).catch(() => null)),
   };
 }
 
-type Row = Awaited<ReturnType<typeof schedulesOf>>[number];
-
-function schedulesOf(db: Db, wallet: string, page: PageQuery) {
-  const before = positionIn(page);
-  const query = db
-    .selectFrom("schedules")
-    .leftJoin("creators", "creators.wallet", "schedules.jarOwner")
-    .leftJoin("mandates", "mandates.scheduleId", "schedules.id")
-    .leftJoin("charges", (join) =>
-      join
-        .onRef("charges.mandateId", "=", "mandates.id")
-        .on("charges.status", "in", ["scheduled", "failed"]),
-    )
-    .selectAll("schedules")
-    .select(["slug", "displayName", "avatarUrl", "claimedAt", "dueAt"])
-    .select(["mandates.id as mandateId", "mandates.status", "description"])
-    .select(["maxCharges", "chargesPaid", "endsAt"])
-    .where("supporter", "=", wallet)
-    .where("cancelled", "=", false)
-    .orderBy("schedules.id", "desc")
-    .limit(page.limit + 1);
-  return (
-    before === undefined ? query : query.where("schedules.id", "<", BigInt(before))
-  ).execute();
-}
-
 function showMembership(
-  row: Row,
+  row: PayerSchedule,
   now: Date,
   head: LedgerHead | null,
 ): z.infer<typeof membershipShape> {

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { LedgerHead } from "../../chain/transactions/records.ts";
+import type { LedgerHead } from "../../chain/ledger-head.ts";
 import { SECOND } from "../../platform/clock.ts";
-import type { ChainContext } from "../chain-context.ts";
+import type { ChainContext } from "../context.ts";
 import { timeOf } from "./schedule.ts";
 
 /** Just under the network's longest life for an entry, 3,110,400 ledgers or about 180 days. */

@@ -1,5 +1,5 @@
 import type { ScheduleTerms } from "../../chain/contracts/recurring.ts";
-import type { LedgerHead } from "../../chain/transactions/records.ts";
+import type { LedgerHead } from "../../chain/ledger-head.ts";
 import { later, SECOND } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import { referenceIn } from "../mandates/mandate.ts";

@@ -1,5 +1,5 @@
 import type { ChainEvent } from "../chain-event.ts";
-import { asAddress, asAmount, type Field, malformed } from "../sc-fields.ts";
+import { asAddress, asAmount, type Field, malformed, orNull } from "../sc-fields.ts";
 import { decodeScVal, type ScValue } from "../sc-val.ts";
 import {
   asUnsigned,
@@ -7,12 +7,11 @@ import {
   asTerms,
   asTime,
   type InvoiceStatus,
-  orNull,
   type Terms,
 } from "./invoice-fields.ts";
 
 /** An invoice after one contribution. `fundedAt` is null until the last. */
-export interface Funding {
+interface Funding {
   terms: Terms;
   amountFunded: bigint;
   fundedAt: number | null;

@@ -58,11 +58,3 @@ export function asUnsigned(value: Field, name: string): number {
 export function asTime(value: Field, name: string): number {
   return typeof value === "bigint" && value > LATEST_TIME ? LATEST_TIME : asUnsigned(value, name);
 }
-
-export function orNull<Value>(
-  read: (value: Field, name: string) => Value,
-  value: Field,
-  name: string,
-): Value | null {
-  return value === undefined || value === null ? null : read(value, name);
-}

@@ -1,19 +1,18 @@
 import { xdr } from "@stellar/stellar-sdk/base";
 import { ContractReader, type ContractReaderOptions } from "../contract-reader.ts";
-import { asAddress, asAmount, asMap } from "../sc-fields.ts";
+import { asAddress, asAmount, asMap, orNull } from "../sc-fields.ts";
 import {
   asUnsigned,
   asStatus,
   asTerms,
   asTime,
   type InvoiceStatus,
-  orNull,
   type Terms,
 } from "./invoice-fields.ts";
 import { readTokenInfo, type TokenInfo } from "./token-info.ts";
 
-export { decodeInvoiceEvent, type Funding, type InvoiceEvent } from "./invoice-events.ts";
-export type { InvoiceStatus, Terms } from "./invoice-fields.ts";
+export { decodeInvoiceEvent, type InvoiceEvent } from "./invoice-events.ts";
+export type { InvoiceStatus } from "./invoice-fields.ts";
 
 export interface ChainInvoice extends Terms {
   id: number;

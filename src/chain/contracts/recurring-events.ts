@@ -1,8 +1,7 @@
 import { type ChainEvent, type EventPosition, positionOf } from "../chain-event.ts";
-import { asAddress, asAmount, asCount, asText, type Field } from "../sc-fields.ts";
+import { asAddress, asAmount, asCount, asText, type Field, field } from "../sc-fields.ts";
 import { decodeScVal, type ScValue } from "../sc-val.ts";
 import { asJarId } from "./jar-id.ts";
-import { field } from "./tip-splitter-events.ts";
 
 export interface ScheduleTerms {
   jarId: string;
@@ -16,16 +15,16 @@ type ScheduleChange =
   | { kind: "schedule-created"; terms?: ScheduleTerms }
   | { kind: "schedule-updated"; amount: bigint; message: string }
   /** By the supporter or by the jar's owner. */
-  | { kind: "schedule-cancelled"; cancelledBy: string };
+  | { kind: "schedule-cancelled" };
 
 /** A collection is not among these: it emits an ordinary tip. */
 export type RecurringEvent = EventPosition &
   ScheduleChange & { scheduleId: bigint; supporter: string };
 
-const decoders = new Map<ScValue, (data: ScValue, supporter: string) => ScheduleChange>([
+const decoders = new Map<ScValue, (data: ScValue) => ScheduleChange>([
   ["recr_add", created],
   ["recr_upd", updated],
-  ["recr_del", cancelled],
+  ["recr_del", () => ({ kind: "schedule-cancelled" })],
 ]);
 
 /** Answers undefined for any other event of the tip-splitter, and throws for a malformed one. */
@@ -36,7 +35,7 @@ export function decodeRecurringEvent(event: ChainEvent): RecurringEvent | undefi
   const supporter = asAddress(party === undefined ? undefined : decodeScVal(party), "supporter");
   const data = decodeScVal(event.value);
   const scheduleId = asAmount(field(data, "id", 0), "id");
-  return { ...positionOf(event), scheduleId, supporter, ...decode(data, supporter) };
+  return { ...positionOf(event), scheduleId, supporter, ...decode(data) };
 }
 
 function created(data: ScValue): ScheduleChange {
@@ -49,11 +48,6 @@ function updated(data: ScValue): ScheduleChange {
     amount: asAmount(field(data, "amount", 1), "amount"),
     message: asText(field(data, "message", 2), "message"),
   };
-}
-
-function cancelled(data: ScValue, supporter: string): ScheduleChange {
-  const cancelledBy = asAddress(field(data, "cancelled_by", 1) ?? supporter, "cancelled_by");
-  return { kind: "schedule-cancelled", cancelledBy };
 }
 
 export function termsIn(fields: ReadonlyMap<ScValue, Field>): ScheduleTerms {

@@ -8,7 +8,8 @@ import {
   asText,
   type Field,
   isAddress,
-  malformed,
+  field,
+  asCount,
 } from "../sc-fields.ts";
 import { decodeScVal, type ScValue } from "../sc-val.ts";
 import { asJarId } from "./jar-id.ts";
@@ -70,12 +71,6 @@ export function decodeTipSplitterEvent(event: ChainEvent): TipSplitterEvent | un
   return decode(positionOf(event), jarTopic, decodeScVal(event.value));
 }
 
-/** A field by its name in a map, or by its place in a tuple. A bare value is a tuple of one. */
-export function field(data: ScValue, name: string, place: number): Field {
-  if (data instanceof Map) return data.get(name);
-  return (Array.isArray(data) ? data : [data])[place];
-}
-
 function tip({ id, ledger, closedAt, txHash }: EventPosition, jar: Field, data: ScValue): TipEvent {
   const breakdown = field(data, "breakdown", 3);
   // What follows the breakdown in a tuple has no fixed order, but only the token is an address.
@@ -112,7 +107,7 @@ function jarCreated(position: EventPosition, jar: Field, data: ScValue): JarEven
 }
 
 function splitsChanged(position: EventPosition, jar: Field, data: ScValue): JarEvent {
-  if (typeof field(data, "count", 0) !== "number") throw malformed("count", "a number");
+  asCount(field(data, "count", 0), "count");
   const listed = field(data, "splits", 1);
   const splits = listed === undefined ? undefined : asSplits(listed);
   return { kind: "splits-changed", ...position, jarId: asJarId(jar, "jar_id"), splits };
@@ -121,9 +116,7 @@ function splitsChanged(position: EventPosition, jar: Field, data: ScValue): JarE
 export function asSplits(value: Field): Split[] {
   return asList(value, "splits").map((item) => {
     const split = asMap(item, "a split");
-    const bps = split.get("bps");
-    if (typeof bps !== "number") throw malformed("bps", "a number");
-    return { to: asAddress(split.get("to"), "to"), bps };
+    return { to: asAddress(split.get("to"), "to"), bps: asCount(split.get("bps"), "bps") };
   });
 }
 

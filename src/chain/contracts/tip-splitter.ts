@@ -1,7 +1,9 @@
 import { xdr } from "@stellar/stellar-sdk/base";
 import type { ChainEvent } from "../chain-event.ts";
 import { ContractReader, type ContractReaderOptions } from "../contract-reader.ts";
+import type { Rpc } from "../rpc.ts";
 import { asAddress, asMap } from "../sc-fields.ts";
+import { eventsIn } from "../transactions/events.ts";
 import { jarIdBytes } from "./jar-id.ts";
 import {
   asSplits,
@@ -32,10 +34,12 @@ const JAR_NOT_FOUND = 3;
 export class TipSplitterReader {
   readonly #contract: ContractReader;
   readonly #contractId: string;
+  readonly #rpc: Rpc;
 
   constructor(options: ContractReaderOptions) {
     this.#contract = new ContractReader(options);
     this.#contractId = options.contractId;
+    this.#rpc = options.rpc;
   }
 
   /** Undefined if the contract has no such jar, or if only a digest of its id was kept. */
@@ -62,7 +66,7 @@ export class TipSplitterReader {
     txHash: string,
     signal?: AbortSignal,
   ): Promise<(Transfer | TipEvent)[] | undefined> {
-    const events = await this.#contract.eventsIn(txHash, signal);
+    const events = await eventsIn(this.#rpc, txHash, signal);
     return events?.flatMap((event) => this.#transferOrTip(event) ?? []);
   }
 

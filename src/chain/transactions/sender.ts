@@ -10,11 +10,12 @@ import {
 } from "@stellar/stellar-sdk/base";
 import { z } from "zod";
 import { type Clock, later, MINUTE, SECOND, unixSeconds } from "../../platform/clock.ts";
+import { ledgerHead } from "../ledger-head.ts";
 import type { Rpc } from "../rpc.ts";
 import { encoded } from "./encoded.ts";
 import { contractErrorCode, hostError } from "./host-error.ts";
 import { type AccountState, accountState } from "./ledger-entries.ts";
-import { type ContractCall, ledgerHead } from "./records.ts";
+import type { ContractCall } from "./records.ts";
 import type { SignedTransaction } from "./submission.ts";
 
 export interface SenderOptions {

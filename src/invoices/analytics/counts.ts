@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { hourlyCounts } from "../../delivery/admin/tally.ts";
 import type { Db } from "../../platform/database/database.ts";
-import { PRODUCT } from "../subscriptions/subscriptions.ts";
+import { PRODUCT } from "../product.ts";
 
 export interface Count {
   /** A channel, a type of event, or a UTC day as `YYYY-MM-DD`. */

@@ -6,7 +6,8 @@ import type { Settings } from "../../platform/config/settings.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
 import type { Server } from "../../platform/http/server.ts";
-import { findSubscription, PRODUCT } from "../subscriptions/subscriptions.ts";
+import { PRODUCT } from "../product.ts";
+import { findSubscription } from "../subscriptions/subscriptions.ts";
 
 /** The operator and the callers of an open API are trusted, and act for every address. */
 export type Caller = { trusted: true } | { trusted: false; address: string };
@@ -49,13 +50,21 @@ export function ownAddress({ caller }: FastifyRequest, address: string): Recipie
 }
 
 /** Ids can be guessed, so somebody else's looks just like one that does not exist. */
-export async function ownSubscription(
+export async function findOwnSubscription(
   db: Db,
   { caller }: FastifyRequest,
   id: number,
 ): Promise<Endpoint | undefined> {
   const endpoint = await findSubscription(db, id);
   return endpoint && actsFor(caller, endpoint.recipient) ? endpoint : undefined;
+}
+
+export async function ownSubscription(
+  db: Db,
+  request: FastifyRequest,
+  id: number,
+): Promise<Endpoint> {
+  return (await findOwnSubscription(db, request, id)) ?? noSuchSubscription();
 }
 
 export function noSuchSubscription(): never {

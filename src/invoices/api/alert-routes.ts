@@ -2,8 +2,8 @@ import { z } from "zod";
 import type { Db } from "../../platform/database/database.ts";
 import { queryInteger, timestamp } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
-import { TRIGGERS } from "../notices/payload.ts";
 import { recentAlerts } from "../subscriptions/alerts.ts";
+import { TRIGGERS } from "../triggers/payload.ts";
 import { ownAddress } from "./access.ts";
 import { addressParams } from "./shapes.ts";
 

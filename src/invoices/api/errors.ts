@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ApiError } from "../../platform/http/api-error.ts";
 import type { errorSchema } from "../../platform/http/error-reply.ts";
 import type { Server } from "../../platform/http/server.ts";
 
@@ -17,4 +18,8 @@ export function flattenErrors(scope: Server): void {
     const { error } = payload as Partial<z.infer<typeof errorSchema>>;
     done(null, typeof error === "object" ? { error: error.message } : payload);
   });
+}
+
+export function badRequest(message: string): ApiError {
+  return new ApiError(400, "BAD_REQUEST", message);
 }

@@ -6,12 +6,12 @@ import { stopEmail, whoseLink } from "../../delivery/contacts/unsubscribing.ts";
 import { pages } from "../../delivery/contacts/wording.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import type { Server } from "../../platform/http/server.ts";
+import { PRODUCT } from "../product.ts";
 import {
   preferencesOf,
   updatePreferences,
   type PreferenceParts,
 } from "../subscriptions/preferences.ts";
-import { PRODUCT } from "../subscriptions/subscriptions.ts";
 import { ownAddress } from "./access.ts";
 import { addressParams, preferencesShape, showPreferences } from "./shapes.ts";
 

@@ -5,13 +5,13 @@ import { FREQUENCIES } from "../../delivery/preferences/times.ts";
 import { CHANNEL_NAMES } from "../../delivery/schema.ts";
 import { timestamp } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
-import { TRIGGERS, type InvoicePayload } from "../notices/payload.ts";
 import {
   DEFAULT_PREFERENCES,
   preferencesOf,
   updatePreferences,
   type PreferenceParts,
 } from "../subscriptions/preferences.ts";
+import { TRIGGERS, type InvoicePayload } from "../triggers/payload.ts";
 import { ownAddress } from "./access.ts";
 import { addressParams as params, preferencesShape, showPreferences } from "./shapes.ts";
 

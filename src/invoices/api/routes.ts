@@ -3,6 +3,7 @@ import { mount, type Server } from "../../platform/http/server.ts";
 import { requireCaller, type AccessParts } from "./access.ts";
 import { alertRoutes } from "./alert-routes.ts";
 import { analyticsRoutes } from "./analytics-routes.ts";
+import { confirmationRoutes } from "./confirmation-routes.ts";
 import { dataRoutes } from "./data-routes.ts";
 import { flattenErrors } from "./errors.ts";
 import { limitByIp } from "./limits.ts";
@@ -21,6 +22,7 @@ export function invoiceRoutes(api: Server, parts: AccessParts & WebhookParts & O
     requireCaller(scope, parts);
     alertRoutes(scope, parts);
     subscriptionRoutes(scope, parts);
+    confirmationRoutes(scope, parts);
     webhookRoutes(scope, parts);
     preferenceRoutes(scope, parts);
     optOutRoute(scope, parts);

@@ -28,6 +28,8 @@ export function cappedCount(fallback: number, most: number): z.ZodType<number> {
 
 export const milliseconds = z.int().describe("Unix milliseconds.");
 
+export const successShape = z.object({ success: z.literal(true) });
+
 export const subscriptionShape = z.object({
   id: z.int(),
   stellar_address: z.string(),

@@ -3,27 +3,20 @@ import { emailAddress } from "../../delivery/channels/email/fields.ts";
 import { phoneNumber } from "../../delivery/channels/sms/fields.ts";
 import { assertPublic, webhookUrl } from "../../delivery/channels/webhook/fields.ts";
 import { generateSecret } from "../../delivery/channels/webhook/signature.ts";
-import { codeField } from "../../delivery/contacts/fields.ts";
 import { endpointsOf } from "../../delivery/endpoints/endpoints.ts";
 import { choiceField } from "../../delivery/preferences/fields.ts";
 import { CHANNEL_NAMES } from "../../delivery/schema.ts";
-import { ApiError } from "../../platform/http/api-error.ts";
 import { storableText } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { partyAddress } from "../../platform/stellar-address.ts";
-import { TRIGGERS } from "../notices/payload.ts";
-import {
-  EMAIL_LINK,
-  subscribe,
-  unsubscribe,
-  type SubscriptionParts,
-} from "../subscriptions/subscriptions.ts";
+import { subscribe, unsubscribe, type SubscriptionParts } from "../subscriptions/subscriptions.ts";
+import { TRIGGERS } from "../triggers/payload.ts";
 import { noSuchSubscription, ownAddress, ownSubscription } from "./access.ts";
+import { badRequest } from "./errors.ts";
 import { limitByAddressAndChannel, type LimitParts } from "./limits.ts";
-import { addressParams, idParams, showSubscription, subscriptionShape } from "./shapes.ts";
+import { addressParams, showSubscription, subscriptionShape, successShape } from "./shapes.ts";
 
 const tags = ["Invoice subscriptions"];
-const done = { 200: z.object({ success: z.literal(true) }) };
 
 const subscribeSchema = {
   summary: "Subscribe a destination to an address's invoices",
@@ -52,7 +45,7 @@ const unsubscribeSchema = {
     address: partyAddress.optional(),
     destination: storableText.optional(),
   }),
-  response: done,
+  response: { 200: successShape },
 };
 
 const listSchema = {
@@ -62,23 +55,8 @@ const listSchema = {
   response: { 200: z.object({ subscriptions: z.array(subscriptionShape) }) },
 };
 
-const confirmSchema = {
-  summary: "Confirm a phone number with the code that was texted to it",
-  tags,
-  params: idParams,
-  body: z.object({ code: codeField }),
-  response: done,
-};
-
-const askAgainSchema = {
-  summary: "Send an unconfirmed destination a new link or code",
-  tags,
-  params: idParams,
-  response: done,
-};
-
 export function subscriptionRoutes(server: Server, parts: SubscriptionParts & LimitParts): void {
-  const { db, vault, settings, confirmations } = parts;
+  const { db, vault, settings } = parts;
   const allowPrivateHosts = settings.WEBHOOK_ALLOW_PRIVATE_HOSTS;
   const forms = { email: emailAddress, sms: phoneNumber, webhook: webhookUrl(allowPrivateHosts) };
   const preValidation = limitByAddressAndChannel(server, parts);
@@ -103,7 +81,7 @@ export function subscriptionRoutes(server: Server, parts: SubscriptionParts & Li
     const { id, address, destination } = request.body;
     let count: number;
     if (id !== undefined) {
-      const owner = (await ownSubscription(db, request, id)) ?? noSuchSubscription();
+      const owner = await ownSubscription(db, request, id);
       count = await unsubscribe(parts, owner, (each) => each.id === id);
     } else if (address !== undefined && destination !== undefined) {
       count = await unsubscribe(parts, ownAddress(request, address), (each) => {
@@ -120,28 +98,4 @@ export function subscriptionRoutes(server: Server, parts: SubscriptionParts & Li
     const endpoints = await endpointsOf(db, ownAddress(request, request.params.address));
     return { subscriptions: endpoints.map((endpoint) => showSubscription(endpoint, vault)) };
   });
-
-  server.post("/subscriptions/:id/confirmation", { schema: askAgainSchema }, async (request) => {
-    const { product, recipient, channel, address, confirmed } =
-      (await ownSubscription(db, request, request.params.id)) ?? noSuchSubscription();
-    if (confirmed || channel === "webhook") throw badRequest("It is confirmed already.");
-    const contact = { product, recipient, channel, address: vault.open(address) ?? "" };
-    await confirmations.ask(contact, EMAIL_LINK);
-    return { success: true as const };
-  });
-
-  server.post("/subscriptions/:id/confirm", { schema: confirmSchema }, async (request) => {
-    const { product, recipient, channel, address } =
-      (await ownSubscription(db, request, request.params.id)) ?? noSuchSubscription();
-    if (channel !== "sms") throw badRequest("Only a phone number is confirmed with a code.");
-    const contact = { product, recipient, channel, address: vault.open(address) ?? "" };
-    if (await confirmations.confirmByCode(contact, request.body.code)) {
-      return { success: true as const };
-    }
-    throw badRequest("The code is wrong, used or too old.");
-  });
-}
-
-function badRequest(message: string): ApiError {
-  return new ApiError(400, "BAD_REQUEST", message);
 }

@@ -4,12 +4,12 @@ import type { Channel } from "../../delivery/channel.ts";
 import type { Courier } from "../../delivery/courier.ts";
 import { resumeEndpoint, type Endpoint } from "../../delivery/endpoints/endpoints.ts";
 import { ping } from "../../delivery/endpoints/ping.ts";
-import { ApiError } from "../../platform/http/api-error.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { testMessage } from "../messages/test-message.ts";
 import { webhookSends } from "../subscriptions/history.ts";
 import type { SubscriptionParts } from "../subscriptions/subscriptions.ts";
-import { noSuchSubscription, ownSubscription } from "./access.ts";
+import { noSuchSubscription, ownSubscription, findOwnSubscription } from "./access.ts";
+import { badRequest } from "./errors.ts";
 import { limitByAddressAndChannel, type LimitParts } from "./limits.ts";
 import { idParams, logShape, showLog, showSubscription, subscriptionShape } from "./shapes.ts";
 
@@ -52,13 +52,13 @@ export function webhookRoutes(server: Server, parts: WebhookParts): void {
   const preValidation = limitByAddressAndChannel(server, parts);
 
   async function ownWebhook(request: FastifyRequest, id: number): Promise<Endpoint> {
-    const endpoint = (await ownSubscription(db, request, id)) ?? noSuchSubscription();
+    const endpoint = await ownSubscription(db, request, id);
     if (endpoint.channel === "webhook") return endpoint;
-    throw new ApiError(400, "BAD_REQUEST", "This subscription is not a webhook.");
+    throw badRequest("This subscription is not a webhook.");
   }
 
   server.get("/subscriptions/:id/logs", { schema: logsSchema }, async (request) => {
-    const endpoint = await ownSubscription(db, request, request.params.id);
+    const endpoint = await findOwnSubscription(db, request, request.params.id);
     if (endpoint?.channel !== "webhook") return { logs: [] };
     return { logs: (await webhookSends(db, [endpoint], MOST_LOGS)).map(showLog) };
   });

@@ -3,16 +3,18 @@ import {
   type InvoiceEvent,
   type InvoiceReader,
 } from "../../chain/contracts/invoice.ts";
+import type { TokenInfo } from "../../chain/contracts/token-info.ts";
 import type { Indexer } from "../../chain/follower.ts";
 import { publish } from "../../delivery/events.ts";
 import type { Clock } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { during } from "../../platform/database/during.ts";
 import type { Log } from "../../platform/log.ts";
-import { announce } from "../notices/announce.ts";
+import { PRODUCT } from "../product.ts";
 import { type Advance, advance, type Happening } from "../state/advance.ts";
 import type { StoredInvoice } from "../state/invoice.ts";
 import { loadInvoices, saveInvoices } from "../state/store.ts";
+import { announce } from "../triggers/announce.ts";
 import { ChainReads } from "./chain-reads.ts";
 import { STREAM } from "./progress.ts";
 
@@ -27,7 +29,7 @@ interface InvoicesIndexerOptions {
 interface Page {
   invoices: StoredInvoice[];
   happenings: Happening[];
-  tokens: Awaited<ReturnType<ChainReads["tokensOf"]>>;
+  tokens: Map<string, TokenInfo>;
 }
 
 export function invoicesIndexer(options: InvoicesIndexerOptions): Indexer<InvoiceEvent, Page> {
@@ -70,7 +72,7 @@ export function invoicesIndexer(options: InvoicesIndexerOptions): Indexer<Invoic
       const announcements = await during(saveInvoices(tx, invoices), () =>
         happenings.flatMap((happening) => announce(happening, tokens.get(happening.invoice.token))),
       );
-      await publish(tx, "invoices", announcements, clock());
+      await publish(tx, PRODUCT, announcements, clock());
     },
   };
 }

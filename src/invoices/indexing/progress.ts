@@ -1,4 +1,4 @@
-import type { StreamStatus } from "../../chain/status.ts";
+import type { StreamProgress } from "../../chain/status.ts";
 import { MINUTE } from "../../platform/clock.ts";
 
 export const STREAM = "invoices";
@@ -7,7 +7,7 @@ export const STREAM = "invoices";
 const CLOSE_ENOUGH_LEDGERS = 12;
 
 /** Whether the follower, in whichever process, has just been at the head of the chain. */
-export function isCaughtUp(status: StreamStatus | undefined, now: Date): boolean {
+export function isCaughtUp(status: StreamProgress | undefined, now: Date): boolean {
   if (!status?.polledAt || now.getTime() - status.polledAt.getTime() > MINUTE) return false;
   return (status.headLedger ?? 0) - (status.cursorLedger ?? 0) <= CLOSE_ENOUGH_LEDGERS;
 }

@@ -1,5 +1,6 @@
 import type { Audience, StoredEvent } from "../../delivery/channels/websocket/audience.ts";
-import type { InvoicePayload, Trigger } from "../notices/payload.ts";
+import { PRODUCT } from "../product.ts";
+import type { InvoicePayload, Trigger } from "../triggers/payload.ts";
 
 /** ILN's names. Whatever else is stored for an address is meant for its inbox. */
 const FRAME_TYPES: Partial<Record<string, string>> = {
@@ -13,7 +14,7 @@ const FRAME_TYPES: Partial<Record<string, string>> = {
 } satisfies Record<Trigger, string>;
 
 export const invoicesAudience: Audience = {
-  product: "invoices",
+  product: PRODUCT,
   byAddress: {
     // Any address may become a party.
     recipients: (addresses) => Promise.resolve(new Map(addresses.map((each) => [each, each]))),

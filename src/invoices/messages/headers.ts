@@ -1,6 +1,6 @@
 import { createHmac } from "node:crypto";
 import type { Voice } from "../../delivery/voice.ts";
-import type { InvoicePayload } from "../notices/payload.ts";
+import type { InvoicePayload } from "../triggers/payload.ts";
 
 /** What a receiver written for ILN reads. The key is the secret's text, never decoded. */
 export const ilnHeaders: Voice["headers"] = ({ eventType, recipient, payload, secret }) => {

@@ -1,5 +1,5 @@
 import { DAY, later, unixSeconds } from "../../platform/clock.ts";
-import type { InvoicePayload } from "../notices/payload.ts";
+import type { InvoicePayload } from "../triggers/payload.ts";
 
 /** What a test webhook is about. No invoice has the id 0. */
 export const TEST = { trigger: "invoice_funded", invoiceId: 0 } as const;

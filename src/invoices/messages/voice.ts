@@ -5,7 +5,7 @@ import type { Notice } from "../../delivery/messages/notice.ts";
 import type { Voice } from "../../delivery/voice.ts";
 import { readableTime, SECOND } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
-import { TRIGGERS, type InvoicePayload } from "../notices/payload.ts";
+import { TRIGGERS, type InvoicePayload } from "../triggers/payload.ts";
 import { ilnHeaders } from "./headers.ts";
 
 export function invoicesVoice(settings: Settings): Voice {

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { Recipient } from "../../delivery/endpoints/endpoints.ts";
 import type { Db } from "../../platform/database/database.ts";
-import { TRIGGERS, type InvoicePayload } from "../notices/payload.ts";
+import { TRIGGERS, type InvoicePayload } from "../triggers/payload.ts";
 
 export interface Alert {
   id: string;

@@ -4,7 +4,7 @@ import type { ChannelName } from "../../delivery/schema.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet } from "../../platform/database/row-set.ts";
 import { TEST } from "../messages/test-message.ts";
-import { TRIGGERS } from "../notices/payload.ts";
+import { TRIGGERS } from "../triggers/payload.ts";
 
 /** One webhook, over all its attempts. */
 export interface WebhookSend {

@@ -21,10 +21,9 @@ import type { Settings } from "../../platform/config/settings.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
-import type { Trigger } from "../notices/payload.ts";
+import { PRODUCT } from "../product.ts";
+import type { Trigger } from "../triggers/payload.ts";
 import { DEFAULT_PREFERENCES } from "./preferences.ts";
-
-export const PRODUCT = "invoices";
 
 export const EMAIL_LINK: LinkKind = {
   product: PRODUCT,

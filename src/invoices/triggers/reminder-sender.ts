@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { streamStatus } from "../../chain/status.ts";
+import { streamProgress } from "../../chain/status.ts";
 import { type NewEvent, publish } from "../../delivery/events.ts";
 import { type Clock, HOUR, later, MINUTE, SECOND, unixSeconds } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
@@ -7,6 +7,7 @@ import type { Db } from "../../platform/database/database.ts";
 import { lookupSet } from "../../platform/database/row-set.ts";
 import type { Job } from "../../platform/loop.ts";
 import { isCaughtUp, STREAM } from "../indexing/progress.ts";
+import { PRODUCT } from "../product.ts";
 import { loadTokens } from "../state/tokens.ts";
 import { remind } from "./announce.ts";
 import type { Reminder } from "./payload.ts";
@@ -52,7 +53,7 @@ export class ReminderSender implements Job {
    * An RPC outage is another matter: what we know is then the best there is.
    */
   async #isFollowerOnItsWay(now: Date): Promise<boolean> {
-    const status = await streamStatus(this.#db, STREAM);
+    const status = await streamProgress(this.#db, STREAM);
     const place = `${status?.cursor ?? ""} ${status?.cursorLedger ?? ""}`;
     if (place !== this.#follower?.place) this.#follower = { place, since: now };
     return !isCaughtUp(status, now) && now < later(this.#follower.since, PATIENCE);
@@ -86,7 +87,7 @@ export class ReminderSender implements Job {
       });
       await markReminded(tx, sent);
       const events = sent.flatMap((each) => each.events);
-      await publish(tx, "invoices", events, now);
+      await publish(tx, PRODUCT, events, now);
       return invoices.length;
     });
   }

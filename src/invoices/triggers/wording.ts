@@ -5,7 +5,7 @@ import type { Invoice } from "../state/invoice.ts";
 import type { Actor, Trigger } from "./payload.ts";
 
 /** Such as `2.50 USDC`. Without the token's decimals, any point would be a guess. */
-export function inToken(amount: bigint, token: TokenInfo | null): string {
+function inToken(amount: bigint, token: TokenInfo | null): string {
   if (!token) return `${String(amount)} base units`;
   return `${formatAmount(amount, token.decimals)} ${token.symbol}`;
 }
