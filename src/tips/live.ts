@@ -3,7 +3,10 @@ import type { Audience, StoredEvent } from "../delivery/channels/websocket/audie
 import { ENDPOINT_FAILED, ENDPOINT_PAUSED } from "../delivery/endpoints/health.ts";
 import type { Db } from "../platform/database/database.ts";
 import { lookupSet } from "../platform/database/row-set.ts";
+import { hasId } from "./books/tip-id.ts";
 import { slugField } from "./creators/shapes.ts";
+
+export const OVERLAY_TEST = "overlay.test";
 
 /** A list, so that what is meant for an inbox or a phone alone never reaches a socket. */
 const SHOWN_TO_CREATOR = new Set([
@@ -57,11 +60,11 @@ async function showPublicly(db: Db, events: StoredEvent[]): Promise<(object | un
   );
   const { rows } = await sql<{ seq: number; messageHidden: boolean }>`
     select announced.seq, tips.message_hidden from ${announced}
-    join tips on tips.public_id = announced.id
-      or (tips.event_id = announced.id and tips.public_id is null)
+    join tips on ${hasId(sql`announced.id`)}
     where tips.book = (select book from creators where id = announced.recipient)`.execute(db);
   const hidden = new Map(rows.map(({ seq, messageHidden }) => [seq, messageHidden]));
   return events.map((event) => {
+    if (event.type === OVERLAY_TEST) return {};
     if (!hidden.has(event.seq)) return undefined;
     return hidden.get(event.seq) ? { ...bodyOf(event), message: "" } : bodyOf(event);
   });

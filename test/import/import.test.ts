@@ -6,7 +6,7 @@ import { startApp } from "../support/app.ts";
 import { fingerprinter } from "../support/fingerprint.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { testWallet } from "../support/wallet.ts";
-import { someWallet } from "../tips/world.ts";
+import { pagedIndexer, someWallet } from "../tips/world.ts";
 import { FIRST_SCHEMA } from "./novatip-schema.ts";
 import { importInto, KEY, SEALED_SECRET, SECRET, startNovatip } from "./novatip.ts";
 
@@ -297,6 +297,35 @@ it("does not copy a tip that both services indexed while they ran side by side",
   expect(await run()).toMatchObject({ tipCount: 1, amount: 5n, differing: 0 });
   expect((await ned.get("/analytics/totals")).totalAmountRaw).toBe("65");
   expect((await ned.get("/notifications")).unreadCount).toBe(2);
+});
+
+it("gives a creator the tips that were indexed here before the import", async () => {
+  const pia = await oldCreator("pia");
+  const both = chainTip(pia, "t-early", 5n, { jarId: pia.jarId, messageHidden: true });
+  chainTip(pia, "only here", 60n);
+  await app.index();
+  await novatip.add("Tip", both);
+
+  expect(await run()).toMatchObject({ tipCount: 1, amount: 5n, differing: 0 });
+  expect((await pia.get("/analytics/recent")).tips).toMatchObject([
+    { amount: "60", messageHidden: false },
+    { amount: "5", messageHidden: true },
+  ]);
+});
+
+it("leaves a tip with its creator when a rescan finds that the jar was sold after it", async () => {
+  const { splitter, newEvents, index } = pagedIndexer(app, { generation: "B" });
+  const quin = await oldCreator("quin");
+  splitter.seedJar({ jarId: quin.jarId, owner: quin.walletAddress });
+  splitter.tip({ from: fan, jarId: quin.jarId, amount: 100n });
+  splitter.transferJar(quin.jarId, someWallet());
+  const events = await newEvents();
+  const [{ txHash, ledger }] = events;
+  await novatip.add("Tip", oldTip(quin, "t-quin", { txHash, ledger }));
+  await run();
+
+  await index(events, 1);
+  expect((await quin.get("/analytics/recent")).tips).toMatchObject([{ id: "t-quin" }]);
 });
 
 it("refuses while a server follows the chain", async () => {

@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { startApp } from "../support/app.ts";
 import { claim, pagedIndexer, someToken, someWallet, totalOf } from "./world.ts";
 
@@ -86,11 +86,12 @@ describe.each([1, 100])("in pages of %i", (pageSize) => {
     expect([await totalOf(app, me), await totalOf(app, stranger)]).toEqual(["1", "0"]);
   });
 
-  test("a jar made again under a deleted id gets none of the old one's tips", async () => {
+  test.each(["at once", "later"])("a deleted jar made again %s has no old tip", async (when) => {
     const { splitter, catchUp, slug, jarId, me, owner, tip } = await scene();
     splitter.seedJar({ jarId, owner: someWallet() });
     tip(1n);
     splitter.deleteJar(jarId);
+    if (when === "later") await catchUp(pageSize);
     splitter.createJar({ jarId, owner });
     tip(20n);
     await catchUp(pageSize);
@@ -135,6 +136,20 @@ test("a tip whose transaction the node has dropped is stored without shares", as
   app.chain.forgetBefore(app.chain.latestLedger);
   await index(events);
   expect(await shares()).toEqual(["unknown"]);
+});
+
+test("another payment in a tip's transaction is no share of it", async () => {
+  const { splitter, catchUp, jarId, owner, tip, shares } = await scene({ generation: "B" });
+  splitter.createJar({ jarId, owner, splits: split(5000) });
+  const submit = vi.spyOn(app.chain, "submit").mockReturnValue("");
+  tip(7000n);
+  tip(101n);
+  const [[[otherPayment]], [tipped]] = submit.mock.calls;
+  submit.mockRestore();
+  app.chain.submit([otherPayment, ...tipped]);
+  splitter.updateSplits(jarId, split(9000));
+  await catchUp();
+  expect(await shares()).toEqual(["transfers 50 51"]);
 });
 
 test("the fee and held shares are kept apart from what was paid", async () => {

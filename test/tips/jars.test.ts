@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { noteReading } from "../../src/tips/jars/mirror.ts";
 import { startApp } from "../support/app.ts";
-import { claim, pagedIndexer, someWallet } from "./world.ts";
+import { claim, pagedIndexer, someWallet, totalOf } from "./world.ts";
 
 let app;
 beforeAll(async () => void (app = await startApp()));
@@ -20,7 +20,7 @@ const anothers = (bps: number) => ({ status: "owned_by_another", splits: split(b
 /** The jar as all three views of a profile show it. */
 async function jarOf(session) {
   const { jarId, jar, slug } = (await app.expectOk("GET", "/creators/me", session)).creator;
-  for (const path of [`/creators/${slug}`, `/resolve/${slug}`]) {
+  for (const path of [`/creators/${slug}`, `/resolve/${slug}?anyJar=true`]) {
     expect((await app.expectOk("GET", path)).creator).toMatchObject({ jarId, jar });
   }
   return jar;
@@ -65,6 +65,10 @@ describe.each(["B", "latest"])("on contract generation %s, a profile", (generati
     splitter.createJar({ ...jar, owner: someWallet() });
     await catchUp();
     expect(await jarOf(me)).toEqual(anothers(5000));
+
+    const { status, headers, body } = await app.request("GET", `/resolve/${slug}`);
+    expect([status, body.error?.code]).toEqual([409, "JAR_OWNED_BY_ANOTHER"]);
+    expect(headers["cache-control"] ?? "").not.toContain("public");
   });
 });
 
@@ -124,4 +128,34 @@ test("finds a jar whose registration the contract did not announce", async () =>
   for (const path of ["/creators/me", "/creators/quiet"]) {
     expect((await oldest.expectOk("GET", path, me)).creator.jar.status).toBe("verified");
   }
+});
+
+test("asks again about jars whose changes may lie in a gap", async () => {
+  const old = await startApp({}, { generation: "B" });
+  onTestFinished(() => old.close());
+  const { splitter, chain } = old;
+  const creators = [];
+  for (const slug of ["resplit", "sold", "sold-later", "quiet"]) {
+    creators.push(await old.creator(slug));
+  }
+  const [resplit, sold, soldLater, quiet] = creators;
+  await old.index();
+
+  splitter.updateSplits(resplit.jarId, split(9000));
+  for (const { jarId } of [sold, quiet]) splitter.transferJar(jarId, someWallet());
+  for (let ledgers = 0; ledgers < 3; ledgers++) chain.closeLedger();
+  chain.forgetBefore(chain.latestLedger);
+  await old.index();
+
+  for (const { jarId } of [resplit, sold, soldLater]) {
+    splitter.tip({ from: someWallet(), jarId, amount: 100n });
+  }
+  splitter.transferJar(soldLater.jarId, someWallet());
+  await old.index();
+
+  const { collaborators } = await old.expectOk("GET", "/analytics/collaborators", resplit);
+  expect(collaborators.map(({ totalEarnedRaw }) => totalEarnedRaw)).toEqual(["90", "10"]);
+  expect([await totalOf(old, sold), await totalOf(old, soldLater)]).toEqual(["0", "100"]);
+  const { creator } = await old.expectOk("GET", "/creators/me", quiet);
+  expect(creator.jar.status).toBe("owned_by_another");
 });

@@ -22,6 +22,9 @@ export const EMAIL_LINK: LinkKind = {
   path: "/api/v1/creators/email/verify",
 };
 
+/** What goes to an inbox or a phone. */
+export const ALERT_TYPES = ["tip.received", ENDPOINT_PAUSED] as const;
+
 export interface ContactContext {
   db: Db;
   clock: Clock;
@@ -102,10 +105,9 @@ export async function setContacts(
     for (const [channel, address] of changes) {
       if (address === null) continue;
       const endpoint = { ...who, channel, address: vault.seal(address), secret: null };
-      const eventTypes = ["tip.received", ENDPOINT_PAUSED];
       await createEndpoint(
         tx,
-        { ...endpoint, eventTypes, confirmed: false },
+        { ...endpoint, eventTypes: [...ALERT_TYPES], confirmed: false },
         { most: 1, now: clock() },
       );
     }

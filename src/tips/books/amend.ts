@@ -6,6 +6,7 @@ import { renameSet, type Rename } from "../jars/rename.ts";
 import { dropEmptyRollups, entry, rollUpBooks, rollUpEarnings } from "./rollups.ts";
 import { divisionColumns, divisionValues, estimate, type Division } from "./shares.ts";
 import { inSpan, spanSet, type OwnerCorrection } from "./spans.ts";
+import { isImported } from "./tip-id.ts";
 
 export interface Redivision {
   eventId: string;
@@ -42,12 +43,16 @@ export async function adoptTips(tx: Db, byJar: Claimants): Promise<void> {
   );
 }
 
-/** Takes tips out of their books when the jar turns out to have had another owner at the time. */
+/**
+ * Takes tips out of their books when the jar turns out to have had another owner at the time. An
+ * imported tip stays in its book, which no assumption about the owner put it in.
+ */
 export async function correctOwners(tx: Db, spans: OwnerCorrection[]): Promise<void> {
   if (spans.length === 0) return;
   await amend(tx, {
     incoming: spanSet(spans),
-    where: sql`${inSpan} and tips.jar_owner is distinct from incoming.owner`,
+    where: sql`${inSpan} and tips.jar_owner is distinct from incoming.owner
+      and not (${isImported} and tips.book is not null)`,
     set: sql`jar_owner = incoming.owner, book = null, unclaimed_jar = tips.jar_id`,
   });
 }

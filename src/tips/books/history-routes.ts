@@ -5,11 +5,12 @@ import type { Db } from "../../platform/database/database.ts";
 import { AnswerCache, type CacheContext } from "../../platform/http/answer-cache.ts";
 import { queryInteger, queryOffset } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
-import { ownCreator, publicCreator } from "../creators/profiles.ts";
+import { creatorBySlug, ownCreator } from "../creators/profiles.ts";
 import { slugParams } from "../creators/shapes.ts";
+import { cursorField } from "../cursor.ts";
 import { csvOfTips } from "./csv.ts";
 import { asPublic, pageOfTips } from "./reads.ts";
-import { cursorField, ownTipShape, publicTipShape } from "./shapes.ts";
+import { ownTipShape, publicTipShape } from "./shapes.ts";
 
 interface HistoryContext {
   db: Db;
@@ -98,7 +99,7 @@ export function publicFeedRoute(server: Server, context: HistoryContext & CacheC
     },
     ({ params, query }, reply) =>
       feeds.answer(reply, async () => {
-        const { book } = await publicCreator(db, params.slug);
+        const { book } = await creatorBySlug(db, params.slug);
         const page = await pageOfTips(db, book, query);
         return { ...page, tips: page.tips.map(asPublic) };
       }),

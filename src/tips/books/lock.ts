@@ -8,3 +8,13 @@ import type { Db } from "../../platform/database/database.ts";
 export async function lockBooks(tx: Db): Promise<void> {
   await sql`select pg_advisory_xact_lock(hashtext('ledgerbell books'))`.execute(tx);
 }
+
+export function withBooksLocked<Result>(
+  db: Db,
+  work: (tx: Db) => Promise<Result>,
+): Promise<Result> {
+  return db.transaction().execute(async (tx) => {
+    await lockBooks(tx);
+    return work(tx);
+  });
+}

@@ -1,6 +1,7 @@
 import { sql } from "kysely";
+import { eventIdSchema } from "../../chain/chain-event.ts";
 import type { Db } from "../../platform/database/database.ts";
-import { cursorAfter, eventIdOf } from "./cursor.ts";
+import { keyIn, pageOf } from "../cursor.ts";
 
 export interface ListedTip {
   eventId: string;
@@ -64,10 +65,10 @@ export async function pageOfTips(
   book: number,
   { limit, offset, cursor, withPayments }: Omit<Stretch, "before"> & { cursor?: string },
 ): Promise<{ tips: ListedTip[]; nextCursor: string | null }> {
-  const start = cursor === undefined ? { offset } : { before: eventIdOf(cursor) };
+  const start = cursor === undefined ? { offset } : { before: keyIn(cursor, eventIdSchema) };
   const found = await listTips(db, book, { ...start, limit: limit + 1, withPayments });
-  const last = found.length > limit ? found[limit - 1] : undefined;
-  return { tips: found.slice(0, limit), nextCursor: last ? cursorAfter(last.eventId) : null };
+  const { rows: tips, nextCursor } = pageOf(found, limit, ({ eventId }) => eventId);
+  return { tips, nextCursor };
 }
 
 /** Only the creator sees a message that they have hidden. */

@@ -1,13 +1,6 @@
 import { z } from "zod";
 import { rawAmount, timestamp } from "../../platform/http/fields.ts";
 
-export const cursorField = z
-  .string()
-  .trim()
-  .min(1)
-  .optional()
-  .describe("The `nextCursor` of the page before.");
-
 export const publicTipShape = z.object({
   txHash: z.string(),
   fromAddress: z.string(),

@@ -2,7 +2,7 @@ import type { Session } from "../../accounts/sessions.ts";
 import type { Split, TipSplitterReader } from "../../chain/contracts/tip-splitter.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
 import { adoptTips } from "../books/amend.ts";
-import { lockBooks } from "../books/lock.ts";
+import { withBooksLocked } from "../books/lock.ts";
 import { noteReading } from "../jars/mirror.ts";
 import { slugIsTaken, slugTaken, type SlugContext } from "./availability.ts";
 import { loadClaimants } from "./claimants.ts";
@@ -40,8 +40,7 @@ export async function claimSlug(
     );
   });
 
-  return db.transaction().execute(async (tx) => {
-    await lockBooks(tx);
+  return withBooksLocked(db, async (tx) => {
     const now = clock();
     const { wallet, claimedAt, slug: current } = await ownCreator(tx, session);
     if (slug !== current && (await slugIsTaken({ db: tx, clock, settings }, slug, session))) {

@@ -1,7 +1,7 @@
 import { eraseRecipient } from "../../delivery/erase.ts";
 import type { Clock } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
-import { lockBooks } from "../books/lock.ts";
+import { withBooksLocked } from "../books/lock.ts";
 import { holdSlug } from "./availability.ts";
 import { ownCreator } from "./profiles.ts";
 
@@ -20,9 +20,8 @@ export function deleteCreator(
   { db, clock, eraseElsewhere }: DeletionContext,
   session: { accountId: string },
 ): Promise<void> {
-  return db.transaction().execute(async (tx) => {
-    // A page that has found this creator finishes first, so it leaves no event behind.
-    await lockBooks(tx);
+  // A page that has found this creator finishes first, so it leaves no event behind.
+  return withBooksLocked(db, async (tx) => {
     const { id, slug, claimedAt } = await ownCreator(tx, session);
     if (claimedAt) await holdSlug(tx, { slug, previousOwner: null, releasedAt: clock() });
     await eraseElsewhere?.(tx, id);

@@ -1,7 +1,7 @@
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
+import { hasId } from "../books/tip-id.ts";
 
-/** `id` is the one that callers see: an imported tip's own, or else the event's. */
 export async function setMessageHidden(
   db: Db,
   book: number,
@@ -11,12 +11,7 @@ export async function setMessageHidden(
     .updateTable("tips")
     .set({ messageHidden })
     .where("book", "=", book)
-    .where((tip) =>
-      tip.or([
-        tip("publicId", "=", id),
-        tip.and([tip("eventId", "=", id), tip("publicId", "is", null)]),
-      ]),
-    )
+    .where(hasId(id))
     .executeTakeFirstOrThrow();
   if (numUpdatedRows === 0n) {
     throw new ApiError(404, "TIP_NOT_FOUND", "You have no tip with this id.");

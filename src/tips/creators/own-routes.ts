@@ -10,14 +10,8 @@ import { deleteCreator, type DeletionContext } from "./deletion.ts";
 import { setMessageHidden } from "./moderation.ts";
 import { ownCreator, updateCreator, type Creator } from "./profiles.ts";
 import { renameSlug, type RenameContext } from "./rename.ts";
-import {
-  creatorShape,
-  jarIdField,
-  profileFields,
-  showCreator,
-  slugField,
-  splitsField,
-} from "./shapes.ts";
+import { jarIdField, profileFields, slugField, splitsField } from "./shapes.ts";
+import { creatorShape, showCreator } from "./views.ts";
 
 export type OwnProfileContext = ClaimContext & RenameContext & ContactContext & DeletionContext;
 
@@ -56,7 +50,7 @@ export function ownProfileRoutes(server: Server, context: OwnProfileContext): vo
     { schema: { summary: "Read your own profile", tags, response: { 200: oneCreator } } },
     async ({ session }) => {
       const creator = await ownCreator(db, session);
-      if (creator.claimedAt) await lookForJar(context, creator);
+      if (creator.claimedAt) await lookForJar(context, creator.jarId);
       return answer(creator);
     },
   );

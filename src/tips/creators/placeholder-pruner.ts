@@ -3,7 +3,7 @@ import { DAY, later, MINUTE, type Clock } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import type { Db } from "../../platform/database/database.ts";
 import type { Job } from "../../platform/loop.ts";
-import { lockBooks } from "../books/lock.ts";
+import { withBooksLocked } from "../books/lock.ts";
 
 /** Leaves the books to the indexer most of the time. */
 const BETWEEN_BATCHES = 50;
@@ -53,8 +53,7 @@ export class PlaceholderPruner implements Job {
   /** Walks on past those that are kept. Answers where it stopped, or 0 at the end. */
   #pruneBatch(cutoff: Date): Promise<number> {
     const size = this.#settings.PLACEHOLDER_CREATOR_PRUNE_BATCH_SIZE;
-    return this.#db.transaction().execute(async (tx) => {
-      await lockBooks(tx);
+    return withBooksLocked(this.#db, async (tx) => {
       const { rows } = await sql<{ last: number }>`
         with batch as (
           select id, wallet, book, updated_at from creators

@@ -52,7 +52,7 @@ export function updateCreator(
     .executeTakeFirstOrThrow(accountGone);
 }
 
-export async function publicCreator(db: Db, slug: string): Promise<Creator> {
+export async function creatorBySlug(db: Db, slug: string): Promise<Creator> {
   const creator = await db
     .selectFrom("creators")
     .selectAll()

@@ -2,7 +2,7 @@ import type { Session } from "../../accounts/sessions.ts";
 import { DAY, later } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
-import { lockBooks } from "../books/lock.ts";
+import { withBooksLocked } from "../books/lock.ts";
 import { holdSlug, slugIsAvailable, slugTaken, type SlugContext } from "./availability.ts";
 import { ownCreator, updateCreator, type Creator } from "./profiles.ts";
 import { assertClaimable } from "./slugs.ts";
@@ -17,8 +17,7 @@ export function renameSlug(
   session: Session,
   slug: string,
 ): Promise<Creator> {
-  return db.transaction().execute(async (tx) => {
-    await lockBooks(tx);
+  return withBooksLocked(db, async (tx) => {
     const now = clock();
     const creator = await ownCreator(tx, session);
     if (!creator.claimedAt) {

@@ -4,8 +4,9 @@ import { AnswerCache, type CacheContext } from "../../platform/http/answer-cache
 import { mount, type Server } from "../../platform/http/server.ts";
 import { slugIsAvailable } from "./availability.ts";
 import { ownProfileRoutes, type OwnProfileContext } from "./own-routes.ts";
-import { publicCreator } from "./profiles.ts";
-import { handle, publicCreatorShape, showPublicCreator, slugParams } from "./shapes.ts";
+import { creatorBySlug } from "./profiles.ts";
+import { handle, slugParams } from "./shapes.ts";
+import { publicCreatorShape, showPublicCreator } from "./views.ts";
 
 const tags = ["Creators"];
 
@@ -28,7 +29,7 @@ export function creatorRoutes(
     },
     ({ params }, reply) =>
       profiles.answer(reply, async () => ({
-        creator: await showPublicCreator(db, await publicCreator(db, params.slug)),
+        creator: await showPublicCreator(db, await creatorBySlug(db, params.slug)),
       })),
   );
 

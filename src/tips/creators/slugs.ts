@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { ApiError } from "../../platform/http/api-error.ts";
 
 export const WELL_FORMED = /^[a-z0-9_-]{3,32}$/;
-const PLACEHOLDER = /^user_[0-9a-f]{8}$/;
+export const PLACEHOLDER = /^user_[0-9a-f]{8}$/;
 
 /** A creator's page is at `/<slug>`, so no slug may be another top-level path, or pass for us. */
 const RESERVED = new Set(

@@ -2,13 +2,13 @@ import pLimit from "p-limit";
 import type { TipSplitterReader } from "../../chain/contracts/tip-splitter.ts";
 import { Stream } from "../../chain/stream.ts";
 import { messageOf, OperatorError } from "../../platform/operator-error.ts";
-import { lockBooks } from "../books/lock.ts";
+import { withBooksLocked } from "../books/lock.ts";
+import { READS_AT_ONCE } from "../indexing/chain-reads.ts";
 import { noteReading } from "../jars/mirror.ts";
+import { TIPS_STREAM } from "../stream.ts";
 import type { ImportContext } from "./context.ts";
 import { endOfLedger } from "./same-tip.ts";
 
-const STREAM = "tips";
-const READS_AT_ONCE = 8;
 const JARS_A_COMMIT = 200;
 
 /**
@@ -17,7 +17,7 @@ const JARS_A_COMMIT = 200;
  */
 export async function importCursor(context: ImportContext, contractId: string): Promise<void> {
   const { source, db, clock, report } = context;
-  const stream = new Stream({ name: STREAM, contractId }, clock);
+  const stream = new Stream({ name: TIPS_STREAM, contractId }, clock);
   await stream.open(db);
   if (!(await stream.lease(db))) {
     throw new OperatorError(
@@ -72,8 +72,7 @@ export async function readJars(
         return [];
       }
     });
-    await db.transaction().execute(async (tx) => {
-      await lockBooks(tx);
+    await withBooksLocked(db, async (tx) => {
       for (const { id, wallet, jarId, jar } of answers.flat()) {
         if (jar) await noteReading(tx, jarId, jar);
         if (jar?.owner === wallet) continue;

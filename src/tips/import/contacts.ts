@@ -1,13 +1,12 @@
 import { sql } from "kysely";
 import { emailAddress } from "../../delivery/channels/email/fields.ts";
-import { ENDPOINT_PAUSED } from "../../delivery/endpoints/health.ts";
 import {
   changePreferences,
   EVERYTHING,
   withChannel,
 } from "../../delivery/preferences/preferences.ts";
 import { rowSet } from "../../platform/database/row-set.ts";
-import { asRecipient } from "../alerts/contacts.ts";
+import { ALERT_TYPES, asRecipient } from "../alerts/contacts.ts";
 import type { ImportContext } from "./context.ts";
 import type { Versioned } from "./copies.ts";
 
@@ -63,7 +62,7 @@ async function storeAddresses(
     insert into endpoints (
       public_id, product, channel, event_types, recipient, address, confirmed, created_at, updated_at
     )
-    select gen_random_uuid(), 'tips', 'email', ${["tip.received", ENDPOINT_PAUSED]}::text[],
+    select gen_random_uuid(), 'tips', 'email', ${ALERT_TYPES}::text[],
       recipient, address, confirmed, changed_at, changed_at
     from ${incoming}`.execute(db);
 }

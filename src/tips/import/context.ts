@@ -2,7 +2,7 @@ import type { Clock } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import type { Db } from "../../platform/database/database.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
-import { lockBooks } from "../books/lock.ts";
+import { withBooksLocked } from "../books/lock.ts";
 import type { Source } from "./source.ts";
 
 export interface Reporter {
@@ -32,8 +32,7 @@ export async function copyTable<Row extends object>(
   let done = 0;
   report.progress(what, done, total);
   for await (const rows of source.batches<Row>(select)) {
-    await db.transaction().execute(async (tx) => {
-      await lockBooks(tx);
+    await withBooksLocked(db, async (tx) => {
       await store(tx, rows);
     });
     report.progress(what, (done += rows.length), total);

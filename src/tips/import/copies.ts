@@ -1,20 +1,12 @@
 import { sql } from "kysely";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet, rowSet } from "../../platform/database/row-set.ts";
+import type { Claimant } from "../creators/claimants.ts";
 import type { ImportedKind } from "./schema.ts";
 
 export interface Versioned {
   id: string;
   version: string;
-}
-
-/** What one of Novatip's creators is here. */
-export interface LocalCreator {
-  id: string;
-  book: number;
-  wallet: string;
-  jarId: string;
-  splits: { to: string; bps: number }[];
 }
 
 /** The rows that are new, or changed in Novatip. Those have the `localId` of their earlier copy. */
@@ -55,9 +47,9 @@ export async function recordCopies(
 export async function localCreators(
   db: Db,
   ids: (string | null)[],
-): Promise<Map<string | null, LocalCreator>> {
+): Promise<Map<string | null, Claimant>> {
   const wanted = lookupSet("wanted", [...new Set(ids)], { old_id: ["text", (id) => id] });
-  const { rows } = await sql<LocalCreator & { oldId: string }>`
+  const { rows } = await sql<Claimant & { oldId: string }>`
     select old_id, creators.id, book, wallet, jar_id, splits from ${wanted}
     join imported_rows copy on copy.kind = 'creator' and copy.id = old_id
     join creators on creators.id = copy.local_id`.execute(db);

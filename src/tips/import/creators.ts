@@ -2,8 +2,10 @@ import { sql } from "kysely";
 import type { Split } from "../../chain/contracts/tip-splitter.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet, rowSet } from "../../platform/database/row-set.ts";
+import { adoptTips } from "../books/amend.ts";
+import { loadClaimants } from "../creators/claimants.ts";
 import { profileFields, splitsField } from "../creators/shapes.ts";
-import { flawOf, jarIdOf, placeholderSlug } from "../creators/slugs.ts";
+import { flawOf, jarIdOf, PLACEHOLDER, placeholderSlug } from "../creators/slugs.ts";
 import { storeContacts, type OldContact } from "./contacts.ts";
 import { copyTable, type ImportContext, type Reporter } from "./context.ts";
 import { newOrChanged, recordCopies, type Versioned } from "./copies.ts";
@@ -39,6 +41,9 @@ export async function importCreators(context: ImportContext): Promise<Set<string
     const changed = await newOrChanged(tx, "creator", checked);
     const placed = await place(tx, changed, report);
     await storeProfiles(tx, placed);
+    // As after a claim: their tips may be here already, indexed or from an earlier run.
+    const jarIds = placed.map(({ jarId }) => jarId);
+    await adoptTips(tx, await loadClaimants(tx, jarIds));
     await storeContacts({ ...context, db: tx }, placed);
     await recordCopies(tx, "creator", placed);
   });
@@ -48,7 +53,7 @@ export async function importCreators(context: ImportContext): Promise<Set<string
 function check(creator: OldCreator, report: Reporter): Checked {
   const { id, slug, jarId, splits, avatarUrl } = creator;
   const note = (text: string): void => report.note(`creator ${id}`, text);
-  const isPlaceholder = /^user_[0-9a-f]{8}$/.test(slug) && jarId === jarIdOf(slug);
+  const isPlaceholder = PLACEHOLDER.test(slug) && jarId === jarIdOf(slug);
   if (!isPlaceholder && flawOf(slug)) {
     note(`keeps the slug "${slug}", which is reserved or malformed, so its page may not open`);
   }

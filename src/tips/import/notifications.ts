@@ -3,16 +3,12 @@ import { z } from "zod";
 import type { NewEvent } from "../../delivery/events.ts";
 import { ENDPOINT_FAILED, type EndpointNotice } from "../../delivery/endpoints/health.ts";
 import type { Db } from "../../platform/database/database.ts";
-import { lookupSet, rowSet } from "../../platform/database/row-set.ts";
+import { rowSet } from "../../platform/database/row-set.ts";
+import type { Claimant } from "../creators/claimants.ts";
 import { announcement } from "../indexing/announcement.ts";
+import { markEachRead } from "../notifications/mark-read.ts";
 import { copyTable, type ImportContext } from "./context.ts";
-import {
-  localCreators,
-  newOrChanged,
-  recordCopies,
-  type LocalCreator,
-  type Versioned,
-} from "./copies.ts";
+import { localCreators, newOrChanged, recordCopies, type Versioned } from "./copies.ts";
 import { STROOPS } from "./totals.ts";
 
 interface OldNotification extends Versioned {
@@ -65,10 +61,10 @@ export async function importNotifications(context: ImportContext): Promise<void>
     const fresh = copies.filter(({ localId }) => localId === undefined);
     const first = await storeEvents(tx, fresh);
     for (const [index, each] of fresh.entries()) each.localId = String(first + index);
-    await markRead(
-      tx,
-      copies.filter(({ readAt }) => readAt !== null),
+    const marks = copies.flatMap(({ event: { recipient }, localId, readAt }) =>
+      readAt === null ? [] : { recipient, seq: Number(localId), readAt },
     );
+    await markEachRead(tx, marks);
     await recordCopies(tx, "notification", copies);
   });
 }
@@ -80,10 +76,7 @@ async function notAnnouncedHere(tx: Db, rows: OldNotification[]): Promise<OldNot
   return rows.filter(({ tipId }) => tipId === null || onlyImported.has(tipId));
 }
 
-function eventOf(
-  row: OldNotification,
-  { id: recipient, jarId }: LocalCreator,
-): NewEvent | undefined {
+function eventOf(row: OldNotification, { id: recipient, jarId }: Claimant): NewEvent | undefined {
   if (row.type === "WEBHOOK_FAILED") {
     const failure = failurePayload.safeParse(row.payload).data;
     if (!failure) return undefined;
@@ -126,37 +119,4 @@ async function storeEvents(tx: Db, copies: Copy[]): Promise<number> {
     )
     select first from counter`.execute(tx);
   return rows[0]?.first ?? 0;
-}
-
-/** `markRead` of the feed, for many creators at once and with a time for each notification. */
-async function markRead(tx: Db, copies: Copy[]): Promise<void> {
-  const incoming = lookupSet("incoming", copies, {
-    recipient: ["text", ({ event }) => event.recipient],
-    seq: ["bigint", ({ localId }) => localId],
-    read_at: ["timestamptz", ({ readAt }) => readAt],
-  });
-  await sql`
-    with marked as (
-      select incoming.*, coalesce(newest[2], 0) as previous
-      from ${incoming} cross join lateral (
-        select array(
-          select seq from events
-          where recipient = any(array[incoming.recipient]) and seq <= incoming.seq
-            and is_notification(product, type)
-          order by recipient desc, seq desc limit 2
-        ) as newest offset 0
-      ) found
-      -- An earlier copy may have been pruned, or read here.
-      where newest[1] = incoming.seq
-        and not (select read @> incoming.seq from feeds where recipient = incoming.recipient)
-    ), timed as (
-      insert into feed_reads (recipient, sweep, seq, read_at)
-      select recipient, false, seq, read_at from marked
-    )
-    update feeds set unread = unread - count, read = read + ranges
-    from (
-      select recipient, count(*), range_agg(int8range(previous, seq, '(]')) as ranges
-      from marked group by recipient
-    ) change
-    where feeds.recipient = change.recipient`.execute(tx);
 }

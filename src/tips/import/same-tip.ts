@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import { eventId } from "../../chain/chain-event.ts";
 import type { TipEvent } from "../../chain/contracts/tip-splitter.ts";
 import type { Db } from "../../platform/database/database.ts";
+import { isImported } from "../books/tip-id.ts";
 
 /** The last place in a ledger, where no contract's event can be. */
 const LAST = { transaction: 2 ** 20 - 1, operation: 2 ** 12 - 1, index: 2 ** 32 - 1 };
@@ -20,7 +21,11 @@ export type TipFacts = Pick<
 /** `likelyJar` is its creator's. */
 export type OldTipFacts = TipFacts & { likelyJar: string | null | undefined };
 
-export type StoredTip = OldTipFacts & { eventId: string; publicId: string | null };
+export type StoredTip = OldTipFacts & {
+  eventId: string;
+  publicId: string | null;
+  imported: boolean;
+};
 
 /** Novatip kept no event ids, so its tips get stand-ins that sort within their ledgers. */
 export function standInId(ledger: number, index: number): string {
@@ -46,6 +51,7 @@ export async function storedAround(
   const last = tips.reduce((most, { ledger }) => Math.max(most, ledger), 0);
   const { rows } = await sql<StoredTip>`
     select event_id, public_id, ledger, tx_hash, jar_id, supporter as from, amount, message,
+      ${isImported} as imported,
       case when jar_id = ${UNRECORDED_JAR} then (
         select jar_id from creators where book = tips.book
       ) end as likely_jar

@@ -1,12 +1,11 @@
 import { sql } from "kysely";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet } from "../../platform/database/row-set.ts";
-import { adoptTips } from "../books/amend.ts";
 import { recordTips, type NewTip } from "../books/record.ts";
 import { estimate, type Division } from "../books/shares.ts";
-import { loadClaimants } from "../creators/claimants.ts";
+import type { Claimant } from "../creators/claimants.ts";
 import { copyTable, type ImportContext } from "./context.ts";
-import { localCreators, recordCopies, type LocalCreator } from "./copies.ts";
+import { localCreators, recordCopies } from "./copies.ts";
 import {
   hasStandInId,
   pairUp,
@@ -32,7 +31,7 @@ interface Row {
   creatorId: string | null;
 }
 
-type OldTip = Omit<Row, keyof OldTipFacts> & OldTipFacts & { creator: LocalCreator | undefined };
+type OldTip = Omit<Row, keyof OldTipFacts> & OldTipFacts & { creator: Claimant | undefined };
 
 const UNALLOCATED: Division = { basis: "unknown", shares: [] };
 
@@ -57,9 +56,12 @@ export async function importTips(
     const tips = valid.map((row) => asOldTip(row, creators.get(row.creatorId)));
 
     const stored = await storedAround(tx, tips);
-    const copied = new Set(stored.map(({ publicId }) => publicId));
+    const copied = new Map(stored.map((tip) => [tip.publicId, tip]));
     const uncopied = tips.filter(({ id }) => !copied.has(id));
-    const indexed = pairUp(uncopied, stored.filter(wasIndexedHere));
+    const indexed = pairUp(
+      uncopied,
+      stored.filter(({ imported }) => !imported),
+    );
     const nextId = standInIds(stored);
     const fresh = uncopied
       .filter((tip) => !indexed.has(tip))
@@ -70,20 +72,17 @@ export async function importTips(
       "tip",
       [...indexed].map(([{ id }, { eventId }]) => ({ id, version: "", localId: eventId })),
     );
-    await catchUp(
+    const hidden = tips.filter(({ messageHidden }) => messageHidden);
+    await hideMessages(
       tx,
-      tips.filter(({ id }) => copied.has(id)),
+      hidden.flatMap((tip) => (copied.get(tip.id) ?? indexed.get(tip))?.eventId ?? []),
     );
   });
 }
 
-function asOldTip(row: Row, creator: LocalCreator | undefined): OldTip {
+function asOldTip(row: Row, creator: Claimant | undefined): OldTip {
   const jarId = row.jarId ?? SYNTHETIC_HASH.exec(row.txHash)?.[1] ?? UNRECORDED_JAR;
   return { ...row, amount: BigInt(row.amount), jarId, likelyJar: creator?.jarId, creator };
-}
-
-function wasIndexedHere({ publicId, eventId }: StoredTip): boolean {
-  return publicId === null || publicId.startsWith(eventId);
 }
 
 /** Makes a function that answers an unused id in a ledger. */
@@ -116,21 +115,11 @@ function asNewTip(tip: OldTip, id: string, hasSplits: boolean): NewTip {
   };
 }
 
-/** What Novatip can do to a tip between two runs: hide its message, or give it to a new creator. */
-async function catchUp(tx: Db, tips: OldTip[]): Promise<void> {
-  if (tips.length === 0) return;
-  const incoming = lookupSet("incoming", tips, {
-    public_id: ["text", ({ id }) => id],
-    hidden: ["boolean", ({ messageHidden }) => messageHidden],
-    owned: ["boolean", ({ creator }) => creator !== undefined],
-  });
-  const { rows } = await sql<{ jarId: string }>`
-    with incoming as (select * from ${incoming}), hide as (
-      update tips set message_hidden = true from incoming
-      where tips.public_id = incoming.public_id and hidden and not message_hidden
-    )
-    select distinct unclaimed_jar as jar_id from incoming join tips using (public_id)
-    where owned and unclaimed_jar is not null`.execute(tx);
-  const jarIds = rows.map(({ jarId }) => jarId);
-  await adoptTips(tx, await loadClaimants(tx, jarIds));
+/** Both for tips of an earlier run and for those that were indexed here first. */
+async function hideMessages(tx: Db, eventIds: string[]): Promise<void> {
+  if (eventIds.length === 0) return;
+  await sql`
+    update tips set message_hidden = true
+    from ${lookupSet("wanted", eventIds, { event_id: ["text", (id) => id] })}
+    where tips.event_id = wanted.event_id and not message_hidden`.execute(tx);
 }

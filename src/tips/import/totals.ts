@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import type { Db } from "../../platform/database/database.ts";
+import { isImported } from "../books/tip-id.ts";
 import type { ImportContext } from "./context.ts";
 import { localCreators } from "./copies.ts";
 
@@ -61,8 +62,7 @@ async function importedTotals(db: Db, books: number[]): Promise<Map<number, Tota
       select book, tip_count, amount from book_totals where ${inBooks}
       union all
       select book, -1, -amount from tips
-      where ${inBooks} and other_token is null
-        and (public_id is null or starts_with(public_id, event_id))
+      where ${inBooks} and other_token is null and not ${isImported}
         and not exists (select from imported_rows where kind = 'tip' and local_id = event_id)
     ) parts group by book`.execute(db);
   return new Map(rows.map((total) => [total.book, total]));

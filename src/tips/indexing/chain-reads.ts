@@ -1,3 +1,4 @@
+import pLimit from "p-limit";
 import type {
   ChainJar,
   Share,
@@ -9,9 +10,9 @@ import type { Division } from "../books/shares.ts";
 
 export type Reader = Pick<TipSplitterReader, "getJar" | "getToken" | "transfersIn">;
 
-type PaidTip = Pick<TipEvent, "id" | "txHash" | "from">;
+type PaidTip = Pick<TipEvent, "id" | "txHash" | "from" | "amount">;
 
-const READS_AT_ONCE = 8;
+export const READS_AT_ONCE = 8;
 
 /**
  * What a page asks the chain. Answers are kept until `forget`, so that a page which needs more
@@ -45,7 +46,7 @@ export class ChainReads {
   /** Those of the jars that exist, as of `ledger` or later. */
   async jars(ids: string[], ledger: number, signal: AbortSignal): Promise<Map<string, ChainJar>> {
     const found = new Map<string, ChainJar>();
-    await inBatches(ids, async (id) => {
+    await readEach(ids, async (id) => {
       const kept = this.#jars.get(id);
       const jar = kept && kept.ledger >= ledger ? kept : await this.#reader.getJar(id, signal);
       if (!jar) return;
@@ -59,7 +60,7 @@ export class ChainReads {
   /** By event id, from the transfers in each tip's transaction. */
   async divisions(tips: PaidTip[], signal: AbortSignal): Promise<ReadonlyMap<string, Division>> {
     const unread = tips.filter(({ id }) => !this.#divisions.has(id));
-    await inBatches(unread, async (tip) => {
+    await readEach(unread, async (tip) => {
       this.#divisions.set(tip.id, await this.#divide(tip, signal));
     });
     return this.#divisions;
@@ -74,7 +75,8 @@ export class ChainReads {
     let shares: Share[] = [];
     for (const event of (await this.#reader.transfersIn(tip.txHash, signal)) ?? []) {
       if (event.kind === "tip") {
-        if (event.id === tip.id) return { basis: "transfers", shares };
+        if (event.id === tip.id)
+          return { basis: "transfers", shares: lastWithin(tip.amount, shares) };
         shares = [];
       } else if (event.token === this.#token && event.from === tip.from) {
         shares.push({ to: event.to, moved: event.amount, held: false });
@@ -85,8 +87,14 @@ export class ChainReads {
   }
 }
 
-async function inBatches<Item>(items: Item[], read: (item: Item) => Promise<void>): Promise<void> {
-  for (let start = 0; start < items.length; start += READS_AT_ONCE) {
-    await Promise.all(items.slice(start, start + READS_AT_ONCE).map(read));
-  }
+/** A contract that tips for the supporter may pay for other things first. */
+function lastWithin(amount: bigint, transfers: Share[]): Share[] {
+  let left = amount;
+  return transfers.slice(transfers.findLastIndex(({ moved }) => (left -= moved) < 0n) + 1);
+}
+
+async function readEach<Item>(items: Item[], read: (item: Item) => Promise<void>): Promise<void> {
+  const inTurn = pLimit(READS_AT_ONCE);
+  // After a failure, the rest would only add to the load of a node that is refusing.
+  await inTurn.map(items, read).finally(() => inTurn.clearQueue());
 }

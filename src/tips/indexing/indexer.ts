@@ -1,9 +1,11 @@
 import { Counter, type Registry } from "prom-client";
 import { decodeRecurringEvent } from "../../chain/contracts/recurring.ts";
 import { decodeTipSplitterEvent } from "../../chain/contracts/tip-splitter.ts";
+import type { Gap } from "../../chain/event-source.ts";
 import type { Indexer } from "../../chain/follower.ts";
 import type { Clock } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
+import { TIPS_STREAM } from "../stream.ts";
 import { ChainReads, type Reader } from "./chain-reads.ts";
 import { preparePage, type Page } from "./prepare-page.ts";
 import type { FollowedEvent, Rider } from "./rider.ts";
@@ -30,12 +32,12 @@ export function tipsIndexer(options: TipsIndexerOptions): Indexer<FollowedEvent,
   });
 
   return {
-    name: "tips",
+    name: TIPS_STREAM,
     contractId,
     decode: (event) => decodeTipSplitterEvent(event) ?? decodeRecurringEvent(event),
-    async prepare(events, signal) {
+    async prepare(events, signal, newGap?: Gap) {
       const own = events.filter((event) => "jarId" in event);
-      const page = await preparePage({ db, chain, token }, own, signal);
+      const page = await preparePage({ db, chain, token, newGap }, own, signal);
       page.settle = await rider?.prepare(events, signal);
       chain.forget();
       return page;

@@ -1,9 +1,11 @@
 import type { JarEvent, TipEvent, TipSplitterEvent } from "../../chain/contracts/tip-splitter.ts";
+import type { Gap } from "../../chain/event-source.ts";
 import type { Db } from "../../platform/database/database.ts";
 import type { Redivision } from "../books/amend.ts";
 import { storedAmong, type NewTip } from "../books/record.ts";
 import { divideBySplits, type Division } from "../books/shares.ts";
 import { tipsDividedBySplits, type OwnerCorrection } from "../books/spans.ts";
+import { afterGap, lastGap } from "../jars/gaps.ts";
 import type { Jar } from "../jars/jar.ts";
 import { loadJars } from "../jars/mirror.ts";
 import { collapseRenames, type Rename } from "../jars/rename.ts";
@@ -28,6 +30,8 @@ interface Sources {
   db: Db;
   chain: ChainReads;
   token: string;
+  /** One that lies just before the page, and so is not stored yet. */
+  newGap?: Gap;
 }
 
 export async function preparePage(
@@ -62,13 +66,15 @@ export async function preparePage(
 }
 
 async function timelineOf(
-  { db, chain }: Sources,
+  { db, chain, newGap }: Sources,
   events: TipSplitterEvent[],
   signal: AbortSignal,
 ): Promise<JarTimeline> {
   const jarEvents = events.filter((event) => event.kind !== "tip");
   const ids = new Set([...events.map(({ jarId }) => jarId), ...jarEvents.flatMap(leftUnsaidBy)]);
   const jars = await loadJars(db, [...ids]);
+  const gap = newGap ?? (await lastGap(db, events[0]?.ledger));
+  for (const [id, jar] of jars) jars.set(id, afterGap(jar, gap));
 
   const toRead = new Set<string>();
   for (const event of events) {

@@ -1,7 +1,7 @@
 import type { ChainJar, Split } from "../../chain/contracts/tip-splitter.ts";
 
 /** Stands for an owner whom the chain no longer names. It equals no wallet. */
-export const UNNAMED_OWNER = "unnamed";
+const UNNAMED_OWNER = "unnamed";
 
 /**
  * What we know of one jar id. `get_jar` answers for today, so while the indexer is behind, what it
@@ -18,7 +18,7 @@ export interface Jar {
   /** The first tip that rests on an assumed owner. */
   ownerAssumedFrom: string | null;
   /** Oldest first. They place a tip that is indexed after newer events were. */
-  pastOwners: { until: string; owner: string | null; renamedTo?: string }[];
+  pastOwners: { until: string; owner: string | null; renamedTo?: string; endedByGap?: true }[];
   /** Null while nothing has said what they are. */
   splits: Split[] | null;
   /** The event from which `splits` apply. */
@@ -63,7 +63,9 @@ export function ownerIsAssumedAt({ owner, ownerReadAt }: Jar, ledger: number): b
 
 /** Who had the jar until an event in `ledger` took it from them, if the event does not say. */
 export function ownerBefore(jar: Jar, ledger: number): string | null {
-  return jar.owner !== null && ownerIsAssumedAt(jar, ledger) ? UNNAMED_OWNER : jar.owner;
+  if (!ownerIsAssumedAt(jar, ledger)) return jar.owner;
+  const last = jar.pastOwners.at(-1);
+  return last?.endedByGap ? last.owner : UNNAMED_OWNER;
 }
 
 export function splitsAreAssumedAt({ splitsReadAt }: Jar, ledger: number): boolean {

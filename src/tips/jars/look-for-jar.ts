@@ -1,25 +1,19 @@
 import type { TipSplitterReader } from "../../chain/contracts/tip-splitter.ts";
 import { SECOND } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
-import { lockBooks } from "../books/lock.ts";
-import { noteReading } from "./mirror.ts";
-import { jarStanding } from "./standing.ts";
+import { withBooksLocked } from "../books/lock.ts";
+import { noteReading, trustedJar } from "./mirror.ts";
 
 const PATIENCE = 2 * SECOND;
 
-/** The oldest contracts announce no registration, so an unregistered jar has to be asked after. */
+/** Asks after a jar that no event accounts for: the oldest contracts announce none, or a gap hid it. */
 export async function lookForJar(
   { db, reader }: { db: Db; reader: Pick<TipSplitterReader, "getJar"> },
-  creator: { jarId: string; wallet: string },
+  jarId: string,
 ): Promise<void> {
-  if ((await jarStanding(db, creator)).status !== "unregistered") return;
+  if ((await trustedJar(db, jarId)).owner !== null) return;
   // Without an answer the mirror stands, and the next look asks again.
-  const reading = await reader
-    .getJar(creator.jarId, AbortSignal.timeout(PATIENCE))
-    .catch(() => undefined);
+  const reading = await reader.getJar(jarId, AbortSignal.timeout(PATIENCE)).catch(() => undefined);
   if (!reading) return;
-  await db.transaction().execute(async (tx) => {
-    await lockBooks(tx);
-    await noteReading(tx, creator.jarId, reading);
-  });
+  await withBooksLocked(db, (tx) => noteReading(tx, jarId, reading));
 }

@@ -3,6 +3,7 @@ import { ledgerOf } from "../../chain/chain-event.ts";
 import type { ChainJar } from "../../chain/contracts/tip-splitter.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet, rowSet, type Columns } from "../../platform/database/row-set.ts";
+import { afterGap, lastGap } from "./gaps.ts";
 import { unknownJar, withReading, type Jar } from "./jar.ts";
 
 const columns: Columns<Jar> = {
@@ -35,9 +36,14 @@ export async function saveJars(tx: Db, jars: Jar[]): Promise<void> {
     where jars.event_id <= excluded.event_id`.execute(tx);
 }
 
+/** What can still be relied on of a jar at the head of the chain. */
+export async function trustedJar(db: Db, id: string): Promise<Jar> {
+  return afterGap((await loadJars(db, [id])).get(id) ?? unknownJar(id), await lastGap(db));
+}
+
 /** A jar that is older than the node's history has no event to put it in the mirror. */
 export async function noteReading(tx: Db, id: string, reading: ChainJar): Promise<void> {
-  const jar = (await loadJars(tx, [id])).get(id) ?? unknownJar(id);
+  const jar = await trustedJar(tx, id);
   // A deletion or rename may have been indexed since the chain was read.
   const outdated = ledgerOf(jar.eventId) > reading.ledger;
   if (jar.owner === null && !outdated) await saveJars(tx, [withReading(jar, reading)]);

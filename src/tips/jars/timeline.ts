@@ -5,7 +5,6 @@ import {
   ownerIsAssumedAt,
   splitsAreAssumedAt,
   unknownJar,
-  UNNAMED_OWNER,
   withReading,
   type Jar,
 } from "./jar.ts";
@@ -87,7 +86,7 @@ export class JarTimeline {
         break;
       case "jar-transferred":
         this.#changeOwner(jarId, event, {
-          previous: event.previousOwner ?? previous ?? UNNAMED_OWNER,
+          previous: event.previousOwner ?? previous,
           next: event.newOwner,
         });
         break;

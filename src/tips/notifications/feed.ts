@@ -24,7 +24,10 @@ export interface FeedPage {
  * A creator's notifications that meet `condition`, newest first. With a plain `=`, the planner may
  * walk everybody's events by `seq` in the hope of meeting this creator's soon.
  */
-export function newestFirst(creatorId: string, condition = sql`true`): RawBuilder<unknown> {
+export function newestFirst(
+  creatorId: string | RawBuilder<unknown>,
+  condition = sql`true`,
+): RawBuilder<unknown> {
   return sql`
     select seq, type, payload, created_at from events
     where recipient = any(array[${creatorId}]) and is_notification(product, type) and ${condition}

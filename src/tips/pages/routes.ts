@@ -2,11 +2,13 @@ import { z } from "zod";
 import type { Settings } from "../../platform/config/settings.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { AnswerCache, type CacheContext } from "../../platform/http/answer-cache.ts";
-import { queryInteger, rawAmount, timestamp } from "../../platform/http/fields.ts";
+import { ApiError } from "../../platform/http/api-error.ts";
+import { queryFlag, queryInteger, rawAmount, timestamp } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { asPublic, listTips } from "../books/reads.ts";
-import { publicCreator } from "../creators/profiles.ts";
-import { publicCreatorShape, showPublicCreator, slugParams } from "../creators/shapes.ts";
+import { creatorBySlug } from "../creators/profiles.ts";
+import { slugParams } from "../creators/shapes.ts";
+import { publicCreatorShape, showPublicCreator } from "../creators/views.ts";
 import { qrPng, qrSvg } from "./qr.ts";
 
 interface PageContext extends CacheContext {
@@ -64,18 +66,30 @@ export function pageRoutes(server: Server, context: PageContext): void {
       },
       schema: {
         summary: "Get all that a creator's tip page shows",
+        description: "Answers 409 `JAR_OWNED_BY_ANOTHER` while a tip would pay another wallet.",
         tags,
         params: slugParams,
+        querystring: z.object({
+          anyJar: queryFlag
+            .default(false)
+            .describe("Answer in that case too, for a client that checks `creator.jar.status`."),
+        }),
         response: { 200: pageShape },
       },
     },
-    ({ params }, reply) =>
+    ({ params, query }, reply) =>
       pages.answer(reply, async () => {
-        const creator = await publicCreator(db, params.slug);
+        const creator = await creatorBySlug(db, params.slug);
+        const profile = await showPublicCreator(db, creator);
+        // Novatip's clients know no status, and offer a tip to whichever jar this names.
+        if (profile.jar.status === "owned_by_another" && !query.anyJar) {
+          const message = `This page takes no tips: another wallet owns the jar ${creator.jarId}.`;
+          throw new ApiError(409, "JAR_OWNED_BY_ANOTHER", message);
+        }
         const tips = await listTips(db, creator.book, { limit: RECENT_TIPS });
         const qrSvgUrl = `${settings.API_BASE_URL}${server.prefix}/qr/${creator.slug}`;
         return {
-          creator: await showPublicCreator(db, creator),
+          creator: profile,
           tipUrl: tipUrl(creator),
           qrSvgUrl,
           qrPngUrl: `${qrSvgUrl}/png`,
@@ -96,7 +110,7 @@ export function pageRoutes(server: Server, context: PageContext): void {
       },
     },
     async ({ params }, reply) => {
-      const svg = await qrSvg(tipUrl(await publicCreator(db, params.slug)));
+      const svg = await qrSvg(tipUrl(await creatorBySlug(db, params.slug)));
       return reply.headers(IMAGE_HEADERS).type("image/svg+xml").send(svg);
     },
   );
@@ -120,7 +134,7 @@ export function pageRoutes(server: Server, context: PageContext): void {
       },
     },
     async ({ params, query }, reply) => {
-      const creator = await publicCreator(db, params.slug);
+      const creator = await creatorBySlug(db, params.slug);
       const png = await qrPng(tipUrl(creator), query.width);
       return reply
         .headers(IMAGE_HEADERS)
