@@ -19,6 +19,11 @@ export class Api {
     this.token = token;
   }
 
+  /** Another part of the same server, or the same part as someone else. */
+  at(path: string, token = this.token): Api {
+    return new Api(new URL(path, this.url).href, token);
+  }
+
   get<Answer>(path: string, answer: z.ZodType<Answer>): Promise<Answer> {
     return this.#call(path, { method: "GET" }, answer);
   }

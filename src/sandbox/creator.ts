@@ -1,21 +1,14 @@
-import { once } from "node:events";
 import type { Keypair } from "@stellar/stellar-sdk";
 import { z } from "zod";
-import { Api } from "./api.ts";
+import type { Api } from "./api.ts";
 import type { Split } from "./chain/splitter/shares.ts";
-import type { Inbox, ListedMail } from "./inbox.ts";
-import type { ReceivedText } from "./providers/twilio.ts";
+import type { Inbox } from "./inbox.ts";
 
 export interface Profile {
   slug: string;
   displayName?: string;
   bio?: string;
   splits?: Split[];
-}
-
-export interface Contacts {
-  email: string;
-  phone: string;
 }
 
 const withSecret = z.object({ secret: z.string() });
@@ -44,31 +37,10 @@ export async function addTipWebhook(creator: Api, inbox: Inbox, name: string): P
 }
 
 export async function addBillingWebhook(creator: Api, inbox: Inbox): Promise<void> {
-  const billing = new Api(new URL("/v1", creator.url).href, creator.token);
+  const billing = creator.at("/v1");
   const url = `${inbox.url}/webhooks/billing`;
   const { secret } = await billing.post("/webhook_endpoints", { url }, withSecret);
   inbox.secrets.set("billing", secret);
-}
-
-/** Gives a creator an address and a number, and confirms each by what reaches the inbox. */
-export async function addContacts(creator: Api, inbox: Inbox, contacts: Contacts): Promise<void> {
-  const [{ query, code }] = await Promise.all([
-    catchConfirmations(inbox),
-    creator.patch("/creators/me", contacts, z.unknown()),
-  ]);
-  await creator.get(`/creators/email/verify${query}`, z.unknown());
-  await creator.post("/creators/phone/verify", { code }, z.unknown());
-}
-
-/** The query of the link in the next mail, and the code in the next text. */
-export async function catchConfirmations(inbox: Inbox): Promise<{ query: string; code: string }> {
-  const [[mail], [text]] = await Promise.all([
-    once(inbox.arrivals, "mail") as Promise<[ListedMail]>,
-    once(inbox.arrivals, "text") as Promise<[ReceivedText]>,
-  ]);
-  const [query = ""] = /\?token=\S+/.exec(mail.text) ?? [];
-  const [code = ""] = /\d{6}/.exec(text.body) ?? [];
-  return { query, code };
 }
 
 export async function signIn(api: Api, wallet: Keypair): Promise<Api> {
@@ -84,5 +56,5 @@ export async function signIn(api: Api, wallet: Keypair): Promise<Api> {
     { walletAddress, message, signatureHex },
     z.object({ jwt: z.string() }),
   );
-  return new Api(api.url, jwt);
+  return api.at(api.url, jwt);
 }

@@ -3,11 +3,11 @@ import pLimit from "p-limit";
 import { formatAmount } from "../platform/amount.ts";
 import { readableTime } from "../platform/clock.ts";
 import { shortAddress } from "../platform/stellar-address.ts";
+import type { DemoTip } from "./demo-tips.ts";
 import { stepsOf, type Story } from "./invoice-stories.ts";
+import { passTime } from "./passing-time.ts";
 import type { DemoStage } from "./stage.ts";
-import { passTime } from "./time.ts";
-import type { DemoTip } from "./tips.ts";
-import { quoted, show } from "./wording.ts";
+import { quoted, show } from "./terminal.ts";
 
 const DECIMALS = 7;
 const INVOICE_STEP = 500;

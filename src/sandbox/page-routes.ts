@@ -4,11 +4,11 @@ import { ApiError } from "../platform/http/api-error.ts";
 import { mount, type Server } from "../platform/http/server.ts";
 import { ContractError } from "./chain/contract.ts";
 import { signIn } from "./creator.ts";
+import { someTip } from "./demo-tips.ts";
 import type { Director } from "./director.ts";
+import { sameOriginOnly } from "./local-only.ts";
 import { sendMail } from "./mail-page.ts";
 import * as shapes from "./page-shapes.ts";
-import { sameOriginOnly } from "./local-only.ts";
-import { someTip } from "./tips.ts";
 
 /** By the contract's error codes. */
 const REFUSALS: Partial<Record<number, string>> = {
@@ -103,9 +103,8 @@ export function sandboxPageRoutes(server: Server, director: Director): void {
     }));
   });
 
+  // The page shows each mail in a frame.
   server.addHook("onSend", (_request, reply, _payload, done) => {
-    // The web app takes the time from here.
-    void reply.header("date", chain.clock().toUTCString());
     const policy = String(reply.getHeader("content-security-policy"));
     if (policy.includes("script-src")) {
       void reply.header("content-security-policy", `${policy}; frame-src 'self'`);

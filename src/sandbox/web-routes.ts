@@ -15,12 +15,16 @@ const fundSchema = {
   response: { 200: z.object({ fundedRaw: rawAmount }) },
 };
 
-/** What the web app's test wallet needs. The app knows a sandbox by these routes. */
+/** A faucet for the web app's test wallet, and the chain's time. The app knows a sandbox by the faucet. */
 export function sandboxWebRoutes(
   server: Server,
   { chain, splitter }: Pick<Network, "chain" | "splitter">,
 ): void {
   chain.closeOnSend = true;
+  server.addHook("onSend", (_request, reply, _payload, done) => {
+    void reply.header("date", chain.clock().toUTCString());
+    done();
+  });
   mount(server, "/api/v1/sandbox", (api) => {
     api.post("/fund", { schema: fundSchema }, ({ body: { address } }) => {
       if (chain.accounts.get(address)) return { fundedRaw: 0n };

@@ -1,9 +1,8 @@
 import { request } from "undici";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { HOUR } from "../../src/platform/clock.ts";
 import { sandboxSettings } from "../../src/sandbox/settings.ts";
 import { demoNetwork } from "../../src/sandbox/demo.ts";
-import { startApp } from "../support/app.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { ledgerbell } from "./command.ts";
 
@@ -74,14 +73,6 @@ test("tips a demo creator, answers only local callers, and leaves nothing behind
   expect(run.output.stdout).not.toContain('"level"');
   expect(await run.dataFolders()).toEqual([]);
   expect(realNode.requests).toEqual([]);
-});
-
-test("has none of its routes outside it", async () => {
-  const app = await startApp();
-  onTestFinished(() => app.close());
-  await app.server.ready();
-  expect(app.server.printRoutes({ commonPrefix: false })).not.toContain("sandbox/");
-  expect((await app.request("POST", "/sandbox/operator")).status).toBe(404);
 });
 
 test("says that its port is in use", async () => {

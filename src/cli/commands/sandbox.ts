@@ -37,7 +37,7 @@ export async function sandbox(
 
   const recording = survey(await readEvents(options.replay));
   return onStage({ ...environment, PORT: "0" }, replayNetwork(recording), async (stage, app) => {
-    await start(app);
+    await app.start();
     const { text, problems } = report(recording, await replay(stage, recording, signal));
     console.log(text);
     if (problems.length > 0) {
@@ -58,7 +58,7 @@ export function onDemoStage(
     const director = new Director({ ...stage, wake: alarmFor(app.jobs) }, stopping);
     sandboxWebRoutes(app.server, network);
     sandboxPageRoutes(app.server, director);
-    await start(app);
+    await app.start();
     await play(director);
   });
 }
@@ -90,6 +90,7 @@ async function onStage<Given extends Network & { cast?: Cast }>(
         providers: inbox.providerSettings,
       },
     );
+    await checkPort(settings.PORT);
     const app = await createApp({ settings, clock, log: createLog(settings) });
     closers.push(() => app.close());
     app.server.addHook("onRequest", localOnly);
@@ -108,11 +109,12 @@ function signByRealTime({ engine: { webhooks } }: App): void {
   webhooks.send = (message) => send(message, systemClock());
 }
 
-function start(app: App): Promise<string> {
-  return app.start().catch((error: unknown) => {
-    if (!messageOf(error).includes("EADDRINUSE")) throw error;
+/** Before the database is built, which takes seconds. */
+async function checkPort(port: number): Promise<void> {
+  await freePort(port).catch((error: unknown) => {
+    if (!messageOf(error).includes("EADDRINUSE")) return;
     throw new OperatorError(
-      `Port ${app.engine.settings.PORT} is in use. Set PORT to another, or to 0 for any free one.`,
+      `Port ${port} is in use. Set PORT to another, or to 0 for any free one.`,
     );
   });
 }

@@ -2,8 +2,8 @@ import { z } from "zod";
 import { rawAmount } from "../../platform/http/fields.ts";
 import { shortAddress } from "../../platform/stellar-address.ts";
 import type { ReceivedWebhook } from "../inbox.ts";
-import { counted, quoted, verdict } from "../wording.ts";
-import { UNREADABLE_TIP, type RecordedTip, type Recording } from "./recording.ts";
+import { counted, quoted, verdict } from "../terminal.ts";
+import { type RecordedTip, type Recording, UNREADABLE_TIP } from "./recording.ts";
 import type { Outcome, Totals } from "./replay.ts";
 
 const tipBody = z.object({ jarId: z.string(), from: z.string(), amountRaw: rawAmount });

@@ -1,9 +1,9 @@
 import { randomInt } from "node:crypto";
 import { DAY } from "../platform/clock.ts";
-import { anybody, JAR_ID, type Cast } from "./cast.ts";
+import { anybody, type Cast, JAR_ID } from "./cast.ts";
 import { LEDGER_INTERVAL } from "./chain/local-chain.ts";
+import { someTip } from "./demo-tips.ts";
 import type { Network } from "./stage.ts";
-import { someTip } from "./tips.ts";
 
 /** Longer than a month, since a schedule is a membership only from its first collection. */
 export const HISTORY = 33 * DAY;

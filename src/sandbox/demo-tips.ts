@@ -1,5 +1,5 @@
 import { randomInt } from "node:crypto";
-import { JAR_ID, type Cast } from "./cast.ts";
+import { type Cast, JAR_ID } from "./cast.ts";
 import type { Tip } from "./chain/tip-splitter.ts";
 
 const AMOUNTS = [10_000_000n, 20_000_000n, 30_000_000n, 50_000_000n, 100_000_000n, 250_000_000n];

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { Api } from "./api.ts";
-import { catchConfirmations, type Contacts } from "./creator.ts";
+import type { Api } from "./api.ts";
+import { catchConfirmations, type Contacts } from "./contacts.ts";
 import type { Inbox } from "./inbox.ts";
 
 const RECEIVER = "invoices";
@@ -20,7 +20,7 @@ export async function subscribeParty(
   inbox: Inbox,
   { address, email, phone }: Contacts & { address: string },
 ): Promise<void> {
-  const api = new Api(new URL("/api/invoices", session.url).href, session.token);
+  const api = session.at("/api/invoices");
   async function subscribe(channel: string, destination: string, triggers: string[]) {
     const body = { stellar_address: address, channel, destination, triggers };
     return (await api.post("/subscribe", body, subscribed)).subscription;

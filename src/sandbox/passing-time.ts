@@ -2,7 +2,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { DAY, SECOND } from "../platform/clock.ts";
 import type { Job } from "../platform/loop.ts";
-import { Api } from "./api.ts";
 import type { DemoStage } from "./stage.ts";
 
 const POLL_INTERVAL = 100;
@@ -56,7 +55,7 @@ export async function catchUp(stage: DemoStage, stopping: AbortSignal): Promise<
 async function isIdle({ api, cast }: DemoStage): Promise<boolean> {
   const { backlog, problem } = await api.get("/health/collector", collectorHealth);
   if (backlog > 0 && problem === null) return false;
-  const admin = new Api(new URL("/api/admin", api.url).href, cast.adminToken);
+  const admin = api.at("/api/admin", cast.adminToken);
   const { channels } = await admin.get("/deliveries/queue", queue);
   return channels.every(({ ready }) => ready === 0);
 }
