@@ -1,6 +1,8 @@
 import "./ui/tokens.css";
 import "./ui/base.css";
-import "./ui/components.css";
+import "./ui/controls.css";
+import "./ui/surfaces.css";
+import "./ui/states.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";

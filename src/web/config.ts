@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { CHANNEL_NAMES, type ChannelName } from "../delivery/schema.ts";
 import type { Settings } from "../platform/config/settings.ts";
 import type { Server } from "../platform/http/server.ts";
 
@@ -10,12 +11,18 @@ const configShape = z.object({
   contractId: z.string().nullable().describe("The tip-splitter."),
   tokenId: z.string().nullable(),
   products: z.object({ tips: z.boolean(), invoices: z.boolean() }),
+  channels: z.array(z.enum(CHANNEL_NAMES)).describe("Those that are set up, and so can send."),
   sandbox: z.boolean(),
 });
 
 export type AppConfig = z.infer<typeof configShape>;
 
-export function appConfig(server: Server, settings: Settings): AppConfig {
+export interface ConfigContext {
+  settings: Settings;
+  channels: ChannelName[];
+}
+
+export function appConfig(server: Server, { settings, channels }: ConfigContext): AppConfig {
   const { TIP_SPLITTER_CONTRACT_ID: contractId = null, USDC_CONTRACT_ID: tokenId = null } =
     settings;
   return {
@@ -29,16 +36,17 @@ export function appConfig(server: Server, settings: Settings): AppConfig {
       tips: contractId !== null,
       invoices: settings.NOTIFICATIONS_CONTRACT_ID !== undefined,
     },
+    channels,
     // No setting says so, and so none can put a test wallet in front of real visitors.
     sandbox: server.hasRoute({ method: "POST", url: "/api/v1/sandbox/fund" }),
   };
 }
 
-export function configRoute(server: Server, settings: Settings): void {
+export function configRoute(server: Server, context: ConfigContext): void {
   const schema = {
     summary: "What a front end needs to know of this server",
     tags: ["Web app"],
     response: { 200: configShape },
   };
-  server.get("/config", { schema }, () => appConfig(server, settings));
+  server.get("/config", { schema }, () => appConfig(server, context));
 }

@@ -1,9 +1,8 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
-import type { Settings } from "../platform/config/settings.ts";
 import type { Db } from "../platform/database/database.ts";
 import type { Server } from "../platform/http/server.ts";
 import { slugParams } from "../tips/creators/shapes.ts";
-import { appConfig } from "./config.ts";
+import { appConfig, type ConfigContext } from "./config.ts";
 import { creatorPreview } from "./creator-preview.ts";
 import { sendDocument } from "./document.ts";
 
@@ -23,8 +22,9 @@ const PATHS = {
 
 const schema = { hide: true };
 
-export function pageRoutes(server: Server, { db, settings }: { db: Db; settings: Settings }): void {
-  const config = () => appConfig(server, settings);
+export function pageRoutes(server: Server, context: ConfigContext & { db: Db }): void {
+  const { db, settings } = context;
+  const config = () => appConfig(server, context);
   const general = { title: settings.APP_NAME, description: "Payments on Stellar." };
   const { tips, invoices } = config().products;
 

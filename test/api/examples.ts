@@ -56,6 +56,7 @@ export const examples = {
     const { token, id } = await app.signIn();
     return { token, body: { slug: id.slice(0, 8), ...profile, splits: splitsOf(creator) } };
   },
+  "POST /api/v1/overlay/test": noInput,
   "GET /api/v1/creators/me": noInput,
   "PATCH /api/v1/creators/me": () => ({ body: profile }),
   "DELETE /api/v1/creators/me": noInput,

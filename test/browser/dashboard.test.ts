@@ -2,7 +2,6 @@ import { readFile } from "node:fs/promises";
 import { Keypair } from "@stellar/stellar-sdk/base";
 import { afterAll, beforeAll, expect, it, vi } from "vitest";
 import { DAY, MINUTE } from "../../src/platform/clock.ts";
-import { sandboxWebRoutes } from "../../src/sandbox/web-routes.ts";
 import { resendError, startProviders } from "../support/providers.ts";
 import { startSite } from "./site.ts";
 
@@ -23,16 +22,7 @@ const MESSAGES = [
 let site, providers, ada, drummer;
 beforeAll(async () => {
   providers = await startProviders();
-  site = await startSite({
-    settings: { ...providers.settings, JWT_EXPIRES_IN: "1y" },
-    prepare(app) {
-      sandboxWebRoutes(app.server, app);
-      // The app takes the time from this header, which otherwise ignores the movable clock.
-      app.server.addHook("onRequest", async (_, reply) => {
-        reply.header("date", app.clock().toUTCString());
-      });
-    },
-  });
+  site = await startSite({ settings: { ...providers.settings, JWT_EXPIRES_IN: "1y" } });
   // From midnight, so that the UTC day does not turn during a test.
   site.chain.passTime(DAY - (site.clock().getTime() % DAY));
   drummer = await site.person();
@@ -132,13 +122,13 @@ it("pages through the history, hides a message and exports everything", async ()
   const page = await open("/tips", ada);
   await page.shows("Live");
   tip(ada, 1n, "Buy my coin");
-  const row = page.getByRole("row", { name: /Buy my coin/ });
+  const row = page.getByRole("listitem").filter({ hasText: "Buy my coin" });
   await row.getByRole("button", { name: "Hide" }).click();
   await row.getByText("Hidden").waitFor();
   expect((await site.expectOk("GET", "/public/ada/recent")).tips[0].message).toBe("");
   await page.audit("history");
   await page.press("Show more");
-  await page.getByRole("row").nth(50).waitFor();
+  await page.getByRole("listitem").nth(49).waitFor();
 
   const [download] = await Promise.all([page.waitForEvent("download"), page.press("Export CSV")]);
   expect(download.suggestedFilename()).toBe("ada-tip-history.csv");
@@ -166,6 +156,7 @@ it("cancels a membership, and then its schedule on chain", async () => {
   await billing(shop, "POST", "/mandates", { amountRaw: "120000000", description: "Vinyl" });
   const page = await open("/members", shop);
   await page.shows("$12.00 once");
+  await page.shows("This server collects no recurring charges");
   await page.audit("members");
   await page.getByLabel("Status").selectOption("Active");
   await page.getByText("Vinyl").waitFor({ state: "detached" });

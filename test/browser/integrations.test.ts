@@ -1,6 +1,7 @@
 import { PNG } from "pngjs";
 import { Webhook } from "standardwebhooks";
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { MINUTE } from "../../src/platform/clock.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { testWallet } from "../support/wallet.ts";
 import { startSite } from "./site.ts";
@@ -34,7 +35,7 @@ it("adds a billing webhook and an API key, and rotates with an overlap", async (
   const receiver = await startReceiver();
   const page = await site.open("/dashboard/keys", { as: await site.person("shop") });
   await page.press("Create a key");
-  await page.getByLabel("Name").fill("My shop");
+  await page.keyboard.type("My shop");
   await page.keyboard.press("Enter");
   const key = await takeSecret(page);
   await page.shows(`lbk_…${key.slice(-4)}`);
@@ -122,7 +123,7 @@ it("follows a tip's webhook from its failure to its resending", async () => {
   await receiver.waitFor(2);
   await page.press("Close");
   await page.getByRole("row", { name: "Next retry" }).nth(1).waitFor();
-  site.clock.advance(20 * 60_000);
+  site.clock.advance(20 * MINUTE);
   await page.shows("Failed: no retries left");
 
   receiver.respond = (_, response) => response.end("ok");
@@ -145,20 +146,47 @@ it("follows a tip's webhook from its failure to its resending", async () => {
   await page.shows("Active");
 });
 
-it("builds an overlay link that plays a test alert on a transparent page", async () => {
-  const page = await site.open("/dashboard/overlay", { as: await site.person("nora") });
-  await page.getByLabel("Minimum amount").fill("2,50");
-  await page.getByLabel("Blocked words").fill("spam, buy now");
-  await page.getByLabel("Show each for").selectOption("20");
-  await page.getByLabel("whenever the overlay loads").check();
-  await page.press("Play a test alert");
-  await page.getByRole("log").getByText("Love the stream!").waitFor();
-  await page.audit("overlay-builder");
-  const link = await page.getByRole("group", { name: "Overlay link" }).locator("code").innerText();
-  expect(link).toBe(`${site.url}/overlay/nora?min=2.50&block=spam%2Cbuy+now&seconds=20&test=1`);
+it("offers no email or SMS on a server without them, and leaves their preferences alone", async () => {
+  const as = await site.person("plain");
+  const page = await site.open("/dashboard/settings/notifications", { as });
+  await page.shows("This server is not set up to send email.");
+  await page.getByLabel("Webhook", { exact: true }).uncheck();
+  expect(
+    await page
+      .getByLabel(/email|SMS|phone/i)
+      .and(page.locator("input, select"))
+      .count(),
+  ).toBe(0);
+  await page.audit("preferences-plain");
+  await page.press("Save preferences");
+  await page.shows("Saved");
+  const { preferences } = await site.expectOk("GET", "/notifications/preferences", {
+    token: as.token,
+  });
+  expect(preferences).toMatchObject({ webhookEnabled: false, emailEnabled: true });
+});
 
-  await page.goto(link);
+it("builds the link of a transparent overlay, and sends it a test alert", async () => {
+  const nora = await site.person("nora");
+  const builder = await site.open("/dashboard/overlay", { as: nora });
+  await builder.getByLabel("Minimum amount").fill("2,50");
+  await builder.getByLabel("Blocked words").fill("spam, buy now");
+  await builder.getByLabel("Show each for").selectOption("20");
+  await builder.press("Play it here");
+  await builder.getByRole("log").getByText("Love the stream!").waitFor();
+
+  const link = await builder
+    .getByRole("group", { name: "Overlay link" })
+    .locator("code")
+    .innerText();
+  expect(link).toBe(`${site.url}/overlay/nora?min=2.50&block=spam%2Cbuy+now&seconds=20`);
+  const page = await site.open(link);
+  await builder.audit("overlay-builder");
+  await builder.press("Send a test alert");
   await page.shows("This is a test alert.");
+  expect(
+    (await site.expectOk("GET", "/notifications", { token: nora.token })).notifications,
+  ).toEqual([]);
   await page.audit("overlay");
   await page.emulateMedia({ colorScheme: "dark" });
   const { data } = PNG.sync.read(await page.screenshot({ omitBackground: true }));
@@ -168,6 +196,7 @@ it("builds an overlay link that plays a test alert on a transparent page", async
 it("plays each tip once and in order, whenever the connection drops", async () => {
   const streamer = await site.person("streamer");
   await tip(streamer, [9, "Before the stream"]);
+  site.chain.passTime(MINUTE);
   const [played, sockets] = [[], []];
   let isDown = true;
   async function before(page) {
@@ -197,6 +226,14 @@ it("plays each tip once and in order, whenever the connection drops", async () =
   await expect
     .poll(() => played)
     .toEqual(["$2.00One", "$3.00", "$4.00<b>Live</b>", "$5.00Twin", "$5.00Twin", "$6.00Last"]);
+});
+
+it("plays a tip that comes while the overlay is still loading", async () => {
+  const early = await site.person("early");
+  const tipFirst = (route) => tip(early, [5, "First!"]).then(() => route.continue());
+  const before = (page) => page.route("**/assets/*.js", tipFirst, { times: 1 });
+  const page = await site.open("/overlay/early", { before });
+  await page.shows("First!");
 });
 
 it("says so when an overlay's link names nobody", async () => {

@@ -69,6 +69,13 @@ it("takes a newcomer's tip, pays each share, and shows it in the feed", async ()
   await page.audit("tip-sent");
 });
 
+it("offers no monthly tip on a server that has no collector", async () => {
+  const page = await site.open("/ada");
+  await page.shows("Live");
+  await page.waitForLoadState("networkidle");
+  expect(await page.getByRole("radio", { name: "Monthly" }).count()).toBe(0);
+});
+
 it("questions an ambiguous amount, and counts a message in bytes", async () => {
   const page = await site.open("/ada");
   await page.getByLabel("Amount").fill("1,000");

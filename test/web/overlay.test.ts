@@ -25,9 +25,12 @@ it("reads back the link that it wrote", () => {
     blocked: ["a&b", "buy now"],
     seconds: 3,
     position: "bottom",
-    test: true,
   };
   expect(readOptions(writeOptions(options))).toEqual(options);
+});
+
+it("splits blocked words however they were listed", () => {
+  expect(readOptions("?block=a;b，c、 d e%0D%0Af").blocked).toEqual(["a", "b", "c", "d e", "f"]);
 });
 
 it("keeps the defaults in place of values that make no sense", () => {

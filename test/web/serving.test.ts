@@ -97,10 +97,15 @@ describe("pages", () => {
 
   it("tells the app its network, but neither the RPC URL nor of a test wallet", async () => {
     const config = await app.expectOk("GET", "/config");
-    expect(config).toMatchObject({ contractId: app.splitter.contractId, sandbox: false });
+    expect(config).toMatchObject({
+      contractId: app.splitter.contractId,
+      channels: ["webhook"],
+      sandbox: false,
+    });
     expect(JSON.stringify(config) + (await visit("/")).body).not.toContain(
       new URL(app.rpc.url).host,
     );
+    expect(app.server.printRoutes({ commonPrefix: false })).not.toContain("sandbox/");
     const body = { address: testWallet().address };
     expect((await app.request("POST", "/sandbox/fund", { body })).status).toBe(404);
   });

@@ -2,11 +2,11 @@ import { useQuery } from "@tanstack/react-query";
 import { answer, api } from "../api/client.ts";
 import { Card } from "../ui/card.tsx";
 import { CHANNEL_LABELS } from "../ui/channels.ts";
+import { figure } from "../ui/format.ts";
 import { Badge, Loaded, Notice } from "../ui/states.tsx";
 import { Table } from "../ui/table.tsx";
 import { Time } from "../ui/time.tsx";
 import { asOperator, watched } from "./operator.ts";
-import { figure } from "./wording.ts";
 
 const BADGES = {
   ok: <Badge tone="good">Working</Badge>,

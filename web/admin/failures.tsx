@@ -1,11 +1,11 @@
-import { useInfiniteQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "../api/client.ts";
 import { Button } from "../ui/button.tsx";
 import { Card } from "../ui/card.tsx";
 import { CHANNEL_LABELS } from "../ui/channels.ts";
 import { Select } from "../ui/field.tsx";
-import { Empty, Loaded, Notice } from "../ui/states.tsx";
+import { PAGE_SIZE, Paged } from "../ui/paged.tsx";
+import { Empty, Notice } from "../ui/states.tsx";
 import { Table } from "../ui/table.tsx";
 import { Time } from "../ui/time.tsx";
 import styles from "./admin.module.css";
@@ -13,74 +13,70 @@ import { asOperator, watched } from "./operator.ts";
 import { type Choice, type Delivery, RequeueDialog } from "./requeue-dialog.tsx";
 import { deliveries, type Filters, REASONS } from "./wording.ts";
 
-const FILTERS: [name: keyof Filters, label: string, options: [string, string][]][] = [
-  ["reason", "Reason", Object.entries(REASONS).map(([reason, { label }]) => [reason, label])],
-  ["channel", "Channel", Object.entries(CHANNEL_LABELS)],
+const FILTERS: [name: keyof Filters, label: string, labels: Record<string, string>][] = [
   [
-    "product",
-    "Product",
-    Object.entries({ tips: "Tips", billing: "Billing", invoices: "Invoices" }),
+    "reason",
+    "Reason",
+    Object.fromEntries(Object.entries(REASONS).map(([reason, { label }]) => [reason, label])),
   ],
+  ["channel", "Channel", CHANNEL_LABELS],
+  ["product", "Product", { tips: "Tips", billing: "Billing", invoices: "Invoices" }],
 ];
+
+const anyOf = (labels: Record<string, string>) => [
+  { value: undefined, label: "Any" },
+  ...Object.entries(labels).map(([value, label]) => ({ value, label })),
+];
+
+async function loadFailed(filters: Filters, cursor?: string) {
+  const params = { query: { status: "failed", ...filters, limit: PAGE_SIZE, cursor } };
+  const page = await asOperator((headers) => api.GET("/api/admin/deliveries", { headers, params }));
+  return { data: page.deliveries, nextCursor: page.nextCursor };
+}
 
 export function Failures() {
   const [filters, setFilters] = useState<Filters>({});
   const [choice, setChoice] = useState<Choice>();
   const [requeued, setRequeued] = useState<number>();
-  const failed = useInfiniteQuery({
-    ...watched,
-    queryKey: ["admin", "failed", filters],
-    queryFn: ({ pageParam: cursor }) => {
-      const query = { status: "failed", ...filters, limit: 25, cursor };
-      return asOperator((headers) =>
-        api.GET("/api/admin/deliveries", { headers, params: { query } }),
-      );
-    },
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: ({ nextCursor }) => nextCursor,
-    select: ({ pages }) => pages.flatMap((page) => page.deliveries),
-  });
+
   const isFiltered = Object.values(filters).some(Boolean);
-  const bulk = (
-    <Button disabled={!failed.data?.length} onClick={() => setChoice({ filters })}>
-      {isFiltered ? "Requeue all that match" : "Requeue all"}
-    </Button>
-  );
 
   return (
-    <Card title="Failed deliveries" actions={bulk}>
+    <Card title="Failed deliveries">
       <div className={`grid ${styles.totals}`}>
-        {FILTERS.map(([name, label, options]) => (
+        {FILTERS.map(([name, label, labels]) => (
           <Select
             key={name}
             label={label}
-            value={filters[name] ?? ""}
-            onChange={({ target }) => setFilters({ ...filters, [name]: target.value || undefined })}
-          >
-            <option value="">Any</option>
-            {options.map(([value, text]) => (
-              <option key={value} value={value}>
-                {text}
-              </option>
-            ))}
-          </Select>
+            options={anyOf(labels)}
+            value={filters[name]}
+            onChange={(value) => setFilters({ ...filters, [name]: value })}
+          />
         ))}
       </div>
       {requeued !== undefined && <Notice tone="good">Requeued {deliveries(requeued)}.</Notice>}
-      <Loaded query={failed}>
+      <Paged
+        queryKey={["admin", "failed", filters]}
+        load={(cursor) => loadFailed(filters, cursor)}
+        refetchInterval={watched.refetchInterval}
+      >
         {(rows) => (
-          <FailureTable
-            rows={rows}
-            isFiltered={isFiltered}
-            onChoose={(one) => setChoice({ one })}
-          />
+          <>
+            {rows.length > 0 && (
+              <div className="row">
+                <Button onClick={() => setChoice({ filters })}>
+                  {isFiltered ? "Requeue all that match" : "Requeue all"}
+                </Button>
+              </div>
+            )}
+            <FailureTable
+              rows={rows}
+              isFiltered={isFiltered}
+              onChoose={(one) => setChoice({ one })}
+            />
+          </>
         )}
-      </Loaded>
-      {failed.hasNextPage && (
-        <Button busy={failed.isFetchingNextPage} onClick={() => void failed.fetchNextPage()}>
-          Show older
-        </Button>
-      )}
+      </Paged>
       {choice && (
         <RequeueDialog choice={choice} onDone={setRequeued} onClose={() => setChoice(undefined)} />
       )}

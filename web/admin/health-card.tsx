@@ -1,8 +1,8 @@
 import type { UseQueryResult } from "@tanstack/react-query";
-import { Fragment, type ReactNode } from "react";
+import { type ReactNode } from "react";
 import { Card } from "../ui/card.tsx";
+import { Facts } from "../ui/facts.tsx";
 import { Badge, Loaded, Notice, type Tone } from "../ui/states.tsx";
-import styles from "./admin.module.css";
 
 export interface Verdict {
   status: [label: string, tone: Tone];
@@ -25,14 +25,7 @@ export function HealthCard<Data>({ title, query, judge }: HealthCardProps<Data>)
       <Loaded query={{ ...query, data: verdict }}>
         {({ facts, problems }) => (
           <>
-            <dl className={styles.facts}>
-              {Object.entries(facts).map(([name, value]) => (
-                <Fragment key={name}>
-                  <dt>{name}</dt>
-                  <dd>{value}</dd>
-                </Fragment>
-              ))}
-            </dl>
+            <Facts of={facts} layout="down" />
             {problems.map((problem) => (
               <Notice key={problem} tone="warning">
                 {problem}

@@ -2,12 +2,11 @@ import { useQuery } from "@tanstack/react-query";
 import { formatAmount } from "../../src/platform/amount.ts";
 import { type Answer, answer, api } from "../api/client.ts";
 import { config } from "../app/config.ts";
-import { shortAddress } from "../ui/format.ts";
+import { figure, shortAddress } from "../ui/format.ts";
 import { Time } from "../ui/time.tsx";
 import styles from "./admin.module.css";
 import { HealthCard, type Verdict } from "./health-card.tsx";
 import { watched } from "./operator.ts";
-import { figure } from "./wording.ts";
 
 type Indexer = Answer<"/api/v1/health/indexer">;
 type Collector = Answer<"/api/v1/health/collector">;

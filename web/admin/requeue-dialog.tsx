@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { type Answer, api } from "../api/client.ts";
-import { queries } from "../api/queries.ts";
+import { refresh } from "../api/queries.ts";
 import { store } from "../app/store.ts";
 import { Button } from "../ui/button.tsx";
 import { Dialog } from "../ui/dialog.tsx";
@@ -29,7 +29,7 @@ async function requeue(choice: Choice, operator: string): Promise<number> {
           body: { operator, ...choice.filters, all: true },
         }),
   );
-  await queries.invalidateQueries({ queryKey: ["admin"] });
+  await refresh("admin");
   return requeued;
 }
 

@@ -4,10 +4,10 @@ import { api } from "../api/client.ts";
 import { type Bar, BarChart } from "../ui/bar-chart.tsx";
 import { Card } from "../ui/card.tsx";
 import { CHANNEL_LABELS } from "../ui/channels.ts";
+import { figure } from "../ui/format.ts";
 import { Segmented } from "../ui/segmented.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { asOperator, watched } from "./operator.ts";
-import { figure } from "./wording.ts";
 
 const SPANS = {
   hour: { count: 24, format: { weekday: "short", hour: "numeric", minute: "2-digit" } },

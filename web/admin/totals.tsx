@@ -2,10 +2,10 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
 import { api } from "../api/client.ts";
 import { Stat } from "../ui/card.tsx";
+import { figure } from "../ui/format.ts";
 import { Loaded } from "../ui/states.tsx";
 import styles from "./admin.module.css";
 import { asOperator, watched } from "./operator.ts";
-import { figure } from "./wording.ts";
 
 function wait(milliseconds: number | null): string {
   if (milliseconds === null) return "None";

@@ -1,4 +1,5 @@
 import type { paths } from "../api/schema.d.ts";
+import { count } from "../ui/format.ts";
 
 export type Filters = Pick<
   paths["/api/admin/deliveries"]["get"]["parameters"]["query"],
@@ -16,10 +17,6 @@ export const REASONS: Record<string, { label: string; remedy: string }> = {
   skipped: { label: "Destination off", remedy: "Its owner has to switch it on." },
 };
 
-export function figure(count: number): string {
-  return count.toLocaleString("en");
-}
-
-export function deliveries(count: number): string {
-  return `${figure(count)} ${count === 1 ? "delivery" : "deliveries"}`;
+export function deliveries(number: number): string {
+  return count(number, "delivery", "deliveries");
 }

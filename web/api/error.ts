@@ -29,3 +29,8 @@ export function fieldError(error: Error | null, field: string): string | undefin
   const [message] = (error instanceof ApiError && error.fieldErrors[field]) || [];
   return message?.replace(/^must\b/, "This must");
 }
+
+/** Whether the name or id in a link means nothing, or is malformed. */
+export function isBadLink(error: unknown): boolean {
+  return error instanceof ApiError && [400, 404].includes(error.status);
+}

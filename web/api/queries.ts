@@ -1,4 +1,4 @@
-import { QueryClient } from "@tanstack/react-query";
+import { type Query, QueryClient } from "@tanstack/react-query";
 import { session } from "./client.ts";
 import { ApiError } from "./error.ts";
 
@@ -22,3 +22,11 @@ export const queries = new QueryClient({
 session.subscribe(() => {
   queries.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== "public" });
 });
+
+/** Reloads the queries whose key begins with one of `keys`. */
+export async function refresh(...keys: string[]): Promise<void> {
+  const predicate = ({ queryKey: [first] }: Query) => keys.some((key) => key === first);
+  // A first load is not restarted otherwise, though it may have begun before the change.
+  await queries.cancelQueries({ predicate });
+  await queries.invalidateQueries({ predicate });
+}

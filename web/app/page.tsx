@@ -1,20 +1,18 @@
-import { type ReactNode, useEffect } from "react";
-import { config } from "./config.ts";
+import { type ReactNode } from "react";
 import { Header } from "./header.tsx";
+import { Heading, type HeadingProps, useTitle } from "./heading.tsx";
 import styles from "./layout.module.css";
 
 interface FrameProps {
-  /** For the browser's tab. */
-  title: string;
+  /** For the browser's tab, unless a `Heading` names it. */
+  title?: string;
   width?: "narrow" | "medium" | "wide";
   children?: ReactNode;
 }
 
 /** The header and the main column, for a page that draws its own `h1`. */
 export function Frame({ title, width = "wide", children }: FrameProps) {
-  useEffect(() => {
-    document.title = `${title} · ${config.name}`;
-  }, [title]);
+  useTitle(title);
   return (
     <>
       <a className={styles.skip} href="#main">
@@ -28,21 +26,10 @@ export function Frame({ title, width = "wide", children }: FrameProps) {
   );
 }
 
-interface PageProps extends FrameProps {
-  lead?: ReactNode;
-  actions?: ReactNode;
-}
-
-export function Page({ lead, actions, children, ...frame }: PageProps) {
+export function Page({ width, children, ...heading }: HeadingProps & Omit<FrameProps, "title">) {
   return (
-    <Frame {...frame}>
-      <div className="row spread">
-        <div className="stack tight">
-          <h1>{frame.title}</h1>
-          {lead && <p className="muted">{lead}</p>}
-        </div>
-        {actions && <div className="row">{actions}</div>}
-      </div>
+    <Frame width={width}>
+      <Heading {...heading} />
       {children}
     </Frame>
   );

@@ -1,8 +1,8 @@
 import { Link } from "wouter";
 import { money } from "../money/amount.ts";
 import { every } from "../money/period.ts";
-import { nameOf } from "../tip/query.ts";
 import { CopyField } from "../ui/copy.tsx";
+import { nameOf } from "../ui/format.ts";
 import { Outcome } from "../ui/outcome.tsx";
 import type { Checkout } from "./query.ts";
 

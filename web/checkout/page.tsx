@@ -1,10 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
-import { ApiError } from "../api/error.ts";
+import { isBadLink } from "../api/error.ts";
 import { NotFound } from "../app/not-found.tsx";
 import { Frame } from "../app/page.tsx";
-import { nameOf } from "../tip/query.ts";
 import { Card } from "../ui/card.tsx";
+import { nameOf } from "../ui/format.ts";
 import { Loaded } from "../ui/states.tsx";
 import styles from "./checkout.module.css";
 import { Ending, hasSucceeded } from "./ending.tsx";
@@ -27,7 +27,7 @@ export default function CheckoutPage({ params: { id } }: { params: { id: string 
     },
   });
   const { error, data } = checkout;
-  if (error instanceof ApiError && [400, 404].includes(error.status)) return <NotFound />;
+  if (isBadLink(error)) return <NotFound />;
   return (
     <Frame title={data ? `Pay ${nameOf(data.merchant)}` : "Checkout"} width="medium">
       {!data && <h1 className="visually-hidden">Checkout</h1>}

@@ -1,6 +1,7 @@
 import { queryOptions } from "@tanstack/react-query";
 import { type Answer, answer, api } from "../api/client.ts";
 import { queries } from "../api/queries.ts";
+import { pause } from "../app/pause.ts";
 import { latestLedger } from "../wallet/contract.ts";
 import type { Plan, Stage } from "./plan.ts";
 
@@ -41,7 +42,7 @@ async function verify(id: string, stage: Stage): Promise<void> {
       if (nextStep === (stage === "pay" ? "pay" : "schedule")) return;
       throw new Error("This checkout has moved on since you opened it. Nothing more was sent.");
     }
-    await new Promise((resolve) => setTimeout(resolve, POLL_INTERVAL_MS));
+    await pause(POLL_INTERVAL_MS);
   }
   throw new Error("The server is catching up with the network. Nothing was sent: try again soon.");
 }

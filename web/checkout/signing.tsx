@@ -1,9 +1,8 @@
-import { useMutation } from "@tanstack/react-query";
-import { useEffect, useState } from "react";
+import { useEffect } from "react";
 import { money } from "../money/amount.ts";
 import { Button } from "../ui/button.tsx";
 import { ErrorNotice } from "../ui/states.tsx";
-import { type Step, STEP_LABELS } from "../wallet/contract.ts";
+import { useCall } from "../wallet/use-call.ts";
 import type { Plan, Stage } from "./plan.ts";
 import { type Progress, receiptOf, takeStage, useProgress } from "./progress.ts";
 import { Stages } from "./stages.tsx";
@@ -17,10 +16,9 @@ export function nextStage({ payer, recurrence }: Plan, progress: Progress): Stag
 /** One press for each signature, since a wallet in a pop-up opens only on a press. */
 export function Signing({ plan }: { plan: Plan }) {
   const progress = useProgress(plan.id);
-  const [step, setStep] = useState<Step>("preparing");
-  const { mutate, isPending, isError, error } = useMutation({
-    mutationFn: (stage: Stage) => takeStage(plan, stage, setStep),
-  });
+  const { mutate, isPending, isError, error, stepLabel } = useCall((stage: Stage, onStep) =>
+    takeStage(plan, stage, onStep),
+  );
   const stage = nextStage(plan, progress);
   const isSigned = stage !== undefined && progress[stage] !== undefined;
   useEffect(() => {
@@ -44,7 +42,7 @@ export function Signing({ plan }: { plan: Plan }) {
         busy={isPending || !stage}
         onClick={() => stage && mutate(stage)}
       >
-        <span aria-live="polite">{isPending ? STEP_LABELS[step] : (action ?? "Finishing…")}</span>
+        <span aria-live="polite">{stepLabel ?? action ?? "Finishing…"}</span>
       </Button>
     </>
   );

@@ -1,8 +1,8 @@
 import { money } from "../money/amount.ts";
 import { every } from "../money/period.ts";
-import { nameOf } from "../tip/query.ts";
 import { Avatar } from "../ui/avatar.tsx";
-import { shortAddress } from "../ui/format.ts";
+import { Facts } from "../ui/facts.tsx";
+import { nameOf, shortAddress } from "../ui/format.ts";
 import { dateTime } from "../ui/time.tsx";
 import styles from "./checkout.module.css";
 import type { Checkout } from "./query.ts";
@@ -43,17 +43,7 @@ export function Summary({ checkout, isOpen, payer }: SummaryProps) {
         <strong>{money(amountRaw)}</strong> {recurs && every(periodSeconds)}
       </p>
       {description && <p dir="auto">{description}</p>}
-      <dl className={styles.facts}>
-        {Object.entries(facts).map(
-          ([label, value]) =>
-            value && (
-              <div key={label}>
-                <dt>{label}</dt>
-                <dd>{value}</dd>
-              </div>
-            ),
-        )}
-      </dl>
+      <Facts of={facts} layout="down" />
     </div>
   );
 }

@@ -1,15 +1,6 @@
-import { useQuery } from "@tanstack/react-query";
-import { answer, api } from "../api/client.ts";
 import { NavLink } from "../ui/nav.tsx";
 import styles from "./dashboard.module.css";
-
-export function useUnreadCount(): number {
-  const { data } = useQuery({
-    queryKey: ["notifications", "unread"],
-    queryFn: () => answer(api.GET("/api/v1/notifications", { params: { query: { limit: 1 } } })),
-  });
-  return data?.unreadCount ?? 0;
-}
+import { useUnreadCount } from "./notifications/unread.ts";
 
 export function Menu() {
   const unread = useUnreadCount();

@@ -1,26 +1,30 @@
+import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
+import { api } from "../api/client.ts";
 import { config } from "../app/config.ts";
 import { savedStore, useStore } from "../app/store.ts";
 import { AmountField } from "../money/amount-field.tsx";
-import { amountIn } from "../money/amount.ts";
+import { amountIn, isBlankOrZero } from "../money/amount.ts";
 import { Stage, testAlert, useAlerts } from "../overlay/alerts.tsx";
-import {
-  DEFAULT_SECONDS,
-  type OverlayOptions,
-  POSITIONS,
-  wordsIn,
-  writeOptions,
-} from "../overlay/options.ts";
+import { DEFAULT_SECONDS, type OverlayOptions, wordsIn, writeOptions } from "../overlay/options.ts";
 import { Button } from "../ui/button.tsx";
 import { Card } from "../ui/card.tsx";
 import { CopyField } from "../ui/copy.tsx";
-import { Checkbox, Field, Select, TextArea } from "../ui/field.tsx";
+import { Field, Form, Select, TextArea } from "../ui/field.tsx";
+import { Save } from "../ui/save.tsx";
 import { Notice } from "../ui/states.tsx";
 import styles from "./dashboard.module.css";
 import { Section } from "./section.tsx";
 
-const DURATIONS = [3, 5, DEFAULT_SECONDS, 12, 20];
-const POSITION_NAMES = { top: "Top", center: "Centre", bottom: "Bottom" };
+const DURATIONS = [3, 5, DEFAULT_SECONDS, 12, 20].map((value) => ({
+  value,
+  label: `${value} seconds`,
+}));
+const POSITIONS = [
+  { value: "top", label: "Top" },
+  { value: "center", label: "Centre" },
+  { value: "bottom", label: "Bottom" },
+] as const;
 
 type Draft = Omit<OverlayOptions, "minimum" | "blocked"> & { minimum: string; blocked: string };
 
@@ -29,14 +33,13 @@ const BLANK: Draft = {
   blocked: "",
   seconds: DEFAULT_SECONDS,
   position: "top",
-  test: false,
 };
 const saved = savedStore<Draft>("overlay");
 
 export function OverlayBuilder({ slug }: { slug: string }) {
   const draft = useStore(saved) ?? BLANK;
   const edit = (change: Partial<Draft>) => saved.set({ ...draft, ...change });
-  const minimum = /^[\s$0.,]*$/.test(draft.minimum) ? 0n : amountIn(draft.minimum);
+  const minimum = isBlankOrZero(draft.minimum) ? 0n : amountIn(draft.minimum);
   const options = { ...draft, minimum: minimum ?? 0n, blocked: wordsIn(draft.blocked) };
   return (
     <Section title="Stream overlay" lead="Shows each tip on your stream, as it arrives.">
@@ -50,26 +53,16 @@ export function OverlayBuilder({ slug }: { slug: string }) {
           />
           <Select
             label="Show each for"
+            options={DURATIONS}
             value={draft.seconds}
-            onChange={({ target }) => edit({ seconds: Number(target.value) })}
-          >
-            {DURATIONS.map((seconds) => (
-              <option key={seconds} value={seconds}>
-                {seconds} seconds
-              </option>
-            ))}
-          </Select>
+            onChange={(seconds) => edit({ seconds })}
+          />
           <Select
             label="Position"
+            options={POSITIONS}
             value={draft.position}
-            onChange={({ target }) => edit({ position: POSITIONS[target.selectedIndex] })}
-          >
-            {POSITIONS.map((position) => (
-              <option key={position} value={position}>
-                {POSITION_NAMES[position]}
-              </option>
-            ))}
-          </Select>
+            onChange={(position) => edit({ position })}
+          />
         </div>
         <TextArea
           label="Blocked words"
@@ -78,11 +71,6 @@ export function OverlayBuilder({ slug }: { slug: string }) {
           maxLength={1500}
           value={draft.blocked}
           onChange={({ target }) => edit({ blocked: target.value })}
-        />
-        <Checkbox
-          label="Play a test alert whenever the overlay loads"
-          checked={draft.test}
-          onChange={({ target }) => edit({ test: target.checked })}
         />
       </Card>
       <Card
@@ -97,9 +85,19 @@ export function OverlayBuilder({ slug }: { slug: string }) {
             text={`${config.appUrl}/overlay/${slug}${writeOptions(options)}`}
           />
         )}
+        <TestOnAir />
       </Card>
       <Preview options={options} />
     </Section>
+  );
+}
+
+function TestOnAir() {
+  const testing = useMutation({ mutationFn: () => api.POST("/api/v1/overlay/test") });
+  return (
+    <Form onSubmit={testing.mutate}>
+      <Save label="Send a test alert" saving={testing} done="Sent to every open overlay" />
+    </Form>
   );
 }
 
@@ -108,7 +106,7 @@ function Preview({ options }: { options: OverlayOptions }) {
   const alerts = useAlerts(options.seconds);
   const play = () => alerts.add(testAlert(options, message));
   return (
-    <Card title="Preview" actions={<Button onClick={play}>Play a test alert</Button>}>
+    <Card title="Preview" actions={<Button onClick={play}>Play it here</Button>}>
       <div className={styles.preview}>
         <Stage alerts={alerts} options={options} />
       </div>

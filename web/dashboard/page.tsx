@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Link, Redirect, Route, Switch } from "wouter";
 import { type Me, meQuery } from "../api/me.ts";
 import { useSession } from "../api/session.ts";
+import { Heading } from "../app/heading.tsx";
 import { Frame } from "../app/page.tsx";
 import { SignedIn } from "../app/signed-in.tsx";
 import { Loaded, Notice } from "../ui/states.tsx";
@@ -11,10 +12,10 @@ import { Earnings } from "./books/earnings.tsx";
 import { History } from "./books/history.tsx";
 import { Overview } from "./books/overview.tsx";
 import styles from "./dashboard.module.css";
+import { useLiveRefresh } from "./live-refresh.ts";
 import { Menu } from "./menu.tsx";
 import { Feed } from "./notifications/feed.tsx";
 import { OverlayBuilder } from "./overlay-builder.tsx";
-import { useLiveRefresh } from "./refresh.ts";
 import { Settings } from "./settings/settings.tsx";
 import { EndpointPage } from "./webhooks/endpoint.tsx";
 import { Webhooks } from "./webhooks/list.tsx";
@@ -22,8 +23,8 @@ import { Webhooks } from "./webhooks/list.tsx";
 export default function DashboardPage() {
   const session = useSession();
   return (
-    <Frame title="Dashboard">
-      {!session && <h1>Dashboard</h1>}
+    <Frame>
+      {!session && <Heading title="Dashboard" />}
       <SignedIn>{() => <Account />}</SignedIn>
     </Frame>
   );

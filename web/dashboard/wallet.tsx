@@ -1,10 +1,6 @@
-import { Avatar } from "../ui/avatar.tsx";
+import { WalletAvatar } from "../ui/avatar.tsx";
 import { shortAddress } from "../ui/format.ts";
 import styles from "./dashboard.module.css";
-
-export function WalletAvatar({ address, size }: { address: string; size?: number }) {
-  return <Avatar name={address.slice(-1)} seed={address} size={size} />;
-}
 
 export function Wallet({ address }: { address: string }) {
   return (

@@ -2,6 +2,7 @@ import { config } from "../app/config.ts";
 import { Frame } from "../app/page.tsx";
 import { ButtonLink } from "../ui/button.tsx";
 import { Card } from "../ui/card.tsx";
+import { CHANNELS_IN_WORDS, HAS_EMAIL_OR_SMS } from "../ui/channels.ts";
 import styles from "./home.module.css";
 
 const TIPS = {
@@ -12,7 +13,7 @@ const TIPS = {
     "No middleman": "A tip moves from their wallet to yours. There is no payout to wait for.",
     "Split as it is paid":
       "Give up to 20 wallets a share. The band, the editor and the guest are paid with you.",
-    "Hear every tip": "Get it live on your stream, by email, or in your own app through a webhook.",
+    "Hear every tip": `Get it live on your stream, and by ${CHANNELS_IN_WORDS}.`,
   },
 };
 
@@ -21,8 +22,8 @@ const INVOICES = {
   lead: "Hear when your invoices are funded, paid or nearly due.",
   start: { href: "/invoices", label: "Set up alerts" },
   features: {
-    "Your channels": "Get each alert by email, text message or webhook.",
-    "Your hours": "Set quiet hours, or gather alerts into a digest.",
+    "Your channels": `Get each alert by ${CHANNELS_IN_WORDS}.`,
+    ...(HAS_EMAIL_OR_SMS && { "Your hours": "Set quiet hours, or gather alerts into a digest." }),
     "No password": "Your wallet is your account.",
   },
 };

@@ -1,15 +1,17 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { answer, api } from "../api/client.ts";
-import { Choices } from "../ui/choices.tsx";
-import { Secret } from "../ui/secret.tsx";
+import { refresh } from "../api/queries.ts";
+import { config } from "../app/config.ts";
 import { Button } from "../ui/button.tsx";
-import { type Channel, CHANNEL_LABELS } from "../ui/channels.ts";
+import { CHANNEL_LABELS } from "../ui/channels.ts";
+import { Choices } from "../ui/choices.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Checkbox, Field, Form } from "../ui/field.tsx";
+import { Secret } from "../ui/secret.tsx";
 import { Segmented } from "../ui/segmented.tsx";
-import { ErrorNotice, Loaded } from "../ui/states.tsx";
-import { type Own, refresh } from "./queries.ts";
+import { ErrorNotice } from "../ui/states.tsx";
+import { type Own } from "./queries.ts";
 import { TRIGGER_LOOKS, TRIGGERS } from "./triggers.ts";
 
 const DESTINATIONS = {
@@ -25,39 +27,27 @@ const DESTINATIONS = {
 /** How the API begins a refusal of the destination. */
 const ABOUT_DESTINATION = /^destination: /;
 
-async function usableChannels(): Promise<Channel[]> {
-  const { channels } = await answer(api.GET("/api/v1/health/channels"));
-  return (Object.keys(DESTINATIONS) as Channel[]).filter((name) =>
-    channels.some(({ channel, status }) => channel === name && status !== "not_configured"),
-  );
-}
+const OFFERED = (["email", "sms", "webhook"] as const).filter((channel) =>
+  config.channels.includes(channel),
+);
 
 export function AddDialog({ address, onClose }: Own & { onClose: () => void }) {
   const [secret, setSecret] = useState<string>();
-  const channels = useQuery({ queryKey: ["public", "usable-channels"], queryFn: usableChannels });
+
   if (secret) return <Secret name="signing secret" text={secret} onClose={onClose} />;
   return (
     <Dialog title="Add a subscription" onClose={onClose}>
-      <Loaded query={channels}>
-        {(usable) => (
-          <AddForm
-            address={address}
-            channels={usable}
-            onAdded={(given) => (given ? setSecret(given) : onClose())}
-          />
-        )}
-      </Loaded>
+      <AddForm address={address} onAdded={(given) => (given ? setSecret(given) : onClose())} />
     </Dialog>
   );
 }
 
 interface AddFormProps extends Own {
-  channels: Channel[];
   onAdded: (secret: string | undefined) => void;
 }
 
-function AddForm({ address, channels, onAdded }: AddFormProps) {
-  const [channel, setChannel] = useState(channels[0] ?? "webhook");
+function AddForm({ address, onAdded }: AddFormProps) {
+  const [channel, setChannel] = useState(OFFERED[0] ?? "webhook");
   const [destination, setDestination] = useState("");
   const [triggers, setTriggers] = useState(TRIGGERS);
   const [fallback, setFallback] = useState(false);
@@ -66,7 +56,7 @@ function AddForm({ address, channels, onAdded }: AddFormProps) {
       if (triggers.length === 0) throw new Error("Choose at least one alert.");
       const body = { stellar_address: address, channel, destination, triggers, fallback };
       const { subscription } = await answer(api.POST("/api/invoices/subscribe", { body }));
-      await refresh();
+      await refresh("invoices");
       onAdded(subscription.webhook_secret);
     },
   });
@@ -74,10 +64,10 @@ function AddForm({ address, channels, onAdded }: AddFormProps) {
 
   return (
     <Form onSubmit={mutate}>
-      {channels.length > 1 && (
+      {OFFERED.length > 1 && (
         <Segmented
           label="Channel"
-          options={channels.map((value) => ({ value, label: CHANNEL_LABELS[value] }))}
+          options={OFFERED.map((value) => ({ value, label: CHANNEL_LABELS[value] }))}
           value={channel}
           onChange={(chosen) => {
             setChannel(chosen);

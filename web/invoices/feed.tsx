@@ -2,43 +2,38 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
 import { answer, api } from "../api/client.ts";
 import { useLiveEvents } from "../api/live.ts";
-import { queries } from "../api/queries.ts";
+import { refresh } from "../api/queries.ts";
 import { Card } from "../ui/card.tsx";
-import { Badge, Empty, Loaded, Notice } from "../ui/states.tsx";
+import { CHANNELS_IN_WORDS } from "../ui/channels.ts";
+import { Badge, Empty, LiveBadge, Loaded, Notice } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
 import styles from "./invoices.module.css";
 import { about, type Alert, type Own, subscriptionsQuery } from "./queries.ts";
 import { TRIGGER_LOOKS } from "./triggers.ts";
 
-const queryKey = ["invoices", "alerts"];
-
-/** A frame has no text, so the list is read again. A read under way may be from before the frame. */
-async function reload(): Promise<void> {
-  await queries.cancelQueries({ queryKey });
-  await queries.invalidateQueries({ queryKey });
-}
+/** A frame has no text, so the list is read again. */
+const reload = () => void refresh("invoices");
 
 export function Feed({ address }: Own) {
   const feed = useQuery({
-    queryKey,
+    queryKey: ["invoices", "alerts"],
     queryFn: () => answer(api.GET("/api/invoices/alerts/{address}", about(address))),
   });
   const isLive = useLiveEvents(
     { address },
-    { onEvent: (event) => "invoiceId" in event && void reload(), onGap: () => void reload() },
+    { onEvent: (event) => "invoiceId" in event && reload(), onGap: reload },
   );
   const subscriptions = useQuery(subscriptionsQuery(address));
-  const status = isLive ? <Badge tone="good">Live</Badge> : <Badge>Connecting…</Badge>;
 
   return (
     <>
       {subscriptions.data?.length === 0 && (
         <Notice>
           For now, alerts show only here.{" "}
-          <Link href="/invoices/subscriptions">Get them by email, SMS or webhook</Link>.
+          <Link href="/invoices/subscriptions">Get them by {CHANNELS_IN_WORDS}</Link>.
         </Notice>
       )}
-      <Card title="Latest alerts" actions={status}>
+      <Card title="Latest alerts" actions={<LiveBadge isLive={isLive} />}>
         <Loaded query={feed}>
           {({ alerts }) => (
             <div role="log" aria-label="Alerts">

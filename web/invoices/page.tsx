@@ -1,6 +1,7 @@
 import { Redirect, Route, Switch } from "wouter";
 import { Page } from "../app/page.tsx";
 import { SignedIn } from "../app/signed-in.tsx";
+import { HAS_EMAIL_OR_SMS } from "../ui/channels.ts";
 import { NavLink, Tabs } from "../ui/nav.tsx";
 import { OwnData } from "./data.tsx";
 import { Digest } from "./digest.tsx";
@@ -34,7 +35,7 @@ export default function InvoicesPage() {
               </Route>
               <Route path="/invoices/settings">
                 <PreferencesCard address={address} />
-                <Digest address={address} />
+                {HAS_EMAIL_OR_SMS && <Digest address={address} />}
                 <OwnData address={address} />
               </Route>
               <Redirect to="/invoices" replace />

@@ -1,15 +1,16 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "../api/client.ts";
+import { refresh } from "../api/queries.ts";
+import { Card } from "../ui/card.tsx";
+import { type Channel, CHANNEL_CHOICE, HAS_EMAIL_OR_SMS } from "../ui/channels.ts";
 import { Choices } from "../ui/choices.tsx";
+import { Form } from "../ui/field.tsx";
 import { QuietHours } from "../ui/quiet-hours.tsx";
 import { Save } from "../ui/save.tsx";
-import { Card } from "../ui/card.tsx";
-import { type Channel, CHANNEL_LABELS, CHANNELS } from "../ui/channels.ts";
-import { Form } from "../ui/field.tsx";
 import { Segmented } from "../ui/segmented.tsx";
 import { Loaded, Notice } from "../ui/states.tsx";
-import { about, type Own, type Preferences, preferencesQuery, refresh } from "./queries.ts";
+import { about, type Own, type Preferences, preferencesQuery } from "./queries.ts";
 import { inWords } from "./triggers.ts";
 
 type Draft = Pick<Preferences, "frequency" | "quietHours"> & { enabledChannels: Channel[] };
@@ -47,7 +48,7 @@ function PreferencesForm({ address, stored }: Own & { stored: Preferences }) {
         throw new Error("Quiet hours must end at another hour than they begin.");
       }
       await api.PATCH("/api/invoices/preferences/{address}", { ...about(address), body: changes });
-      await refresh();
+      await refresh("invoices");
       setChanges({});
     },
   });
@@ -61,25 +62,28 @@ function PreferencesForm({ address, stored }: Own & { stored: Preferences }) {
     <Form onSubmit={saving.mutate}>
       <Choices
         label="Channels"
-        options={CHANNELS}
-        nameOf={(channel) => CHANNEL_LABELS[channel]}
+        {...CHANNEL_CHOICE}
         value={enabledChannels}
         onChange={(chosen) => change({ enabledChannels: chosen })}
       />
       {overridden.length > 0 && (
         <Notice>These have their own channels, set through the API: {inWords(overridden)}.</Notice>
       )}
-      <div className="field">
-        <span className="label">Mail and texts</span>
-        <Segmented
-          label="Mail and texts"
-          options={FREQUENCIES}
-          value={frequency}
-          onChange={(chosen) => change({ frequency: chosen })}
-        />
-        <p className="field-note">{WHEN[frequency]} Webhooks always go at once.</p>
-      </div>
-      <QuietHours value={quietHours} onChange={(hours) => change({ quietHours: hours })} />
+      {HAS_EMAIL_OR_SMS && (
+        <>
+          <div className="field">
+            <span className="label">Mail and texts</span>
+            <Segmented
+              label="Mail and texts"
+              options={FREQUENCIES}
+              value={frequency}
+              onChange={(chosen) => change({ frequency: chosen })}
+            />
+            <p className="field-note">{WHEN[frequency]} Webhooks always go at once.</p>
+          </div>
+          <QuietHours value={quietHours} onChange={(hours) => change({ quietHours: hours })} />
+        </>
+      )}
       <Save label="Save" saving={saving} />
     </Form>
   );

@@ -1,6 +1,5 @@
 import { queryOptions } from "@tanstack/react-query";
 import { type Answer, answer, api } from "../api/client.ts";
-import { queries } from "../api/queries.ts";
 
 export type Alert = Answer<"/api/invoices/alerts/{address}">["alerts"][number];
 export type Subscription = Answer<"/api/invoices/subscriptions/{address}">["subscriptions"][number];
@@ -29,8 +28,3 @@ export const preferencesQuery = (address: string) =>
     queryFn: async () =>
       (await answer(api.GET("/api/invoices/preferences/{address}", about(address)))).preferences,
   });
-
-/** One change reaches far: subscribing switches a channel on, and preferences move the digest. */
-export function refresh(): Promise<void> {
-  return queries.invalidateQueries({ queryKey: ["invoices"] });
-}

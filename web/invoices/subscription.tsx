@@ -1,13 +1,14 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { answer, api } from "../api/client.ts";
+import { refresh } from "../api/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { CHANNEL_LABELS } from "../ui/channels.ts";
+import { ConfirmButton } from "../ui/confirm.tsx";
 import { Field, Form } from "../ui/field.tsx";
 import { Badge, ErrorNotice, Notice } from "../ui/states.tsx";
-import { ConfirmButton } from "./confirm-button.tsx";
 import styles from "./invoices.module.css";
-import { refresh, type Subscription } from "./queries.ts";
+import { type Subscription } from "./queries.ts";
 import { inWords } from "./triggers.ts";
 
 const withId = (id: number) => ({ params: { path: { id: String(id) } } });
@@ -22,7 +23,7 @@ const ACTIONS = {
   },
   async resume(id: number) {
     await api.POST("/api/invoices/subscriptions/{id}/resume", withId(id));
-    await refresh();
+    await refresh("invoices");
     return "It is resumed, and gets what was kept for it.";
   },
   async askAgain(id: number) {
@@ -32,6 +33,11 @@ const ACTIONS = {
 };
 
 type Action = keyof typeof ACTIONS;
+
+async function unsubscribe(id: number): Promise<void> {
+  await api.DELETE("/api/invoices/unsubscribe", { body: { id } });
+  await refresh("invoices");
+}
 
 interface RowProps {
   subscription: Subscription;
@@ -73,11 +79,11 @@ export function SubscriptionRow({ subscription, isChannelOff }: RowProps) {
           <ConfirmButton
             label="Remove"
             size="small"
-            question="Remove this subscription?"
-            confirmation="Remove it"
-            action={() => api.DELETE("/api/invoices/unsubscribe", { body: { id } })}
+            title="Remove this subscription?"
+            action="Remove it"
+            onConfirm={() => unsubscribe(id)}
           >
-            <span className={styles.destination}>{destination}</span> will get no more alerts.
+            <p className={styles.destination}>{destination} will get no more alerts.</p>
           </ConfirmButton>
         </div>
       </div>
@@ -103,7 +109,7 @@ function CodeForm({ id }: { id: number }) {
   const confirming = useMutation({
     mutationFn: () =>
       api.POST("/api/invoices/subscriptions/{id}/confirm", { ...withId(id), body: { code } }),
-    onSuccess: refresh,
+    onSuccess: () => refresh("invoices"),
   });
   return (
     <div className={styles.code}>

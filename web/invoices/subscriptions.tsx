@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Button } from "../ui/button.tsx";
 import { Card } from "../ui/card.tsx";
+import { CHANNELS_IN_WORDS } from "../ui/channels.ts";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { AddDialog } from "./add-dialog.tsx";
 import styles from "./invoices.module.css";
@@ -23,7 +24,7 @@ export function Subscriptions({ address }: Own) {
         {(list) =>
           list.length === 0 ? (
             <Empty title="No subscriptions yet">
-              Add an email address, a phone number or a webhook, and choose what it is told.
+              Choose which alerts you get by {CHANNELS_IN_WORDS}.
             </Empty>
           ) : (
             <ul className={`plain-list ${styles.rows}`}>

@@ -2,14 +2,14 @@ import { useState } from "react";
 import { Link } from "wouter";
 import { money } from "../money/amount.ts";
 import { aboutDay, every } from "../money/period.ts";
-import { nameOf } from "../tip/query.ts";
 import { Avatar } from "../ui/avatar.tsx";
 import { Button } from "../ui/button.tsx";
 import { Card } from "../ui/card.tsx";
 import { Dialog } from "../ui/dialog.tsx";
+import { nameOf } from "../ui/format.ts";
 import { Badge, type Tone } from "../ui/states.tsx";
 import { CallButton } from "../wallet/call-button.tsx";
-import { cancellation } from "../wallet/cancellation.ts";
+import { cancellation } from "../wallet/schedule.ts";
 import styles from "./memberships.module.css";
 import type { Membership } from "./query.ts";
 

@@ -1,6 +1,6 @@
 import { Button } from "../ui/button.tsx";
 import { Field, type FieldProps } from "../ui/field.tsx";
-import { parseAmount } from "./amount.ts";
+import { isBlankOrZero, parseAmount } from "./amount.ts";
 
 interface AmountFieldProps extends Omit<FieldProps, "value" | "onChange"> {
   /** The text as typed. `amountIn` reads it. */
@@ -11,7 +11,7 @@ interface AmountFieldProps extends Omit<FieldProps, "value" | "onChange"> {
 export function AmountField({ value, onChange, error, ...field }: AmountFieldProps) {
   const parsed = parseAmount(value);
   // "0." is on its way to an amount, and should not be scolded yet.
-  const isUnfinished = /^[\s$0.,]*$/.test(value);
+  const isUnfinished = isBlankOrZero(value);
   const flaw = parsed.kind === "invalid" && (error || !isUnfinished) ? parsed.reason : undefined;
   const question = parsed.kind === "ambiguous" && `“${value.trim()}” can be read in two ways.`;
   return (

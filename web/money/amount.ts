@@ -49,6 +49,10 @@ export function amountIn(typed: string): bigint | undefined {
   return parsed.kind === "amount" ? parsed.raw : undefined;
 }
 
+export function isBlankOrZero(typed: string): boolean {
+  return /^[\s$0.,]*$/.test(typed);
+}
+
 /** Base units as `$1,234.50`, with every digit that is not zero. */
 export function money(raw: bigint | string): string {
   const [whole = "", fraction = ""] = formatAmount(BigInt(raw), DECIMALS).split(".");

@@ -5,9 +5,11 @@ import { fieldError } from "../api/error.ts";
 import { meQuery } from "../api/me.ts";
 import { queries } from "../api/queries.ts";
 import { config } from "../app/config.ts";
+import { pause } from "../app/pause.ts";
 import { Button } from "../ui/button.tsx";
 import { Card } from "../ui/card.tsx";
 import { Field, Form, TextArea } from "../ui/field.tsx";
+import { SlugField, slugIn } from "../ui/slug-field.tsx";
 import { ErrorNotice } from "../ui/states.tsx";
 
 const WELL_FORMED = /^[a-z0-9_-]{3,32}$/;
@@ -19,7 +21,7 @@ export function Claim() {
   const [displayName, setDisplayName] = useState("");
   const [bio, setBio] = useState("");
   const [wasTried, setTried] = useState(false);
-  const slug = typed.trim().toLowerCase().replace(/^@/, "");
+  const slug = slugIn(typed);
   const isWellFormed = WELL_FORMED.test(slug);
 
   const { data: isFree } = useQuery({
@@ -27,7 +29,7 @@ export function Claim() {
     enabled: isWellFormed,
     async queryFn({ signal }) {
       // The next key press aborts this, so only a pause in typing reaches the server.
-      await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MS));
+      await pause(TYPING_PAUSE_MS);
       const call = api.GET("/api/v1/creators/check/{slug}", { params: { path: { slug } }, signal });
       return (await answer(call)).available;
     },
@@ -47,12 +49,8 @@ export function Claim() {
   return (
     <Card title="Choose your name" lead="It becomes your link, and the name of your tip jar.">
       <Form onSubmit={submit}>
-        <Field
+        <SlugField
           label="Username"
-          prefix="@"
-          autoCapitalize="none"
-          autoComplete="off"
-          spellCheck={false}
           value={typed}
           onChange={(event) => setTyped(event.target.value)}
           hint={isFree ? `${new URL(config.appUrl).host}/${slug} is free.` : RULE}

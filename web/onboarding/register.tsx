@@ -1,5 +1,4 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { useQuery } from "@tanstack/react-query";
 import { api } from "../api/client.ts";
 import { type Me, meQuery } from "../api/me.ts";
 import { splitsArgument, SplitsForm } from "../money/splits-form.tsx";
@@ -7,23 +6,20 @@ import { type Split, WHOLE_BPS } from "../money/splits.ts";
 import { Button } from "../ui/button.tsx";
 import { Card } from "../ui/card.tsx";
 import { ErrorNotice, Loading } from "../ui/states.tsx";
-import { callContract, type Step, STEP_LABELS } from "../wallet/contract.ts";
+import { callContract } from "../wallet/contract.ts";
+import { useCall } from "../wallet/use-call.ts";
 
 const POLL_INTERVAL_MS = 1500;
 
 export function Register({ me }: { me: Me }) {
-  const [step, setStep] = useState<Step>("preparing");
-  const registering = useMutation({
-    async mutationFn(splits: Split[]) {
-      setStep("preparing");
-      await api.PATCH("/api/v1/creators/me/splits", { body: { splits } });
-      await callContract({
-        method: "create_jar",
-        args: (address) => [{ address }, { string: me.jarId }, splitsArgument(splits)],
-        as: me.walletAddress,
-        onStep: setStep,
-      });
-    },
+  const registering = useCall(async (splits: Split[], onStep) => {
+    await api.PATCH("/api/v1/creators/me/splits", { body: { splits } });
+    await callContract({
+      method: "create_jar",
+      args: (address) => [{ address }, { string: me.jarId }, splitsArgument(splits)],
+      as: me.walletAddress,
+      onStep,
+    });
   });
   // The page moves on by itself once the server has seen the jar.
   useQuery({ ...meQuery, refetchInterval: registering.isSuccess && POLL_INTERVAL_MS });
@@ -47,7 +43,7 @@ export function Register({ me }: { me: Me }) {
       >
         <ErrorNotice error={registering.error} />
         <Button type="submit" variant="primary" size="large" busy={registering.isPending}>
-          {registering.isPending ? STEP_LABELS[step] : "Register my jar"}
+          {registering.stepLabel ?? "Register my jar"}
         </Button>
         <p className="muted small">
           Your wallet signs one transaction, and pays the network a small fee in XLM.

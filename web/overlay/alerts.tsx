@@ -24,8 +24,8 @@ export function testAlert({ minimum }: OverlayOptions, message = "This is a test
 }
 
 /** A queue of alerts, of which each is `current` for `seconds`. */
-export function useAlerts(seconds: number, initial: Alert[] = []) {
-  const [{ waiting, played }, setQueue] = useState({ waiting: initial, played: 0 });
+export function useAlerts(seconds: number) {
+  const [{ waiting, played }, setQueue] = useState({ waiting: [] as Alert[], played: 0 });
   const [current] = waiting;
   useEffect(() => {
     if (!current) return;

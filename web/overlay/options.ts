@@ -1,7 +1,7 @@
 import { formatAmount } from "../../src/platform/amount.ts";
 import { amountIn } from "../money/amount.ts";
 
-export const POSITIONS = ["top", "center", "bottom"] as const;
+const POSITIONS = ["top", "center", "bottom"] as const;
 export const DEFAULT_SECONDS = 8;
 const MOST_SECONDS = 60;
 
@@ -10,13 +10,11 @@ export interface OverlayOptions {
   blocked: string[];
   seconds: number;
   position: (typeof POSITIONS)[number];
-  /** Whether a test alert plays as the page loads. */
-  test: boolean;
 }
 
 export function wordsIn(list: string): string[] {
   return list
-    .split(/[,\n]/)
+    .split(/[,;，、\n]/)
     .map((word) => word.trim())
     .filter(Boolean);
 }
@@ -32,17 +30,15 @@ export function readOptions(search: string): OverlayOptions {
     blocked: wordsIn(query.get("block") ?? ""),
     seconds: seconds >= 1 ? Math.min(seconds, MOST_SECONDS) : DEFAULT_SECONDS,
     position: POSITIONS.find((position) => position === query.get("position")) ?? "top",
-    test: query.get("test") === "1",
   };
 }
 
 export function writeOptions(options: OverlayOptions): string {
-  const { minimum, blocked, seconds, position, test } = options;
+  const { minimum, blocked, seconds, position } = options;
   const query = new URLSearchParams();
   if (minimum > 0n) query.set("min", formatAmount(minimum, 7));
   if (blocked.length > 0) query.set("block", blocked.join(","));
   if (seconds !== DEFAULT_SECONDS) query.set("seconds", String(seconds));
   if (position !== "top") query.set("position", position);
-  if (test) query.set("test", "1");
   return query.size > 0 ? `?${query.toString()}` : "";
 }

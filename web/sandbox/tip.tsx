@@ -7,6 +7,7 @@ import { amountIn, money } from "../money/amount.ts";
 import { Button } from "../ui/button.tsx";
 import { Card } from "../ui/card.tsx";
 import { Checkbox, Field, Form } from "../ui/field.tsx";
+import { SlugField } from "../ui/slug-field.tsx";
 import { ErrorNotice, Notice } from "../ui/states.tsx";
 import styles from "./sandbox.module.css";
 import { stateQuery } from "./state.ts";
@@ -27,10 +28,8 @@ export function TipCard() {
     <Card title="Send a tip">
       <Form onSubmit={tipping.mutate}>
         <div className={`grid ${styles.fields}`}>
-          <Field
+          <SlugField
             label="Creator"
-            prefix="@"
-            autoCapitalize="none"
             maxLength={64}
             value={slug}
             onChange={(event) => setSlug(event.target.value)}

@@ -1,7 +1,7 @@
 import { isTip, type LiveTip, useLiveEvents } from "../api/live.ts";
 import { queries } from "../api/queries.ts";
 import { money } from "../money/amount.ts";
-import { Avatar } from "../ui/avatar.tsx";
+import { WalletAvatar } from "../ui/avatar.tsx";
 import { Card } from "../ui/card.tsx";
 import { shortAddress } from "../ui/format.ts";
 import { Badge, Empty } from "../ui/states.tsx";
@@ -34,7 +34,7 @@ export function Feed({ slug, tips }: { slug: string; tips: TipPageData["recentTi
         <ol className={styles.feed}>
           {tips.map(({ id, fromAddress, amount, message, ledgerAt }) => (
             <li key={id}>
-              <Avatar name={fromAddress.slice(-1)} seed={fromAddress} />
+              <WalletAvatar address={fromAddress} />
               <div>
                 <div className="row spread">
                   <span>

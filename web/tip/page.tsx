@@ -1,18 +1,19 @@
 import { useQuery } from "@tanstack/react-query";
-import { ApiError } from "../api/error.ts";
+import { isBadLink } from "../api/error.ts";
 import { NotFound } from "../app/not-found.tsx";
 import { Frame } from "../app/page.tsx";
 import { Avatar } from "../ui/avatar.tsx";
 import { Card } from "../ui/card.tsx";
+import { nameOf } from "../ui/format.ts";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { Feed } from "./feed.tsx";
-import { type Creator, nameOf, tipPageQuery } from "./query.ts";
+import { type Creator, tipPageQuery } from "./query.ts";
 import { TipForm } from "./tip-form.tsx";
 import styles from "./tip.module.css";
 
 export default function TipPage({ params: { slug } }: { params: { slug: string } }) {
   const page = useQuery(tipPageQuery(slug));
-  if (page.error instanceof ApiError && [400, 404].includes(page.error.status)) return <NotFound />;
+  if (isBadLink(page.error)) return <NotFound />;
   return (
     <Frame title={`Support ${page.data ? nameOf(page.data.creator) : slug}`} width="medium">
       <Loaded query={page}>

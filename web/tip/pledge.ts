@@ -13,7 +13,7 @@ export interface Pledge {
   terms: MonthlyTerms;
 }
 
-/** Null where the contract has no schedules. */
+/** Null where a monthly tip would not be collected. */
 export const monthlyTermsQuery = queryOptions({
   queryKey: ["public", "monthly"],
   queryFn: async () => (await answer(api.GET("/v1/membership_terms"))).monthly,

@@ -1,9 +1,10 @@
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { Link } from "wouter";
 import { money } from "../money/amount.ts";
+import { nameOf } from "../ui/format.ts";
 import { Loading } from "../ui/states.tsx";
 import { endPledge, usePledge } from "./pledge.ts";
-import { type Creator, nameOf } from "./query.ts";
+import { type Creator } from "./query.ts";
 import { Thanks } from "./thanks.tsx";
 
 const Monthly = lazy(() => import("./monthly.tsx"));

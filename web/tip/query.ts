@@ -1,21 +1,22 @@
 import { queryOptions } from "@tanstack/react-query";
 import { type Answer, answer, api } from "../api/client.ts";
 import { queries } from "../api/queries.ts";
+import { slugIn } from "../ui/slug-field.tsx";
 
 export type TipPageData = Answer<"/api/v1/resolve/{slug}">;
 export type Creator = TipPageData["creator"];
 
-/** `Alice` and `@alice` are the same page. */
 export function tipPageQuery(typed: string) {
-  const slug = typed.toLowerCase().replace(/^(@|%40)/, "");
+  const slug = slugIn(typed);
   return queryOptions({
     queryKey: ["public", "page", slug],
-    queryFn: () => answer(api.GET("/api/v1/resolve/{slug}", { params: { path: { slug } } })),
+    queryFn: () =>
+      answer(
+        api.GET("/api/v1/resolve/{slug}", {
+          params: { path: { slug }, query: { anyJar: "true" } },
+        }),
+      ),
   });
-}
-
-export function nameOf({ displayName, slug }: Pick<Creator, "displayName" | "slug">): string {
-  return displayName ?? `@${slug}`;
 }
 
 /** A page can stay open for days, in which time its jar can change hands. */

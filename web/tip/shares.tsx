@@ -1,7 +1,7 @@
 import { money } from "../money/amount.ts";
-import { Avatar } from "../ui/avatar.tsx";
-import { percent, shortAddress } from "../ui/format.ts";
 import { divide, type Split } from "../money/splits.ts";
+import { WalletAvatar } from "../ui/avatar.tsx";
+import { percent, shortAddress } from "../ui/format.ts";
 import styles from "./tip.module.css";
 
 export function Shares({ splits, amount }: { splits: Split[]; amount: bigint | undefined }) {
@@ -12,7 +12,7 @@ export function Shares({ splits, amount }: { splits: Split[]; amount: bigint | u
       <ul className={styles.shares}>
         {divide(amount ?? 0n, splits).map(({ to, bps, share }) => (
           <li key={to}>
-            <Avatar name={to.slice(-1)} seed={to} size={22} />
+            <WalletAvatar address={to} size={22} />
             <span title={to}>{shortAddress(to)}</span>
             <span className="muted">{percent(bps)}</span>
             {amount !== undefined && <strong>{money(share)}</strong>}

@@ -1,17 +1,19 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { AmountField } from "../money/amount-field.tsx";
 import { amountIn, money } from "../money/amount.ts";
 import { Button } from "../ui/button.tsx";
 import { Form, TextArea } from "../ui/field.tsx";
+import { count, nameOf } from "../ui/format.ts";
 import { Segmented } from "../ui/segmented.tsx";
 import { ErrorNotice } from "../ui/states.tsx";
-import { callContract, type Step, STEP_LABELS } from "../wallet/contract.ts";
+import { callContract } from "../wallet/contract.ts";
 import { type Tip, tipCall } from "../wallet/tip-call.ts";
+import { useCall } from "../wallet/use-call.ts";
 import { bytesLeft, cleanMessage } from "./message.ts";
 import { beginPledge, monthlyTermsQuery } from "./pledge.ts";
-import { confirmJar, type Creator, nameOf } from "./query.ts";
 import { Pledging } from "./pledging.tsx";
+import { confirmJar, type Creator } from "./query.ts";
 import { Shares } from "./shares.tsx";
 import { Thanks } from "./thanks.tsx";
 
@@ -27,14 +29,11 @@ export function TipForm({ creator }: { creator: Creator }) {
   const [isMonthly, setMonthly] = useState(false);
   const { data: terms } = useQuery(monthlyTermsQuery);
   const [wasTried, setTried] = useState(false);
-  const [step, setStep] = useState<Step>("preparing");
-  const sending = useMutation({
-    async mutationFn(tip: Tip) {
-      setStep("preparing");
-      await confirmJar(creator);
-      return callContract({ ...tipCall(tip), onStep: setStep });
-    },
-    onSuccess: () => setMessage(""),
+  const sending = useCall(async (tip: Tip, onStep) => {
+    await confirmJar(creator);
+    const receipt = await callContract({ ...tipCall(tip), onStep });
+    setMessage("");
+    return receipt;
   });
   const amount = amountIn(typed);
   const left = bytesLeft(message);
@@ -81,15 +80,13 @@ export function TipForm({ creator }: { creator: Creator }) {
           rows={2}
           value={message}
           onChange={(event) => setMessage(event.target.value)}
-          hint={`Public, and permanent. ${left} bytes left.`}
-          error={
-            left < 0 ? `Too long: remove ${-left} ${left === -1 ? "byte" : "bytes"}.` : undefined
-          }
+          hint={`Public, and permanent. ${count(left, "byte")} left.`}
+          error={left < 0 ? `Too long: remove ${count(-left, "byte")}.` : undefined}
         />
         <ErrorNotice error={sending.error} />
         <Button type="submit" variant="primary" size="large" busy={sending.isPending}>
           <span aria-live={sending.isPending ? "polite" : "off"}>
-            {sending.isPending ? STEP_LABELS[step] : action}
+            {sending.stepLabel ?? action}
           </span>
         </Button>
         <Shares splits={creator.jar.splits ?? []} amount={amount} />

@@ -21,3 +21,7 @@ export function Avatar({ name, seed = name, url, size = 36 }: AvatarProps) {
   const initial = /[\p{L}\p{N}]/u.exec(name)?.[0];
   return <span className="avatar" style={style} aria-hidden data-initial={initial} />;
 }
+
+export function WalletAvatar({ address, size }: { address: string; size?: number }) {
+  return <Avatar name={address.slice(-1)} seed={address} size={size} />;
+}

@@ -4,15 +4,17 @@ interface ChoicesProps<Value> {
   label: string;
   options: readonly Value[];
   nameOf?: (value: Value) => string;
-  value: readonly string[];
+  value: readonly Value[];
   onChange: (value: Value[]) => void;
 }
 
-/** Any number out of a few. */
+/** Any number out of a few. A chosen value that is not among the options stays chosen. */
 export function Choices<Value extends string>(props: ChoicesProps<Value>) {
   const { label, options, nameOf = String, value, onChange } = props;
   const toggle = (toggled: Value) =>
-    onChange(options.filter((option) => value.includes(option) !== (option === toggled)));
+    onChange(
+      value.includes(toggled) ? value.filter((each) => each !== toggled) : [...value, toggled],
+    );
   return (
     <fieldset className="choices">
       <legend>{label}</legend>

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ComponentProps, type ReactNode, useState } from "react";
 import { Button } from "./button.tsx";
 import { Dialog } from "./dialog.tsx";
 import { Form } from "./field.tsx";
@@ -35,5 +35,23 @@ export function Confirm(props: ConfirmProps) {
         </div>
       </Form>
     </Dialog>
+  );
+}
+
+interface ConfirmButtonProps extends Omit<ConfirmProps, "onClose"> {
+  label: string;
+  size?: ComponentProps<typeof Button>["size"];
+}
+
+export function ConfirmButton({ label, size, ...confirm }: ConfirmButtonProps) {
+  const [isAsking, setAsking] = useState(false);
+  const variant = confirm.variant === "primary" ? "secondary" : "danger";
+  return (
+    <>
+      <Button variant={variant} size={size} onClick={() => setAsking(true)}>
+        {label}
+      </Button>
+      {isAsking && <Confirm {...confirm} onClose={() => setAsking(false)} />}
+    </>
   );
 }

@@ -15,6 +15,8 @@ export function Dialog({ title, onClose, wide, children }: DialogProps) {
   useLayoutEffect(() => {
     const dialog = ref.current;
     dialog?.showModal();
+    // By default the focus goes to the Close button, which comes first.
+    dialog?.querySelector<HTMLElement>(".control > input")?.focus();
     // Closing, unlike removal, gives the focus back to what opened it.
     return () => dialog?.close();
   }, []);

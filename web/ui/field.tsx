@@ -1,4 +1,4 @@
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ChangeEvent, type ComponentProps, type ReactNode, useId } from "react";
 
 interface Labelling {
   label: string;
@@ -50,10 +50,31 @@ export function TextArea({ label, hint, error, ...area }: Labelling & ComponentP
   );
 }
 
-export function Select({ label, hint, error, ...select }: Labelling & ComponentProps<"select">) {
+/** One choice among some values. */
+export interface ChoiceProps<Value> {
+  label: string;
+  options: readonly { value: Value; label: string }[];
+  value: Value | undefined;
+  onChange: (value: Value) => void;
+}
+
+export function Select<Value>(props: ChoiceProps<Value> & Pick<Labelling, "hint" | "error">) {
+  const { options, value, onChange, ...labelling } = props;
+  function choose({ target }: ChangeEvent<HTMLSelectElement>) {
+    const chosen = options[target.selectedIndex];
+    if (chosen) onChange(chosen.value);
+  }
   return (
-    <Labelled {...{ label, hint, error }}>
-      {(wiring) => <select {...wiring} {...select} />}
+    <Labelled {...labelling}>
+      {(wiring) => (
+        <select {...wiring} value={String(value)} onChange={choose}>
+          {options.map((option) => (
+            <option key={option.label} value={String(option.value)}>
+              {option.label}
+            </option>
+          ))}
+        </select>
+      )}
     </Labelled>
   );
 }

@@ -26,6 +26,8 @@ export function Paged<Row>({ queryKey, load, refetchInterval, children }: PagedP
   const query = useInfiniteQuery({
     queryKey,
     queryFn: ({ pageParam }) => load(pageParam),
+    // A list that is polled is also read anew when it comes back into view.
+    ...(refetchInterval && { staleTime: 0 }),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: ({ nextCursor }) => nextCursor,
     // A refresh asks for every page that is shown, and should not ask more often for that.

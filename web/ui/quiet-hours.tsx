@@ -6,32 +6,28 @@ interface Hours {
   timezone: string;
 }
 
-const HOURS = Array.from({ length: 24 }, (_, hour) => `${String(hour).padStart(2, "0")}:00`);
+const HOURS = Array.from({ length: 24 }, (_, hour) => ({
+  value: hour,
+  label: `${String(hour).padStart(2, "0")}:00`,
+}));
 const NIGHT = {
   startHour: 22,
   endHour: 7,
   timezone: Intl.DateTimeFormat().resolvedOptions().timeZone,
 };
-const ZONES = Intl.supportedValuesOf("timeZone");
+
+/** The browser lists neither UTC nor a zone's other names. */
+function zonesWith(chosen: string) {
+  const zones = new Set(["UTC", ...Intl.supportedValuesOf("timeZone"), chosen]);
+  return Array.from(zones, (value) => ({ value, label: value }));
+}
 
 export function QuietHours(props: {
   value: Hours | null;
   onChange: (value: Hours | null) => void;
 }) {
   const { value, onChange } = props;
-  const hourField = (hours: Hours, label: string, edge: "startHour" | "endHour") => (
-    <Select
-      label={label}
-      value={hours[edge]}
-      onChange={({ target }) => onChange({ ...hours, [edge]: Number(target.value) })}
-    >
-      {HOURS.map((name, hour) => (
-        <option key={name} value={hour}>
-          {name}
-        </option>
-      ))}
-    </Select>
-  );
+
   return (
     <>
       <Checkbox
@@ -41,17 +37,24 @@ export function QuietHours(props: {
       />
       {value && (
         <div className="grid">
-          {hourField(value, "From", "startHour")}
-          {hourField(value, "Until", "endHour")}
+          <Select
+            label="From"
+            options={HOURS}
+            value={value.startHour}
+            onChange={(startHour) => onChange({ ...value, startHour })}
+          />
+          <Select
+            label="Until"
+            options={HOURS}
+            value={value.endHour}
+            onChange={(endHour) => onChange({ ...value, endHour })}
+          />
           <Select
             label="Time zone"
+            options={zonesWith(value.timezone)}
             value={value.timezone}
-            onChange={({ target }) => onChange({ ...value, timezone: target.value })}
-          >
-            {[...new Set(["UTC", ...ZONES, value.timezone])].map((zone) => (
-              <option key={zone}>{zone}</option>
-            ))}
-          </Select>
+            onChange={(timezone) => onChange({ ...value, timezone })}
+          />
         </div>
       )}
     </>

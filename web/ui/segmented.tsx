@@ -1,14 +1,8 @@
 import { useId } from "react";
-
-interface SegmentedProps<Value> {
-  label: string;
-  options: readonly { value: Value; label: string }[];
-  value: Value | undefined;
-  onChange: (value: Value) => void;
-}
+import type { ChoiceProps } from "./field.tsx";
 
 /** One choice among a few, side by side. */
-export function Segmented<Value>({ label, options, value, onChange }: SegmentedProps<Value>) {
+export function Segmented<Value>({ label, options, value, onChange }: ChoiceProps<Value>) {
   const name = useId();
   return (
     <div className="segmented" role="radiogroup" aria-label={label}>

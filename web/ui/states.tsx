@@ -12,6 +12,10 @@ export function Badge({ tone, children }: { tone?: Tone; children: ReactNode }) 
   );
 }
 
+export function LiveBadge({ isLive }: { isLive: boolean }) {
+  return isLive ? <Badge tone="good">Live</Badge> : <Badge>Connecting…</Badge>;
+}
+
 export function Notice({ tone, children }: { tone?: Tone; children: ReactNode }) {
   return (
     <div className="notice" data-tone={tone} role={tone === "bad" ? "alert" : "status"}>

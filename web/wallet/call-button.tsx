@@ -1,8 +1,8 @@
-import { useMutation } from "@tanstack/react-query";
-import { type ComponentProps, type ReactNode, useState } from "react";
+import { type ComponentProps, type ReactNode } from "react";
 import { Button } from "../ui/button.tsx";
 import { ErrorNotice, Notice } from "../ui/states.tsx";
-import { type Call, callContract, type Step, STEP_LABELS } from "./contract.ts";
+import { type Call, callContract } from "./contract.ts";
+import { useCall } from "./use-call.ts";
 
 interface CallButtonProps {
   variant?: ComponentProps<typeof Button>["variant"];
@@ -16,20 +16,16 @@ interface CallButtonProps {
 
 /** Makes one contract call, and tells how far it has come or why it failed. */
 export function CallButton({ variant, call, onDone, done, children }: CallButtonProps) {
-  const [step, setStep] = useState<Step>("preparing");
-  const calling = useMutation({
-    async mutationFn() {
-      setStep("preparing");
-      await callContract({ ...(await call()), onStep: setStep });
-      await onDone();
-    },
+  const calling = useCall(async (_: undefined, onStep) => {
+    await callContract({ ...(await call()), onStep });
+    await onDone();
   });
   return (
     <>
       <ErrorNotice error={calling.error} />
       {calling.isSuccess && done && <Notice tone="good">{done}</Notice>}
-      <Button variant={variant} busy={calling.isPending} onClick={() => calling.mutate()}>
-        <span aria-live="polite">{calling.isPending ? STEP_LABELS[step] : children}</span>
+      <Button variant={variant} busy={calling.isPending} onClick={() => calling.mutate(undefined)}>
+        <span aria-live="polite">{calling.stepLabel ?? children}</span>
       </Button>
     </>
   );

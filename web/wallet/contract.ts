@@ -19,12 +19,6 @@ export interface Invocation {
 
 export type Step = "preparing" | "signing" | "confirming";
 
-export const STEP_LABELS: Record<Step, string> = {
-  preparing: "Preparing…",
-  signing: "Approve it in your wallet…",
-  confirming: "Confirming…",
-};
-
 export interface Call extends Omit<Invocation, "args"> {
   /** Given the connected wallet's address. */
   args: (address: string) => Argument[];

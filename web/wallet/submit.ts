@@ -1,5 +1,6 @@
 import type { Transaction } from "@stellar/stellar-sdk/base";
 import { Api } from "@stellar/stellar-sdk/rpc";
+import { pause } from "../app/pause.ts";
 import { WalletError } from "./error.ts";
 import { rejection } from "./explain.ts";
 import { node, unreachable } from "./simulate.ts";
@@ -48,7 +49,7 @@ export async function submit(
         "This was signed too long ago for us to learn whether it went through. Look in your wallet's history and at your memberships before you try again.",
       );
     }
-    await new Promise((resolve) => setTimeout(resolve, POLL_INTERVAL_MS));
+    await pause(POLL_INTERVAL_MS);
   }
   throw new WalletError(
     "unconfirmed",

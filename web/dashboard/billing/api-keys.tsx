@@ -2,17 +2,17 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { type Answer, answer, api } from "../../api/client.ts";
 import { fieldError } from "../../api/error.ts";
+import { refresh } from "../../api/queries.ts";
 import { Button } from "../../ui/button.tsx";
 import { Card } from "../../ui/card.tsx";
+import { ConfirmButton } from "../../ui/confirm.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { Field, Form } from "../../ui/field.tsx";
+import { Save } from "../../ui/save.tsx";
+import { Secret } from "../../ui/secret.tsx";
 import { Empty, Loaded } from "../../ui/states.tsx";
 import { type Column, Table } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
-import { Confirm } from "../../ui/confirm.tsx";
-import { refresh } from "../refresh.ts";
-import { Save } from "../../ui/save.tsx";
-import { Secret } from "../../ui/secret.tsx";
 import { Section } from "../section.tsx";
 
 type ApiKey = Answer<"/api/v1/api-keys">["apiKeys"][number];
@@ -22,25 +22,31 @@ async function revoke(id: string) {
   await refresh("keys");
 }
 
+const COLUMNS: Column<ApiKey>[] = [
+  { header: "Name", cell: ({ name }) => <strong>{name}</strong> },
+  { header: "Key", cell: ({ lastFour }) => <code>lbk_…{lastFour}</code> },
+  { header: "Last used", cell: ({ lastUsedAt: at }) => (at ? <Time at={at} /> : "Never") },
+  { header: "Created", cell: ({ createdAt }) => <Time at={createdAt} /> },
+  {
+    header: "Action",
+    align: "end",
+    cell: ({ id, name }) => (
+      <ConfirmButton
+        label="Revoke"
+        size="small"
+        title={`Revoke “${name}”?`}
+        action="Revoke key"
+        onConfirm={() => revoke(id)}
+      >
+        <p>Every request with this key is refused from now on.</p>
+      </ConfirmButton>
+    ),
+  },
+];
+
 export function ApiKeys() {
   const [isAdding, setAdding] = useState(false);
-  const [doomed, setDoomed] = useState<ApiKey>();
   const keys = useQuery({ queryKey: ["keys"], queryFn: () => answer(api.GET("/api/v1/api-keys")) });
-  const columns: Column<ApiKey>[] = [
-    { header: "Name", cell: ({ name }) => <strong>{name}</strong> },
-    { header: "Key", cell: ({ lastFour }) => <code>lbk_…{lastFour}</code> },
-    { header: "Last used", cell: ({ lastUsedAt: at }) => (at ? <Time at={at} /> : "Never") },
-    { header: "Created", cell: ({ createdAt }) => <Time at={createdAt} /> },
-    {
-      header: "Action",
-      align: "end",
-      cell: (key) => (
-        <Button size="small" variant="danger" onClick={() => setDoomed(key)}>
-          Revoke
-        </Button>
-      ),
-    },
-  ];
   return (
     <Section
       title="API keys"
@@ -56,7 +62,7 @@ export function ApiKeys() {
           {({ apiKeys }) => (
             <Table
               label="API keys"
-              columns={columns}
+              columns={COLUMNS}
               rows={apiKeys}
               rowKey={({ id }) => id}
               empty={<Empty title="No keys yet">Create one for each shop or script.</Empty>}
@@ -65,16 +71,6 @@ export function ApiKeys() {
         </Loaded>
       </Card>
       {isAdding && <NewKey onClose={() => setAdding(false)} />}
-      {doomed && (
-        <Confirm
-          title={`Revoke “${doomed.name}”?`}
-          action="Revoke key"
-          onConfirm={() => revoke(doomed.id)}
-          onClose={() => setDoomed(undefined)}
-        >
-          <p>Every request with this key is refused from now on.</p>
-        </Confirm>
-      )}
     </Section>
   );
 }

@@ -2,21 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { queries } from "../../api/queries.ts";
 import { Loaded, Notice } from "../../ui/states.tsx";
 import { CallButton } from "../../wallet/call-button.tsx";
-import { cancellation } from "../../wallet/cancellation.ts";
-import { type Call, readContract } from "../../wallet/contract.ts";
-import { WalletError } from "../../wallet/error.ts";
-
-const RECURRING_NOT_FOUND = 16;
-
-async function isOnChain(id: string): Promise<boolean> {
-  try {
-    await readContract({ method: "get_recurring", args: [{ u128: BigInt(id) }] });
-    return true;
-  } catch (error) {
-    if (error instanceof WalletError && error.code === RECURRING_NOT_FOUND) return false;
-    throw error;
-  }
-}
+import { type Call } from "../../wallet/contract.ts";
+import { cancellation, isOnChain } from "../../wallet/schedule.ts";
 
 async function removal(id: string, own: string): Promise<Call> {
   const call = await cancellation(id);

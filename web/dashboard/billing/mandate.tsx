@@ -1,17 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
-import { useState } from "react";
 import { answer, api } from "../../api/client.ts";
+import { refresh } from "../../api/queries.ts";
 import { money } from "../../money/amount.ts";
-import { Button } from "../../ui/button.tsx";
+import { ConfirmButton } from "../../ui/confirm.tsx";
 import { CopyButton, CopyField } from "../../ui/copy.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
+import { Facts } from "../../ui/facts.tsx";
+import { PAGE_SIZE, Paged } from "../../ui/paged.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { type Column, Table } from "../../ui/table.tsx";
 import { dateTime } from "../../ui/time.tsx";
-import { Confirm } from "../../ui/confirm.tsx";
-import { Facts } from "../facts.tsx";
-import { PAGE_SIZE, Paged } from "../../ui/paged.tsx";
-import { refresh } from "../refresh.ts";
 import { Wallet } from "../wallet.tsx";
 import { LeftoverSchedule } from "./leftover-schedule.tsx";
 import { type Charge, type Mandate, price, Status } from "./terms.tsx";
@@ -90,7 +88,6 @@ function Details({ mandate, own }: { mandate: Mandate; own: string }) {
 }
 
 function Cancel({ mandate: { id, periodLedgers } }: { mandate: Mandate }) {
-  const [isAsking, setAsking] = useState(false);
   const kind = periodLedgers === null ? "order" : "membership";
   async function cancel() {
     await api.POST("/v1/mandates/{id}/cancel", { params: { path: { id } } });
@@ -98,19 +95,14 @@ function Cancel({ mandate: { id, periodLedgers } }: { mandate: Mandate }) {
   }
   return (
     <div className="row">
-      <Button variant="danger" onClick={() => setAsking(true)}>
-        Cancel {kind}
-      </Button>
-      {isAsking && (
-        <Confirm
-          title={`Cancel this ${kind}?`}
-          action="Yes, cancel it"
-          onConfirm={cancel}
-          onClose={() => setAsking(false)}
-        >
-          <p>We collect nothing more for it, and nothing is refunded. This cannot be undone.</p>
-        </Confirm>
-      )}
+      <ConfirmButton
+        label={`Cancel ${kind}`}
+        title={`Cancel this ${kind}?`}
+        action="Yes, cancel it"
+        onConfirm={cancel}
+      >
+        <p>We collect nothing more for it, and nothing is refunded. This cannot be undone.</p>
+      </ConfirmButton>
     </div>
   );
 }

@@ -5,11 +5,12 @@ import { money } from "../../money/amount.ts";
 import { Button } from "../../ui/button.tsx";
 import { Card, Stat } from "../../ui/card.tsx";
 import { Select } from "../../ui/field.tsx";
-import { Empty, Loaded } from "../../ui/states.tsx";
+import { figure } from "../../ui/format.ts";
+import { PAGE_SIZE, Paged } from "../../ui/paged.tsx";
+import { Empty, Loaded, Notice } from "../../ui/states.tsx";
 import { type Column, Table } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
 import styles from "../dashboard.module.css";
-import { PAGE_SIZE, Paged } from "../../ui/paged.tsx";
 import { Section } from "../section.tsx";
 import { Wallet } from "../wallet.tsx";
 import { MandateDialog } from "./mandate.tsx";
@@ -17,7 +18,13 @@ import { type Mandate, price, Status, STATUSES } from "./terms.tsx";
 
 /** Billing events reach no socket. */
 const POLL_INTERVAL_MS = 15_000;
-const FILTERS = ["active", "pending", "completed", "revoked", "expired"] as const;
+const FILTERS = [
+  { value: undefined, label: "All" },
+  ...(["active", "pending", "completed", "revoked", "expired"] as const).map((value) => ({
+    value,
+    label: STATUSES[value][0],
+  })),
+];
 
 export const membersQuery = queryOptions({
   queryKey: ["billing", "members"],
@@ -57,28 +64,18 @@ export function Members({ own }: { own: string }) {
   );
   return (
     <Section title="Members and orders">
+      <CollectorNotice />
       <Loaded query={useQuery(membersQuery)}>
         {({ activeMembers, monthlyAmountRaw }) => (
           <div className={styles.stats}>
-            <Stat label="Active members" value={activeMembers.toLocaleString("en")} />
+            <Stat label="Active members" value={figure(activeMembers)} />
             <Stat label="Monthly recurring" value={money(monthlyAmountRaw)} note="Every 30 days" />
           </div>
         )}
       </Loaded>
       <Card>
         <div className="row">
-          <Select
-            label="Status"
-            value={status ?? ""}
-            onChange={({ target }) => setStatus(FILTERS.find((name) => name === target.value))}
-          >
-            <option value="">All</option>
-            {FILTERS.map((name) => (
-              <option key={name} value={name}>
-                {STATUSES[name][0]}
-              </option>
-            ))}
-          </Select>
+          <Select label="Status" options={FILTERS} value={status} onChange={setStatus} />
         </div>
         <Paged
           queryKey={["billing", "mandates", status]}
@@ -96,5 +93,20 @@ export function Members({ own }: { own: string }) {
       </Card>
       {openId && <MandateDialog id={openId} own={own} onClose={() => setOpenId(undefined)} />}
     </Section>
+  );
+}
+
+function CollectorNotice() {
+  const { data } = useQuery({
+    queryKey: ["public", "collector"],
+    queryFn: () => answer(api.GET("/api/v1/health/collector")),
+  });
+  return (
+    data?.status === "off" && (
+      <Notice tone="warning">
+        This server collects no recurring charges, so your page offers no monthly tip. Its operator
+        can turn that on.
+      </Notice>
+    )
   );
 }

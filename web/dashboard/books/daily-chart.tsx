@@ -4,9 +4,9 @@ import { type Answer, answer, api } from "../../api/client.ts";
 import { money } from "../../money/amount.ts";
 import { type Bar, BarChart } from "../../ui/bar-chart.tsx";
 import { Card } from "../../ui/card.tsx";
+import { count } from "../../ui/format.ts";
 import { Segmented } from "../../ui/segmented.tsx";
 import { Loaded } from "../../ui/states.tsx";
-import { count } from "../count.ts";
 
 type Day = Answer<"/api/v1/analytics/timeseries">["series"][number];
 

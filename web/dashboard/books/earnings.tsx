@@ -4,11 +4,11 @@ import { config } from "../../app/config.ts";
 import { money } from "../../money/amount.ts";
 import { ButtonLink } from "../../ui/button.tsx";
 import { Card } from "../../ui/card.tsx";
+import { Facts } from "../../ui/facts.tsx";
 import { percent, shortAddress } from "../../ui/format.ts";
+import { byOffset, PAGE_SIZE, Paged } from "../../ui/paged.tsx";
 import { Badge, Empty, Loaded, Notice } from "../../ui/states.tsx";
 import { type Column, Table } from "../../ui/table.tsx";
-import { Facts } from "../facts.tsx";
-import { byOffset, PAGE_SIZE, Paged } from "../../ui/paged.tsx";
 import { Section } from "../section.tsx";
 import { Wallet } from "../wallet.tsx";
 
@@ -18,9 +18,17 @@ type Collaborator = Answer<"/api/v1/analytics/collaborators">["collaborators"][n
 const inToken = (raw: string, token: string) =>
   token === config.tokenId ? money(raw) : `${raw} base units of ${shortAddress(token)}`;
 
+const ESCROW = "In escrow";
+
+/** Few jars ever hold anything back, and a column of zeros only raises the question. */
+function withoutIdleEscrow<Row extends { heldRaw: string }>(columns: Column<Row>[], rows: Row[]) {
+  const isUsed = rows.some(({ heldRaw }) => heldRaw !== "0");
+  return columns.filter(({ header }) => isUsed || header !== ESCROW);
+}
+
 const JAR_COLUMNS: Column<Jar>[] = [
   { header: "Jar", cell: ({ jarId }) => jarId },
-  { header: "In escrow", align: "end", cell: ({ heldRaw, token }) => inToken(heldRaw, token) },
+  { header: ESCROW, align: "end", cell: ({ heldRaw, token }) => inToken(heldRaw, token) },
   {
     header: "Earned",
     align: "end",
@@ -59,7 +67,7 @@ function OwnEarnings() {
         {(jars) => (
           <Table
             label="Your earnings by jar"
-            columns={JAR_COLUMNS}
+            columns={withoutIdleEscrow(JAR_COLUMNS, jars)}
             rows={jars}
             rowKey={({ jarId, token }) => `${token} ${jarId}`}
             empty={<Empty title="Nothing yet">Your share of anyone’s jar shows here.</Empty>}
@@ -85,7 +93,7 @@ function Collaborators({ own }: { own: string }) {
       ),
     },
     { header: "Share today", align: "end", cell: ({ bps }) => (bps > 0 ? percent(bps) : "None") },
-    { header: "In escrow", align: "end", cell: ({ heldRaw }) => money(heldRaw) },
+    { header: ESCROW, align: "end", cell: ({ heldRaw }) => money(heldRaw) },
     { header: "Earned", align: "end", cell: (row) => <strong>{money(row.totalEarnedRaw)}</strong> },
   ];
   const edit = (
@@ -102,7 +110,7 @@ function Collaborators({ own }: { own: string }) {
             <>
               <Table
                 label="Collaborators’ earnings"
-                columns={columns}
+                columns={withoutIdleEscrow(columns, collaborators)}
                 rows={collaborators}
                 rowKey={({ to }) => to}
                 empty={<Empty title="No collaborators yet" />}

@@ -1,32 +1,13 @@
 import { useMutation } from "@tanstack/react-query";
-import { type Answer, answer, api } from "../../api/client.ts";
-import { money } from "../../money/amount.ts";
+import { answer, api } from "../../api/client.ts";
+import { refresh } from "../../api/queries.ts";
 import { Button } from "../../ui/button.tsx";
 import { Card } from "../../ui/card.tsx";
-import { Badge, Empty, ErrorNotice } from "../../ui/states.tsx";
-import { type Column, Table } from "../../ui/table.tsx";
-import { Time } from "../../ui/time.tsx";
+import { download } from "../../ui/download.ts";
 import { PAGE_SIZE, Paged } from "../../ui/paged.tsx";
-import { refresh } from "../refresh.ts";
+import { ErrorNotice, LiveBadge } from "../../ui/states.tsx";
 import { Section } from "../section.tsx";
-import { Wallet } from "../wallet.tsx";
-
-type Tip = Answer<"/api/v1/analytics/recent">["tips"][number];
-
-const COLUMNS: Column<Tip>[] = [
-  { header: "Amount", cell: ({ amount }) => <strong>{money(amount)}</strong> },
-  { header: "From", cell: ({ fromAddress }) => <Wallet address={fromAddress} /> },
-  {
-    header: "Message",
-    cell: ({ message, messageHidden }) => (
-      <>
-        {messageHidden && <Badge tone="warning">Hidden</Badge>} <bdi>{message || "–"}</bdi>
-      </>
-    ),
-  },
-  { header: "When", cell: ({ ledgerAt }) => <Time at={ledgerAt} /> },
-  { header: "Public", align: "end", cell: (tip) => (tip.message ? <Hide tip={tip} /> : "–") },
-];
+import { type Tip, TipList } from "./tip-list.tsx";
 
 async function loadTips(cursor?: string) {
   const params = { query: { limit: PAGE_SIZE, cursor } };
@@ -36,9 +17,7 @@ async function loadTips(cursor?: string) {
 
 async function exportTips(slug: string) {
   const file = await answer(api.GET("/api/v1/analytics/export", { parseAs: "blob" }));
-  const href = URL.createObjectURL(file);
-  Object.assign(document.createElement("a"), { href, download: `${slug}-tip-history.csv` }).click();
-  URL.revokeObjectURL(href);
+  download(`${slug}-tip-history.csv`, file);
 }
 
 export function History({ slug, isLive }: { slug: string; isLive: boolean }) {
@@ -59,15 +38,7 @@ export function History({ slug, isLive }: { slug: string; isLive: boolean }) {
       <ErrorNotice error={exporting.error} />
       <Card>
         <Paged queryKey={["books", "history"]} load={loadTips}>
-          {(tips) => (
-            <Table
-              label="Tips"
-              columns={COLUMNS}
-              rows={tips}
-              rowKey={({ id }) => id}
-              empty={<NoTips />}
-            />
-          )}
+          {(tips) => <TipList tips={tips} hideButton={(tip) => <Hide tip={tip} />} />}
         </Paged>
       </Card>
     </Section>
@@ -91,12 +62,4 @@ function Hide({ tip: { id, messageHidden } }: { tip: Tip }) {
       <ErrorNotice error={hiding.error} />
     </>
   );
-}
-
-export function LiveBadge({ isLive }: { isLive: boolean }) {
-  return isLive ? <Badge tone="good">Live</Badge> : <Badge>Connecting…</Badge>;
-}
-
-export function NoTips() {
-  return <Empty title="No tips yet">Share your link. Each tip appears here as it arrives.</Empty>;
 }

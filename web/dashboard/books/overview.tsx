@@ -4,19 +4,17 @@ import { answer, api } from "../../api/client.ts";
 import type { Me } from "../../api/me.ts";
 import { config } from "../../app/config.ts";
 import { money } from "../../money/amount.ts";
+import { WalletAvatar } from "../../ui/avatar.tsx";
 import { ButtonLink } from "../../ui/button.tsx";
 import { Card, Stat } from "../../ui/card.tsx";
 import { CopyButton } from "../../ui/copy.tsx";
-import { shortAddress } from "../../ui/format.ts";
-import { Empty, Loaded, Notice } from "../../ui/states.tsx";
-import { Time } from "../../ui/time.tsx";
+import { count, figure, shortAddress } from "../../ui/format.ts";
+import { Empty, LiveBadge, Loaded, Notice } from "../../ui/states.tsx";
 import { membersQuery } from "../billing/members.tsx";
-import { count } from "../count.ts";
 import styles from "../dashboard.module.css";
 import { Section } from "../section.tsx";
-import { WalletAvatar } from "../wallet.tsx";
 import { DailyChart } from "./daily-chart.tsx";
-import { LiveBadge, NoTips } from "./history.tsx";
+import { TipList } from "./tip-list.tsx";
 
 const CENT = 100_000n;
 const params = { query: { limit: 5 } };
@@ -56,14 +54,10 @@ function Totals() {
             <Stat label="Received" value={money(totalAmountRaw)} note="All time, in USDC" />
             <Stat
               label="Tips"
-              value={totalTips.toLocaleString("en")}
+              value={figure(totalTips)}
               note={totalTips > 0 && `${average(totalAmountRaw, totalTips)} on average`}
             />
-            <Stat
-              label="Supporters"
-              value={uniqueSupporters.toLocaleString("en")}
-              note="Different wallets"
-            />
+            <Stat label="Supporters" value={figure(uniqueSupporters)} note="Different wallets" />
             <Stat
               label="Monthly recurring"
               value={members ? money(members.monthlyAmountRaw) : "–"}
@@ -102,31 +96,7 @@ function LatestTips({ isLive }: { isLive: boolean }) {
   );
   return (
     <Card title="Latest tips" actions={actions}>
-      <Loaded query={latest}>
-        {({ tips }) =>
-          tips.length === 0 ? (
-            <NoTips />
-          ) : (
-            <ol className={styles.feed}>
-              {tips.map(({ id, fromAddress, amount, message, messageHidden, ledgerAt }) => (
-                <li key={id}>
-                  <WalletAvatar address={fromAddress} />
-                  <div>
-                    <p dir="auto">
-                      {messageHidden ? "Hidden message" : message || shortAddress(fromAddress)}
-                    </p>
-                    <p className="muted small">
-                      {message && `${shortAddress(fromAddress)} · `}
-                      <Time at={ledgerAt} />
-                    </p>
-                  </div>
-                  <strong>{money(amount)}</strong>
-                </li>
-              ))}
-            </ol>
-          )
-        }
-      </Loaded>
+      <Loaded query={latest}>{({ tips }) => <TipList tips={tips} />}</Loaded>
     </Card>
   );
 }

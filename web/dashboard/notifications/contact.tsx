@@ -3,19 +3,28 @@ import { useState } from "react";
 import { api } from "../../api/client.ts";
 import { fieldError } from "../../api/error.ts";
 import { type Me, meQuery } from "../../api/me.ts";
+import { refresh } from "../../api/queries.ts";
+import { config } from "../../app/config.ts";
 import { Button } from "../../ui/button.tsx";
 import { Card } from "../../ui/card.tsx";
 import { Field, Form } from "../../ui/field.tsx";
-import { Badge, ErrorNotice, Notice } from "../../ui/states.tsx";
-import { refresh } from "../refresh.ts";
 import { Save } from "../../ui/save.tsx";
-import { changeProfile } from "../settings/profile.tsx";
+import { Badge, ErrorNotice, Notice } from "../../ui/states.tsx";
+import { changeProfile } from "../change-profile.ts";
 
 const POLL_INTERVAL_MS = 5000;
 
 const KINDS = {
-  email: { title: "Email", label: "Email address", type: "email", proof: "link", hint: undefined },
+  email: {
+    channel: "email" as const,
+    title: "Email",
+    label: "Email address",
+    type: "email",
+    proof: "link",
+    hint: undefined,
+  },
   phone: {
+    channel: "sms" as const,
     title: "Phone",
     label: "Phone number",
     type: "tel",
@@ -25,7 +34,7 @@ const KINDS = {
 };
 
 export function Contact({ me, kind }: { me: Me; kind: keyof typeof KINDS }) {
-  const { title, proof, ...field } = KINDS[kind];
+  const { channel, title, proof, ...field } = KINDS[kind];
   const stored = me[kind];
   const isConfirmed = me[`${kind}VerifiedAt`] !== null;
   const isWaiting = stored !== null && !isConfirmed;
@@ -44,6 +53,24 @@ export function Contact({ me, kind }: { me: Me; kind: keyof typeof KINDS }) {
       {isConfirmed ? "Confirmed" : "Unconfirmed"}
     </Badge>
   );
+  const remove = stored && (
+    <Button variant="quiet" onClick={() => saving.mutate(null)}>
+      Remove
+    </Button>
+  );
+
+  if (!config.channels.includes(channel)) {
+    return (
+      <Card
+        title={title}
+        actions={remove}
+        lead={`This server is not set up to send ${channel === "sms" ? "texts" : "email"}.`}
+      >
+        {stored && <p>{stored}</p>}
+        <ErrorNotice error={saving.error} />
+      </Card>
+    );
+  }
   return (
     <Card title={title} actions={stored && standing}>
       <Form onSubmit={() => saving.mutate(typed)}>
@@ -63,11 +90,7 @@ export function Contact({ me, kind }: { me: Me; kind: keyof typeof KINDS }) {
           >
             Send {isUnchanged && isWaiting ? "another" : "a"} {proof}
           </Button>
-          {stored && (
-            <Button variant="quiet" onClick={() => saving.mutate(null)}>
-              Remove
-            </Button>
-          )}
+          {remove}
         </div>
       </Form>
       {isWaiting && kind === "email" && (

@@ -2,19 +2,19 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link } from "wouter";
 import { type Answer, answer, api } from "../../api/client.ts";
+import { refresh } from "../../api/queries.ts";
 import { money } from "../../money/amount.ts";
 import { Button, ButtonLink } from "../../ui/button.tsx";
 import { Card } from "../../ui/card.tsx";
 import { shortAddress } from "../../ui/format.ts";
+import { PAGE_SIZE, Paged } from "../../ui/paged.tsx";
 import { Segmented } from "../../ui/segmented.tsx";
 import { Empty, ErrorNotice } from "../../ui/states.tsx";
 import { Time } from "../../ui/time.tsx";
 import styles from "../dashboard.module.css";
-import { useUnreadCount } from "../menu.tsx";
-import { PAGE_SIZE, Paged } from "../../ui/paged.tsx";
-import { refresh } from "../refresh.ts";
 import { Section } from "../section.tsx";
 import { displayUrl } from "../webhooks/wording.tsx";
+import { useUnreadCount } from "./unread.ts";
 
 type Entry = Answer<"/api/v1/notifications">["notifications"][number];
 

@@ -1,29 +1,28 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { type Answer, answer, api } from "../../api/client.ts";
+import { refresh } from "../../api/queries.ts";
 import { money } from "../../money/amount.ts";
 import { Card } from "../../ui/card.tsx";
-import { type Channel, CHANNEL_LABELS, CHANNELS } from "../../ui/channels.ts";
+import { type Channel, CHANNEL_CHOICE, CHANNELS, HAS_EMAIL_OR_SMS } from "../../ui/channels.ts";
+import { Choices } from "../../ui/choices.tsx";
 import { Checkbox, Form, Select } from "../../ui/field.tsx";
+import { count } from "../../ui/format.ts";
+import { QuietHours } from "../../ui/quiet-hours.tsx";
+import { Save } from "../../ui/save.tsx";
 import { Loaded, Notice } from "../../ui/states.tsx";
 import { Time } from "../../ui/time.tsx";
-import { Choices } from "../../ui/choices.tsx";
-import { count } from "../count.ts";
 import styles from "../dashboard.module.css";
-import { refresh } from "../refresh.ts";
-import { Save } from "../../ui/save.tsx";
-import { QuietHours } from "../../ui/quiet-hours.tsx";
 
 type Stored = Answer<"/api/v1/notifications/preferences">["preferences"];
 
 const TRIGGERS = ["tip.received", "endpoint.paused"] as const;
 const TRIGGER_NAMES = { "tip.received": "tips", "endpoint.paused": "paused webhooks" };
-const FREQUENCIES = ["realtime", "daily", "weekly"] as const;
-const FREQUENCY_NAMES = {
-  realtime: "As each tip arrives",
-  daily: "A daily digest, at 08:00 UTC",
-  weekly: "A weekly digest, on Monday at 08:00 UTC",
-};
+const FREQUENCIES = [
+  { value: "realtime", label: "As each tip arrives" },
+  { value: "daily", label: "A daily digest, at 08:00 UTC" },
+  { value: "weekly", label: "A weekly digest, on Monday at 08:00 UTC" },
+] as const;
 
 function draftOf({ frequency, quietHours, triggerPreferences, ...switches }: Stored) {
   const exceptions: Partial<Record<string, Channel[]>> = Object.fromEntries(
@@ -71,7 +70,6 @@ function PreferenceForm({ stored }: { stored: Stored }) {
   const [draft, setDraft] = useState(draftOf(stored));
   const saving = useMutation({ mutationFn: save, onSuccess: () => refresh("preferences") });
   const { exceptions } = draft;
-  const channelChoice = { options: CHANNELS, nameOf: (name: Channel) => CHANNEL_LABELS[name] };
 
   function edit(change: Partial<Draft>) {
     setDraft({ ...draft, ...change });
@@ -82,23 +80,22 @@ function PreferenceForm({ stored }: { stored: Stored }) {
     <Form onSubmit={() => saving.mutate(draft)}>
       <Choices
         label="Tell me by"
-        {...channelChoice}
+        {...CHANNEL_CHOICE}
         value={draft.channels}
         onChange={(channels) => edit({ channels })}
       />
-      <Select
-        label="Send email and texts"
-        value={draft.frequency}
-        onChange={({ target }) => edit({ frequency: FREQUENCIES[target.selectedIndex] })}
-      >
-        {FREQUENCIES.map((frequency) => (
-          <option key={frequency} value={frequency}>
-            {FREQUENCY_NAMES[frequency]}
-          </option>
-        ))}
-      </Select>
+      {HAS_EMAIL_OR_SMS && (
+        <>
+          <Select
+            label="Send email and texts"
+            options={FREQUENCIES}
+            value={draft.frequency}
+            onChange={(frequency) => edit({ frequency })}
+          />
+          <QuietHours value={draft.quietHours} onChange={(quietHours) => edit({ quietHours })} />
+        </>
+      )}
       <div className="stack tight">
-        <QuietHours value={draft.quietHours} onChange={(quietHours) => edit({ quietHours })} />
         {TRIGGERS.map((trigger) => {
           const own = exceptions[trigger];
           const set = (channels?: Channel[]) =>
@@ -114,7 +111,7 @@ function PreferenceForm({ stored }: { stored: Stored }) {
                 <div className={styles.nested}>
                   <Choices
                     label={`For ${TRIGGER_NAMES[trigger]}`}
-                    {...channelChoice}
+                    {...CHANNEL_CHOICE}
                     value={own}
                     onChange={set}
                   />

@@ -4,8 +4,9 @@ import { api } from "../../api/client.ts";
 import { signOut } from "../../api/session.ts";
 import { Button } from "../../ui/button.tsx";
 import { Card } from "../../ui/card.tsx";
-import { Field } from "../../ui/field.tsx";
 import { Confirm } from "../../ui/confirm.tsx";
+import { Field } from "../../ui/field.tsx";
+import { slugIn } from "../../ui/slug-field.tsx";
 
 export function Deletion({ slug }: { slug: string }) {
   const [, navigate] = useLocation();
@@ -31,7 +32,7 @@ export function Deletion({ slug }: { slug: string }) {
         <Confirm
           title="Delete your account?"
           action="Delete for good"
-          disabled={typed.trim().toLowerCase().replace(/^@/, "") !== slug}
+          disabled={slugIn(typed) !== slug}
           onConfirm={erase}
           onClose={() => setTyped(undefined)}
         >

@@ -1,27 +1,12 @@
 import { useMutation } from "@tanstack/react-query";
 import { type ChangeEvent, useState } from "react";
-import { answer, api } from "../../api/client.ts";
 import { fieldError } from "../../api/error.ts";
-import { type Me, meQuery } from "../../api/me.ts";
-import { queries } from "../../api/queries.ts";
+import { type Me } from "../../api/me.ts";
 import { Avatar } from "../../ui/avatar.tsx";
 import { Card } from "../../ui/card.tsx";
 import { Field, Form, TextArea } from "../../ui/field.tsx";
-import { refresh } from "../refresh.ts";
 import { Save } from "../../ui/save.tsx";
-
-type Changes = Partial<Pick<Me, "displayName" | "bio" | "avatarUrl" | "email" | "phone">>;
-
-/** Shows the profile that a change answers with, here and on the tip page. */
-export function adopt({ creator }: { creator: Me }): Me {
-  queries.setQueryData(meQuery.queryKey, creator);
-  void refresh("public");
-  return creator;
-}
-
-export async function changeProfile(body: Changes): Promise<Me> {
-  return adopt(await answer(api.PATCH("/api/v1/creators/me", { body })));
-}
+import { changeProfile } from "../change-profile.ts";
 
 export function Profile({ me }: { me: Me }) {
   const { displayName, bio, avatarUrl } = me;

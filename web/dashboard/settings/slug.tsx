@@ -6,26 +6,23 @@ import type { Me } from "../../api/me.ts";
 import { config } from "../../app/config.ts";
 import { Card } from "../../ui/card.tsx";
 import { CopyField } from "../../ui/copy.tsx";
-import { Field, Form } from "../../ui/field.tsx";
+import { Form } from "../../ui/field.tsx";
 import { Save } from "../../ui/save.tsx";
-import { adopt } from "./profile.tsx";
+import { SlugField } from "../../ui/slug-field.tsx";
+import { showProfile } from "../change-profile.ts";
 
 export function Slug({ me }: { me: Me }) {
   const [slug, setSlug] = useState(me.slug);
   const renaming = useMutation({
     mutationFn: () => answer(api.PATCH("/api/v1/creators/me/slug", { body: { slug } })),
-    onSuccess: (renamed) => setSlug(adopt(renamed).slug),
+    onSuccess: (renamed) => setSlug(showProfile(renamed).slug),
   });
   return (
     <Card title="Your link" actions={<a href={`/api/v1/qr/${me.slug}/png?width=1024`}>QR code</a>}>
       <CopyField label="Your page" text={`${config.appUrl}/${me.slug}`} />
       <Form onSubmit={renaming.mutate}>
-        <Field
+        <SlugField
           label="Username"
-          prefix="@"
-          autoCapitalize="none"
-          autoComplete="off"
-          spellCheck={false}
           hint={`Your old link, QR code and overlay link stop working, and you must wait before changing it again. Your jar stays ${me.jarId}.`}
           value={slug}
           onChange={({ target }) => {

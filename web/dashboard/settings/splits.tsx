@@ -1,33 +1,30 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { useQuery } from "@tanstack/react-query";
 import { answer, api } from "../../api/client.ts";
 import { type Me, meQuery } from "../../api/me.ts";
 import { splitsArgument, SplitsForm } from "../../money/splits-form.tsx";
 import type { Split } from "../../money/splits.ts";
 import { ButtonLink } from "../../ui/button.tsx";
 import { Card } from "../../ui/card.tsx";
-import { Empty } from "../../ui/states.tsx";
-import { callContract, type Step, STEP_LABELS } from "../../wallet/contract.ts";
 import { Save } from "../../ui/save.tsx";
-import { adopt } from "./profile.tsx";
+import { Empty } from "../../ui/states.tsx";
+import { callContract } from "../../wallet/contract.ts";
+import { useCall } from "../../wallet/use-call.ts";
+import { showProfile } from "../change-profile.ts";
 
 const POLL_INTERVAL_MS = 2000;
 
 const spell = (splits: Split[] | null) => splits?.map(({ to, bps }) => `${to}:${bps}`).join();
 
 export function Splits({ me }: { me: Me }) {
-  const [step, setStep] = useState<Step>("preparing");
-  const saving = useMutation({
-    // The chain goes first, so that a refusal in the wallet changes nothing.
-    async mutationFn(splits: Split[]) {
-      await callContract({
-        method: "update_splits",
-        args: () => [{ string: me.jarId }, splitsArgument(splits)],
-        as: me.walletAddress,
-        onStep: setStep,
-      });
-      adopt(await answer(api.PATCH("/api/v1/creators/me/splits", { body: { splits } })));
-    },
+  // The chain goes first, so that a refusal in the wallet changes nothing.
+  const saving = useCall(async (splits: Split[], onStep) => {
+    await callContract({
+      method: "update_splits",
+      args: () => [{ string: me.jarId }, splitsArgument(splits)],
+      as: me.walletAddress,
+      onStep,
+    });
+    showProfile(await answer(api.PATCH("/api/v1/creators/me/splits", { body: { splits } })));
   });
   const isUnseen = saving.isSuccess && spell(saving.variables) !== spell(me.jar.splits);
   useQuery({ ...meQuery, refetchInterval: isUnseen && POLL_INTERVAL_MS });
@@ -53,7 +50,7 @@ export function Splits({ me }: { me: Me }) {
         onSubmit={saving.mutate}
       >
         <Save
-          label={saving.isPending ? STEP_LABELS[step] : "Save splits"}
+          label={saving.stepLabel ?? "Save splits"}
           saving={saving}
           done="Saved on the network"
         />

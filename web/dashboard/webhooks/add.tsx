@@ -2,13 +2,13 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { useLocation } from "wouter";
 import { fieldError } from "../../api/error.ts";
+import { refresh } from "../../api/queries.ts";
+import { Choices } from "../../ui/choices.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { Field, Form } from "../../ui/field.tsx";
-import { Segmented } from "../../ui/segmented.tsx";
-import { Choices } from "../../ui/choices.tsx";
-import { refresh } from "../refresh.ts";
 import { Save } from "../../ui/save.tsx";
 import { Secret } from "../../ui/secret.tsx";
+import { Segmented } from "../../ui/segmented.tsx";
 import { billing, tips } from "./families.ts";
 
 const SERVER = { placeholder: "https://example.com/webhooks", hint: "A public https address." };

@@ -1,12 +1,12 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
+import { refresh } from "../../api/queries.ts";
 import { CopyButton } from "../../ui/copy.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
+import { Facts } from "../../ui/facts.tsx";
 import { Form } from "../../ui/field.tsx";
+import { Save } from "../../ui/save.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { dateTime } from "../../ui/time.tsx";
-import { Facts } from "../facts.tsx";
-import { refresh } from "../refresh.ts";
-import { Save } from "../../ui/save.tsx";
 import type { Webhook } from "./families.ts";
 import { Fate, Result } from "./wording.tsx";
 

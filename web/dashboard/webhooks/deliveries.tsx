@@ -1,22 +1,27 @@
 import { type ReactNode, useState } from "react";
+import { DAY } from "../../../src/platform/clock.ts";
+import { refresh } from "../../api/queries.ts";
 import { serverNow } from "../../api/server-time.ts";
 import { Button } from "../../ui/button.tsx";
 import { Card } from "../../ui/card.tsx";
+import { ConfirmButton } from "../../ui/confirm.tsx";
 import { Select } from "../../ui/field.tsx";
+import { count } from "../../ui/format.ts";
+import { Paged } from "../../ui/paged.tsx";
 import { Segmented } from "../../ui/segmented.tsx";
 import { Empty, Notice } from "../../ui/states.tsx";
 import { type Column, Table } from "../../ui/table.tsx";
 import { Time } from "../../ui/time.tsx";
-import { Confirm } from "../../ui/confirm.tsx";
-import { count } from "../count.ts";
-import { Paged } from "../../ui/paged.tsx";
-import { refresh } from "../refresh.ts";
 import { AttemptDialog } from "./attempt.tsx";
 import type { Attempt, Webhook } from "./families.ts";
 import { Fate, Result } from "./wording.tsx";
 
 const POLL_INTERVAL_MS = 4000;
-const DAY_MS = 86_400_000;
+const SPANS = [
+  { value: 0, label: "At any time" },
+  { value: 1, label: "In the last 24 hours" },
+  { value: 7, label: "In the last 7 days" },
+];
 const FILTERS = [
   { value: undefined, label: "All" },
   { value: "true", label: "Succeeded" },
@@ -75,13 +80,11 @@ export function Deliveries({ webhook }: { webhook: Webhook }) {
 
 /** `children` share the button's row. */
 function ResendFailed({ webhook, children }: { webhook: Webhook; children: ReactNode }) {
-  const [isAsking, setAsking] = useState(false);
   const [days, setDays] = useState(0);
   const [resent, setResent] = useState<number>();
 
   async function resend() {
-    const since =
-      days > 0 ? new Date(serverNow() - days * DAY_MS).toISOString() : webhook.createdAt;
+    const since = days > 0 ? new Date(serverNow() - days * DAY).toISOString() : webhook.createdAt;
     setResent((await webhook.family.resendFailed(webhook.id, since)).resent);
     await refresh("deliveries");
   }
@@ -90,32 +93,25 @@ function ResendFailed({ webhook, children }: { webhook: Webhook; children: React
     <>
       <div className="row spread">
         {children}
-        <Button size="small" onClick={() => setAsking(true)}>
-          Resend all failed
-        </Button>
-      </div>
-      {resent === 0 && <Notice>Nothing had failed for good, so nothing was sent again.</Notice>}
-      {!!resent && <Notice tone="good">Sending {count(resent, "event")} again.</Notice>}
-      {isAsking && (
-        <Confirm
+        <ConfirmButton
+          label="Resend all failed"
+          size="small"
           title="Resend all failed?"
           action="Resend them"
           variant="primary"
           onConfirm={resend}
-          onClose={() => setAsking(false)}
         >
           <Select
             label="Events that failed"
             hint="Those that still have a retry ahead keep their turn."
+            options={SPANS}
             value={days}
-            onChange={({ target }) => setDays(Number(target.value))}
-          >
-            <option value={0}>At any time</option>
-            <option value={1}>In the last 24 hours</option>
-            <option value={7}>In the last 7 days</option>
-          </Select>
-        </Confirm>
-      )}
+            onChange={setDays}
+          />
+        </ConfirmButton>
+      </div>
+      {resent === 0 && <Notice>Nothing had failed for good, so nothing was sent again.</Notice>}
+      {!!resent && <Notice tone="good">Sending {count(resent, "event")} again.</Notice>}
     </>
   );
 }

@@ -1,19 +1,19 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link, useLocation, useParams } from "wouter";
+import { refresh } from "../../api/queries.ts";
 import { Button } from "../../ui/button.tsx";
 import { Card } from "../../ui/card.tsx";
+import { ConfirmButton } from "../../ui/confirm.tsx";
 import { CopyButton } from "../../ui/copy.tsx";
+import { Facts } from "../../ui/facts.tsx";
 import { ErrorNotice, Loaded, Notice } from "../../ui/states.tsx";
 import { dateTime, Time } from "../../ui/time.tsx";
-import { Confirm } from "../../ui/confirm.tsx";
-import { Facts } from "../facts.tsx";
-import { refresh } from "../refresh.ts";
 import { Section } from "../section.tsx";
 import { Deliveries } from "./deliveries.tsx";
 import { type Outcome, type Webhook, webhooksQuery } from "./families.ts";
 import { Rotate } from "./rotate.tsx";
-import { displayUrl, eventList, Health } from "./wording.tsx";
+import { displayUrl, eventList, Health, purposeOf } from "./wording.tsx";
 
 const POLL_INTERVAL_MS = 15_000;
 const PAUSES = {
@@ -50,8 +50,7 @@ function Endpoint({ webhook }: { webhook: Webhook }) {
   const { id, family, url, enabled, disabledReason, failingSince } = webhook;
   const { previousSecretExpiresAt: overlapEnd = null } = webhook;
   const [, navigate] = useLocation();
-  const [dialog, setDialog] = useState<"rotate" | "delete">();
-  const close = () => setDialog(undefined);
+  const [isRotating, setRotating] = useState(false);
   const onSuccess = () => refresh("webhooks", "deliveries");
   const pinging = useMutation({ mutationFn: () => family.ping(id), onSuccess });
   const switching = useMutation({ mutationFn: () => family.enable(id, !enabled), onSuccess });
@@ -85,7 +84,7 @@ function Endpoint({ webhook }: { webhook: Webhook }) {
         <Facts
           of={{
             Status: <Health of={webhook} />,
-            For: webhook.format === "discord" ? "Tips, to Discord" : family.name,
+            For: purposeOf(webhook),
             Events: eventList(webhook),
             Added: dateTime(webhook.createdAt),
             "Failing since": failingSince && dateTime(failingSince),
@@ -95,27 +94,23 @@ function Endpoint({ webhook }: { webhook: Webhook }) {
         <div className="row">
           <CopyButton text={url} label="Copy URL" />
           {webhook.format !== "discord" && (
-            <Button size="small" onClick={() => setDialog("rotate")}>
+            <Button size="small" onClick={() => setRotating(true)}>
               Rotate secret
             </Button>
           )}
-          <Button size="small" variant="danger" onClick={() => setDialog("delete")}>
-            Delete
-          </Button>
+          <ConfirmButton
+            label="Delete"
+            size="small"
+            title="Delete this webhook?"
+            action="Delete webhook"
+            onConfirm={remove}
+          >
+            <p>Its history and the events that wait for it are deleted too.</p>
+          </ConfirmButton>
         </div>
       </Card>
       <Deliveries webhook={webhook} />
-      {dialog === "rotate" && <Rotate webhook={webhook} onClose={close} />}
-      {dialog === "delete" && (
-        <Confirm
-          title="Delete this webhook?"
-          action="Delete webhook"
-          onConfirm={remove}
-          onClose={close}
-        >
-          <p>Its history and the events that wait for it are deleted too.</p>
-        </Confirm>
-      )}
+      {isRotating && <Rotate webhook={webhook} onClose={() => setRotating(false)} />}
     </Section>
   );
 }

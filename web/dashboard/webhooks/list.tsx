@@ -9,21 +9,18 @@ import styles from "../dashboard.module.css";
 import { Section } from "../section.tsx";
 import { AddWebhook } from "./add.tsx";
 import { type Webhook, webhooksQuery } from "./families.ts";
-import { displayUrl, eventList, Health } from "./wording.tsx";
+import { displayUrl, eventList, Health, purposeOf } from "./wording.tsx";
 
 const COLUMNS: Column<Webhook>[] = [
   {
     header: "Destination",
     cell: ({ id, url }) => (
-      <Link href={`/dashboard/webhooks/${id}`} className={styles.title}>
+      <Link href={`/dashboard/webhooks/${id}`} className={styles.url}>
         {displayUrl(url)}
       </Link>
     ),
   },
-  {
-    header: "For",
-    cell: ({ family, format }) => (format === "discord" ? "Tips, to Discord" : family.name),
-  },
+  { header: "For", cell: purposeOf },
   { header: "Events", cell: eventList },
   { header: "Status", align: "end", cell: (webhook) => <Health of={webhook} /> },
 ];

@@ -1,11 +1,17 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
+import { refresh } from "../../api/queries.ts";
 import { Dialog } from "../../ui/dialog.tsx";
 import { Form, Select } from "../../ui/field.tsx";
-import { refresh } from "../refresh.ts";
 import { Save } from "../../ui/save.tsx";
 import { Secret } from "../../ui/secret.tsx";
 import type { Webhook } from "./families.ts";
+
+const OVERLAPS = [
+  { value: 0, label: "Now" },
+  { value: 3600, label: "In an hour" },
+  { value: 86_400, label: "In a day" },
+];
 
 export function Rotate({ webhook, onClose }: { webhook: Webhook; onClose: () => void }) {
   const { id, family } = webhook;
@@ -24,13 +30,10 @@ export function Rotate({ webhook, onClose }: { webhook: Webhook; onClose: () => 
           <Select
             label="The old secret stops"
             hint="Until then, both secrets sign each request. After a leak, choose now."
+            options={OVERLAPS}
             value={overlapSeconds}
-            onChange={({ target }) => setOverlap(Number(target.value))}
-          >
-            <option value={0}>Now</option>
-            <option value={3600}>In an hour</option>
-            <option value={86_400}>In a day</option>
-          </Select>
+            onChange={setOverlap}
+          />
         ) : (
           <p>
             The old secret stops at once. Events that your server refuses meanwhile are retried.

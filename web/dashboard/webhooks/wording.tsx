@@ -8,6 +8,10 @@ export function displayUrl(url: string): string {
   return host + pathname.replace(/(\/webhooks\/\d+\/).+/, "$1…").replace(/\/$/, "");
 }
 
+export function purposeOf({ format, family }: Webhook): string {
+  return format === "discord" ? "Tips, to Discord" : family.name;
+}
+
 export function eventList({ events, family }: Webhook): string {
   return events.length === family.events.length ? "All events" : events.join(", ");
 }
@@ -31,9 +35,9 @@ const REASONS: Partial<Record<string, string>> = {
 };
 
 /** Where the attempt's event stands now. */
-export function Fate({ of: { state, reason, nextRetryAt } }: { of: Attempt }) {
+export function Fate({ of: { success, state, reason, nextRetryAt } }: { of: Attempt }) {
   if (state === null) return "–";
-  if (state === "delivered") return "Delivered";
+  if (state === "delivered") return success ? "Delivered" : "Delivered later";
   const known = REASONS[reason ?? ""];
   if (known ?? state === "failed") return known ?? "Failed";
   if (!nextRetryAt) return "Sending…";

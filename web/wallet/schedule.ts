@@ -17,3 +17,13 @@ export async function cancellation(scheduleId: string): Promise<Call> {
     args: (address) => (refusal === RECURRING_NOT_FOUND ? [id] : [{ address }, id]),
   };
 }
+
+export async function isOnChain(id: string): Promise<boolean> {
+  try {
+    await readContract({ method: "get_recurring", args: [{ u128: BigInt(id) }] });
+    return true;
+  } catch (error) {
+    if (error instanceof WalletError && error.code === RECURRING_NOT_FOUND) return false;
+    throw error;
+  }
+}

@@ -1,13 +1,9 @@
 import { useState } from "react";
 import { useLiveEvents } from "../api/live.ts";
-import { queries } from "../api/queries.ts";
+import { refresh } from "../api/queries.ts";
 
 /** Keeps a busy stream's dashboard within the default rate limit. */
 const CALM_MS = 5000;
-
-export async function refresh(...keys: string[]): Promise<void> {
-  await Promise.all(keys.map((key) => queries.invalidateQueries({ queryKey: [key] })));
-}
 
 const refreshLive = () => void refresh("books", "notifications", "webhooks");
 
