@@ -22,7 +22,14 @@ const RECORDED = ["INVALID_SMS_VERIFICATION_CODE"];
 const { app, routes, newCreator, close } = await startScene();
 afterAll(close);
 const fingerprint = await fingerprinter(app.db);
-const reader = await newCreator();
+let intact;
+
+/** Routes share a creator until one of them may have used up or changed what the examples name. */
+async function creatorFor({ name }) {
+  const creator = (intact ??= await newCreator());
+  if (/^(DELETE|PATCH)|verify|cancel/.test(name)) intact = undefined;
+  return creator;
+}
 
 async function sendPastLimits(options) {
   const answer = await app.server.inject(options);
@@ -32,7 +39,7 @@ async function sendPastLimits(options) {
 }
 
 it.for(routes.map((route) => [route.name, route]))("%s", async ([, route]) => {
-  const creator = route.method === "GET" ? reader : await newCreator();
+  const creator = await creatorFor(route);
   const places = placesOf(route, operationOf(app.server.swagger(), route));
   const [, readRefusal] = Object.entries(refusalShapes).find(([at]) => route.url.startsWith(at));
   let example, before;
