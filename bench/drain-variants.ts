@@ -19,9 +19,9 @@ export async function drainVariants(postgres: Postgres, scale: number): Promise<
   const history = Math.ceil(1_000_000 * scale);
   const variants: Variant[] = [
     {
-      title: "to 1 endpoint, with its cap raised to 512",
+      title: "to 1 endpoint, with its cap raised to 2,048",
       creators: 1,
-      settings: { WEBHOOK_ENDPOINT_CONCURRENCY: "512" },
+      settings: { WEBHOOK_ENDPOINT_CONCURRENCY: "2048" },
     },
     { title: "to 10,000 endpoints", creators: 10_000 },
     { title: "over TLS", tls: true },

@@ -1,11 +1,11 @@
-import { secretsOf, timedDigest } from "../delivery/channels/webhook/signature.ts";
+import { legacyDigest, secretsOf } from "../delivery/channels/webhook/signature.ts";
 import type { Voice } from "../delivery/voice.ts";
 
 /** Billing speaks to servers alone, so it has no wordings. */
 export const billingVoice: Voice = {
   headers(message, timestamp) {
     const signatures = secretsOf(message).map(
-      (secret) => `v1=${timedDigest(secret, timestamp, message.payload)}`,
+      (secret) => `v1=${legacyDigest(secret, `${timestamp}.${message.payload}`)}`,
     );
     return {
       "user-agent": "Ledgerbell-Webhook/1.0",

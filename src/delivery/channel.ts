@@ -1,11 +1,15 @@
 import type { ChannelName, FailureReason, WebhookFormat } from "./schema.ts";
 
-/** An event on its way to one destination, decrypted. */
-export interface Message {
-  product: string;
+/** What an event says, wherever it goes. */
+export interface Content {
   eventId: string;
   eventType: string;
   payload: string;
+}
+
+/** An event on its way to one destination, decrypted. */
+export interface Message extends Content {
+  product: string;
   recipient: string;
   address: string;
   secret: string | undefined;

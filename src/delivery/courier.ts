@@ -3,16 +3,21 @@ import type { Registry } from "prom-client";
 import type { Clock } from "../platform/clock.ts";
 import type { Log } from "../platform/log.ts";
 import type { Sealed, Vault } from "../platform/secrets/vault.ts";
-import type { Channel, Message, Outcome } from "./channel.ts";
+import type { Channel, Content, Message, Outcome } from "./channel.ts";
 import { attemptMetrics, type ObserveAttempt } from "./metrics.ts";
+import type { EndpointTable } from "./schema.ts";
 
-/** A message as it comes from the database, with its destination still encrypted. */
-export interface SealedMessage extends Omit<Message, "address" | "secret" | "previousSecret"> {
-  address: Sealed;
-  secret: Sealed | null;
-  previousSecret: Sealed | null;
-  previousSecretUntil: Date | null;
-}
+/** What it takes of an endpoint to send to it, still encrypted. */
+export type Destination = Pick<
+  EndpointTable,
+  | "product"
+  | "recipient"
+  | "address"
+  | "secret"
+  | "previousSecret"
+  | "previousSecretUntil"
+  | "format"
+>;
 
 export interface Attempt extends Outcome {
   attemptedAt: Date;
@@ -38,10 +43,10 @@ export class Courier {
   }
 
   /** Never rejects. */
-  async attempt(channel: Channel, sealed: SealedMessage): Promise<Attempt> {
+  async attempt(channel: Channel, destination: Destination, content: Content): Promise<Attempt> {
     const attemptedAt = this.#clock();
     const started = performance.now();
-    const message = this.#open(sealed, attemptedAt);
+    const message = this.#open(destination, content, attemptedAt);
     let outcome: Outcome;
     try {
       outcome = message ? await channel.send(message, attemptedAt) : unreadable(channel);
@@ -55,11 +60,15 @@ export class Courier {
     return { verdict, statusCode, response, attemptedAt, durationMs };
   }
 
-  #open(sealed: SealedMessage, now: Date): Message | undefined {
+  #open(
+    sealed: Destination,
+    { eventId, eventType, payload }: Content,
+    now: Date,
+  ): Message | undefined {
     const address = this.#opened.memo(sealed.address).text;
     const secret = sealed.secret === null ? undefined : this.#opened.memo(sealed.secret).text;
     if (address === undefined || (sealed.secret !== null && secret === undefined)) return undefined;
-    const { product, eventId, eventType, payload, recipient, format } = sealed;
+    const { product, recipient, format } = sealed;
     const message: Message = {
       product,
       eventId,

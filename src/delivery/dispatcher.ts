@@ -2,11 +2,12 @@ import { later, SECOND, type Clock } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
 import type { Job } from "../platform/loop.ts";
 import type { Channel } from "./channel.ts";
-import type { Courier, SealedMessage } from "./courier.ts";
+import type { Courier } from "./courier.ts";
 import { recordResults } from "./endpoints/health.ts";
-import { claimReady, releaseDue, type Claim } from "./journal/claim.ts";
+import { claimReady, releaseDue, type Claim, type Sendable } from "./journal/claim.ts";
 import { stepAfterAttempt, stepInsteadOfAttempt, type Step } from "./journal/next-step.ts";
 import type { Result } from "./journal/settle.ts";
+import { Pacer } from "./pacer.ts";
 import { holdBack, type Caps } from "./preferences/holds.ts";
 import { restOfLines } from "./preferences/rest-of-line.ts";
 import { ProviderState } from "./provider.ts";
@@ -22,12 +23,13 @@ export interface DispatcherParts {
   caps?: Caps;
 }
 
-type Sendable = Claim & SealedMessage;
-
 const POLL_INTERVAL = SECOND / 2;
 /** A lease outlasts the longest send by this much, which leaves time to record the result. */
 const LEASE_MARGIN = 25 * SECOND;
 const RELEASE_BATCH = 5000;
+/** Sends that outlast a run. With more still to start, a run would only make batches smaller. */
+const ENOUGH_IN_HAND = 512;
+const WHILE_SENDING = 5;
 
 /**
  * Sends one channel's deliveries. A run records the sends that have ended and refills their slots;
@@ -38,11 +40,10 @@ export class Dispatcher implements Job {
   readonly #parts: DispatcherParts;
   readonly #slots: Slots;
   readonly #provider: ProviderState;
-  readonly #sending = new Set<Promise<void>>();
+  readonly #pacer = new Pacer<Sendable>((claim) => this.#send(claim));
   #results: Result[] = [];
   #lastEndpoint = 0;
   #lastFailing = 0;
-  #backlogged = false;
   #nextRelease = new Date(0);
   /** Says that there may be new work. Polling finds it too, only later. */
   wake: () => void = () => undefined;
@@ -59,29 +60,18 @@ export class Dispatcher implements Job {
   }
 
   async runOnce(): Promise<number> {
+    if (this.#pacer.waiting > ENOUGH_IN_HAND) return WHILE_SENDING;
     const moreAreDue = await this.#release();
-    const moreAreReady = this.#backlogged ? await this.#overlapped() : await this.#inTurn();
+    // Recording comes first, because it frees the endpoints' own slots for the claim.
+    await this.#record();
+    const moreAreReady = await this.#refill();
     return moreAreDue || moreAreReady ? 0 : POLL_INTERVAL;
   }
 
   /** Waits for the sends in flight, and records them. */
   async finish(): Promise<void> {
-    await Promise.all(this.#sending);
+    await this.#pacer.idle();
     await this.#record();
-  }
-
-  /** Recording comes first, because it frees the endpoints' own slots for the claim. */
-  async #inTurn(): Promise<boolean> {
-    await this.#record();
-    return this.#refill();
-  }
-
-  /** With plenty to claim, the database records one batch while this process sends the next. */
-  async #overlapped(): Promise<boolean> {
-    const steps = [this.#refill(), this.#record()];
-    await Promise.allSettled(steps);
-    await Promise.all(steps);
-    return true;
   }
 
   async #record(): Promise<void> {
@@ -108,19 +98,18 @@ export class Dispatcher implements Job {
 
   async #refill(): Promise<boolean> {
     const now = this.#parts.clock();
-    if (this.#provider.isThrottled(now)) return (this.#backlogged = false);
+    if (this.#provider.isThrottled(now)) return false;
     await this.#resumeFailing(now);
     const room = this.#slots.room();
-    if (room.limit === 0) return (this.#backlogged = false);
+    if (room.limit === 0) return false;
 
     const afterEndpoint = this.#lastEndpoint;
     if (this.#lastFailing > 0) room.failingLimit = 0;
     const claims = await this.#claim(room, afterEndpoint, now);
 
     const filled = claims.length === room.limit;
-    this.#backlogged = filled || afterEndpoint > 0;
     this.#lastEndpoint = filled ? lastOf(claims) : 0;
-    return this.#backlogged || this.#results.length > 0;
+    return filled || afterEndpoint > 0 || this.#results.length > 0;
   }
 
   /** Failing endpoints take turns at their share, or the oldest would keep it from the others. */
@@ -139,7 +128,9 @@ export class Dispatcher implements Job {
       const failing = claims.filter((claim) => claim.failing);
       this.#lastFailing = failing.length === room.failingLimit ? lastOf(failing) : 0;
     }
-    for (const claim of await this.#sendable(claims, now)) this.#send(claim);
+    const sendable = await this.#sendable(claims, now);
+    for (const claim of sendable) this.#slots.take(claim);
+    this.#pacer.add(sendable);
     return claims;
   }
 
@@ -155,27 +146,23 @@ export class Dispatcher implements Job {
     };
     sieve((claim) => stepInsteadOfAttempt(claim, now));
     if (caps) {
-      const held = await holdBack({ db, channel: channel.name, caps }, claims, now);
+      const held = await holdBack({ db, channel: channel.name, caps }, claims as Sendable[], now);
       sieve((claim) => held.get(claim) ?? this.#provider.stepWhileBlocked(now));
       for (const result of await restOfLines(db, channel.name, held)) this.#results.push(result);
     }
     return claims as Sendable[];
   }
 
-  #send(claim: Sendable): void {
+  async #send(claim: Sendable): Promise<void> {
     const { courier, channel, retrySchedule, clock } = this.#parts;
-    this.#slots.take(claim);
-    const sending = courier.attempt(channel, claim).then((attempt) => {
-      const now = clock();
-      const spared = this.#provider.hear(attempt, now);
-      const step =
-        spared ?? stepAfterAttempt(claim, attempt.verdict, retrySchedule(claim.product), now);
-      this.#results.push({ claim, attempt: spared ? undefined : attempt, step });
-      this.#sending.delete(sending);
-      this.#slots.release(claim);
-      this.wake();
-    });
-    this.#sending.add(sending);
+    const attempt = await courier.attempt(channel, claim.destination, claim);
+    const now = clock();
+    const spared = this.#provider.hear(attempt, now);
+    const schedule = retrySchedule(claim.destination.product);
+    const step = spared ?? stepAfterAttempt(claim, attempt.verdict, schedule, now);
+    this.#results.push({ claim, attempt: spared ? undefined : attempt, step });
+    this.#slots.release(claim);
+    this.wake();
   }
 }
 

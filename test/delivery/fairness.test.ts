@@ -150,3 +150,12 @@ it("gives an endpoint that recovered its turn while older ones hang with a backl
   }
   expect(idsOf(at(receiver, "/healthy"))).toContain(fresh);
 });
+
+it("starts every send of a large claim although none is answered", async () => {
+  const receiver = await startReceiver(hang);
+  for (let n = 0; n < 25; n++) await rig.endpoint(`${receiver.url}/${n}`);
+  await rig.publish(16);
+  await rig.worker(patient).dispatcher.runOnce();
+  await receiver.waitFor(400);
+  expect(receiver.requests).toHaveLength(400);
+});

@@ -1,9 +1,11 @@
+import { createHmac } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
+import fc from "fast-check";
 import { Webhook } from "standardwebhooks";
 import { expect, test } from "vitest";
 import {
   generateSecret,
-  standardKey,
+  legacyDigest,
   standardSignature,
 } from "../../src/delivery/channels/webhook/signature.ts";
 
@@ -15,7 +17,7 @@ function signedHeaders(secret) {
   return {
     "webhook-id": "msg_1",
     "webhook-timestamp": String(timestamp),
-    "webhook-signature": standardSignature(standardKey(secret), "msg_1", timestamp, body),
+    "webhook-signature": standardSignature(secret, "msg_1", timestamp, body),
   };
 }
 
@@ -46,6 +48,22 @@ test.skipIf(!existsSync(vectorFile))("matches the published vectors", () => {
   expect.hasAssertions();
   for (const vector of JSON.parse(readFileSync(vectorFile, "utf8")).vectors) {
     const { secret, id, timestamp, payload, signature } = vector;
-    expect(standardSignature(standardKey(secret), id, timestamp, payload)).toBe(signature);
+    expect(standardSignature(secret, id, timestamp, payload)).toBe(signature);
   }
+});
+
+test("signs as Node's HMAC does, with keys shorter and longer than a block", () => {
+  const text = fc.string({ unit: "binary", maxLength: 300, size: "max" });
+  const secret = fc.oneof(
+    text,
+    fc.integer({ min: 62, max: 66 }).map((n) => "k".repeat(n)),
+  );
+  fc.assert(
+    fc.property(secret, text, (key, message) => {
+      expect(legacyDigest(key, message)).toBe(
+        createHmac("sha256", key).update(message).digest("hex"),
+      );
+    }),
+    { seed: 2104, numRuns: 500 },
+  );
 });

@@ -15,6 +15,6 @@ export async function ping(
   endpoint: Endpoint,
   { id = pingId(), type, payload }: { id?: string; type: string; payload: string },
 ): Promise<LoggedAttempt> {
-  const message = { ...endpoint, eventId: id, eventType: type, payload };
-  return logPing(db, endpoint.id, await courier.attempt(channel, message));
+  const content = { eventId: id, eventType: type, payload };
+  return logPing(db, endpoint.id, await courier.attempt(channel, endpoint, content));
 }

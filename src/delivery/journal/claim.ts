@@ -1,25 +1,26 @@
 import { sql } from "kysely";
 import type { Db } from "../../platform/database/database.ts";
-import type { Sealed } from "../../platform/secrets/vault.ts";
-import type { SealedMessage } from "../courier.ts";
+import type { Content } from "../channel.ts";
+import type { Destination } from "../courier.ts";
 import { isWanted } from "../preferences/wanted.ts";
-import type { ChannelName, PauseReason } from "../schema.ts";
+import type { ChannelName } from "../schema.ts";
 
 /** A leased delivery, with its event and with its endpoint as it is now. */
-export interface Claim extends Omit<SealedMessage, "address"> {
+export interface Claim extends Content {
   eventSeq: number;
   endpointId: number;
   /** The lease's token: every change of the row raises it. */
   version: number;
   attempts: number;
   /** Null when the endpoint has been deleted, or its owner no longer wants this event there. */
-  address: Sealed | null;
+  destination: Destination | null;
   failing: boolean;
-  pausedBy: PauseReason | null;
-  /** Given only with `pausedBy`. */
+  /** Given only while its endpoint is paused. */
   queuedAt: Date | null;
   notBefore: Date | null;
 }
+
+export type Sendable = Claim & { destination: Destination };
 
 export interface ClaimRequest {
   channel: ChannelName;
@@ -45,7 +46,7 @@ export interface ClaimRequest {
 export async function claimReady(db: Db, request: ClaimRequest): Promise<Claim[]> {
   const { channel, now, leasedUntil, afterEndpoint, limit, failingLimit } = request;
   const perFailingEndpoint = Math.min(request.perFailingEndpoint, failingLimit);
-  const { rows } = await sql<Claim>`
+  const { rows } = await sql<Claim & { wanted: boolean }>`
     with recursive turns (endpoint_id) as (
       select ${afterEndpoint}::integer
       union all
@@ -55,16 +56,16 @@ export async function claimReady(db: Db, request: ClaimRequest): Promise<Claim[]
         order by endpoint_id limit 1
       ) from turns where endpoint_id is not null
     ), free as (
-      select head.ctid as place, head.version, endpoint.*,
+      select head.ctid as place, head.version, head.event_seq as seq, endpoint.*,
         count(*) filter (where endpoint.failing) over (rows unbounded preceding) as nth_failing
       from turns
       left join lateral (
-        select address, secret, format, paused_by, not_before, channels, channels_by_type,
-          previous_secret, previous_secret_until, failing_since is not null as failing
-        from endpoints left join preferences using (recipient, product) where id = turns.endpoint_id limit 1
+        select paused_by, not_before, channels, channels_by_type, failing_since is not null as failing
+        from endpoints left join preferences using (recipient, product)
+        where id = turns.endpoint_id limit 1
       ) endpoint on true
       cross join lateral (
-        select ctid, version, leased_until from deliveries
+        select ctid, version, event_seq, leased_until from deliveries
         where state = 'ready' and channel = ${channel} and endpoint_id = turns.endpoint_id
         order by backlog, event_seq
         limit case when endpoint.failing
@@ -73,29 +74,41 @@ export async function claimReady(db: Db, request: ClaimRequest): Promise<Claim[]
       where turns.endpoint_id > ${afterEndpoint}
         and (head.leased_until is null or head.leased_until <= ${now})
     ), locked as (
-      select free.*, event.* from free
+      select free.* from free
       cross join lateral (
-        select event_seq from deliveries where ctid = free.place and version = free.version
+        select from deliveries where ctid = free.place and version = free.version
         for update skip locked
       ) delivery
-      cross join lateral (
-        select product, recipient, id, type, payload from events
-        where seq = delivery.event_seq limit 1
-      ) event
-      where free.failing is not true or free.nth_failing <= ${failingLimit}
+      where failing is not true or nth_failing <= ${failingLimit}
       limit (select ${limit}::integer)
     )
     update deliveries
     set leased_until = ${leasedUntil}, version = locked.version + 1, backlog = false
-    from locked where deliveries.ctid = locked.place
+    from locked
+    cross join lateral (select id, type, payload from events where seq = locked.seq limit 1) event
+    where deliveries.ctid = place
     returning event_seq as "eventSeq", endpoint_id as "endpointId", deliveries.version, attempts,
-      product, recipient, id as "eventId", type as "eventType", payload,
-      case when ${isWanted("type", "channel")} then address end as address,
-      secret, previous_secret as "previousSecret", previous_secret_until as "previousSecretUntil",
-      format, failing is true as failing, paused_by as "pausedBy", not_before as "notBefore",
-      case when paused_by is not null then queued_at end as "queuedAt"
+      id as "eventId", type as "eventType", payload, ${isWanted("type", "channel")} as wanted,
+      failing is true as failing, not_before as "notBefore",
+      case when paused_by is not null then queued_at end as "queuedAt", null as destination
   `.execute(db.withoutPlugins());
+
+  const destinations = await destinationsOf(db, rows);
+  for (const claim of rows) {
+    if (claim.wanted) claim.destination = destinations.get(claim.endpointId) ?? null;
+  }
   return rows;
+}
+
+/** Read once for each endpoint, since they would be most of each claim's row. */
+async function destinationsOf(db: Db, claims: Claim[]): Promise<Map<number, Destination>> {
+  if (claims.length === 0) return new Map();
+  const ids = [...new Set(claims.map((claim) => claim.endpointId))];
+  const { rows } = await sql<Destination & { id: number }>`
+    select id, product, recipient, address, secret, format,
+      previous_secret as "previousSecret", previous_secret_until as "previousSecretUntil"
+    from endpoints where id = any(${ids}::integer[])`.execute(db.withoutPlugins());
+  return new Map(rows.map((destination) => [destination.id, destination]));
 }
 
 /** Makes ready the waiting deliveries whose time has come, behind each endpoint's new ones. */

@@ -21,8 +21,8 @@ const JITTER = 0.1;
 
 /** The step for a delivery that must not be attempted now. It costs no attempt. */
 export function stepInsteadOfAttempt(claim: Claim, now: Date): Step | undefined {
-  if (claim.address === null) return { state: "failed", reason: "skipped" };
-  if (claim.pausedBy !== null && claim.queuedAt !== null) {
+  if (claim.destination === null) return { state: "failed", reason: "skipped" };
+  if (claim.queuedAt !== null) {
     const expiry = later(claim.queuedAt, KEPT_WHILE_PAUSED);
     return expiry <= now
       ? { state: "failed", reason: "expired" }

@@ -24,10 +24,9 @@ export async function settle(db: Db, results: readonly Result[], now: Date): Pro
     state: ["text", ({ step }) => step.state],
     reason: ["text", ({ step }) => step.reason],
     due_at: ["timestamptz", ({ step }) => step.dueAt],
-    // As a number: formatting and parsing a timestamp for each row shows in the profile.
-    attempted_ms: ["bigint", ({ attempt }) => attempt?.attemptedAt.getTime()],
+    attempted_at: ["timestamptz", ({ attempt }) => attempt?.attemptedAt],
     duration_ms: ["integer", ({ attempt }) => attempt?.durationMs],
-    status_code: ["smallint", ({ attempt }) => attempt?.statusCode],
+    status_code: ["integer", ({ attempt }) => attempt?.statusCode],
     response: ["text", ({ attempt }) => attempt?.response],
   });
   await sql`
@@ -39,8 +38,8 @@ export async function settle(db: Db, results: readonly Result[], now: Date): Pro
         settled_at = case when result.due_at is null then ${now}::timestamptz end,
         leased_until = null,
         version = result.version + 1,
-        attempts = attempts + (result.attempted_ms is not null)::integer,
-        last_error = case when result.attempted_ms is null or result.state = 'delivered'
+        attempts = attempts + (result.attempted_at is not null)::integer,
+        last_error = case when result.attempted_at is null or result.state = 'delivered'
           then last_error
           else concat_ws(' ', result.status_code, left(result.response, 200)) end
       from ${result}
@@ -50,7 +49,7 @@ export async function settle(db: Db, results: readonly Result[], now: Date): Pro
     )
     insert into attempts
       (event_seq, endpoint_id, number, attempted_at, duration_ms, status_code, success, response)
-    select event_seq, endpoint_id, attempts, to_timestamp(attempted_ms / 1000.0::float8),
-      duration_ms, status_code, state = 'delivered', response
-    from settled where attempted_ms is not null`.execute(db);
+    select event_seq, endpoint_id, attempts, attempted_at, duration_ms, status_code,
+      state = 'delivered', response
+    from settled where attempted_at is not null`.execute(db);
 }

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet } from "../../platform/database/row-set.ts";
 import { isDigestible } from "../digests/digest.ts";
-import type { Claim } from "../journal/claim.ts";
+import type { Claim, Sendable } from "../journal/claim.ts";
 import type { Step } from "../journal/next-step.ts";
 import { drawQuotas, windowEnd } from "../quotas.ts";
 import type { ChannelName } from "../schema.ts";
@@ -24,7 +24,7 @@ type Timing = Pick<StoredPreferences, "frequency" | "quietHours" | "updatedAt">;
 /** The claims that must not reach their reader now, each with what becomes of it instead. */
 export async function holdBack(
   { db, channel, caps }: { db: Db; channel: ChannelName; caps: Caps },
-  claims: Claim[],
+  claims: Sendable[],
   now: Date,
 ): Promise<Map<Claim, Step>> {
   const held = new Map<Claim, Step>();
@@ -40,10 +40,11 @@ export async function holdBack(
   const draws = claims
     .toSorted((a, b) => a.eventSeq - b.eventSeq)
     .flatMap((claim) => {
-      const cap = caps(claim.product);
+      const { product, recipient } = claim.destination;
+      const cap = caps(product);
       if (!cap || held.has(claim)) return [];
       if (cap.overflow === "digest" && !isDigestible(claim.eventType)) return [];
-      const quota = { ...cap, key: `${channel}:${claim.product}:${claim.recipient}` };
+      const quota = { ...cap, key: `${channel}:${product}:${recipient}` };
       return { claim, quota, ticket: `${claim.eventSeq}:${claim.endpointId}` };
     });
   for (const { claim, quota } of await drawQuotas(db, draws, now)) {
@@ -66,11 +67,11 @@ function stepForTiming(claim: Claim, timing: Timing, now: Date): Step | undefine
 }
 
 /** By the claim's place in the list. */
-async function readTimings(db: Db, claims: Claim[]): Promise<Map<number, Timing>> {
+async function readTimings(db: Db, claims: Sendable[]): Promise<Map<number, Timing>> {
   const claimed = lookupSet("claimed", [...claims.entries()], {
     index: ["integer", ([index]) => index],
-    product: ["text", ([, claim]) => claim.product],
-    recipient: ["text", ([, claim]) => claim.recipient],
+    product: ["text", ([, { destination }]) => destination.product],
+    recipient: ["text", ([, { destination }]) => destination.recipient],
   });
   const { rows } = await sql<Timing & { index: number }>`
     select index, frequency, quiet_hours, updated_at from ${claimed}

@@ -16,8 +16,8 @@ export async function withoutStaleHolds(
   if (!results.some(({ step }) => step.preferredAt)) return results;
   const holds = lookupSet("hold", [...results.entries()], {
     index: ["integer", ([index]) => index],
-    product: ["text", ([, { claim }]) => claim.product],
-    recipient: ["text", ([, { claim }]) => claim.recipient],
+    product: ["text", ([, { claim }]) => claim.destination?.product],
+    recipient: ["text", ([, { claim }]) => claim.destination?.recipient],
     preferred_at: ["timestamptz", ([, { step }]) => step.preferredAt],
   });
   const { rows } = await sql<{ index: number }>`

@@ -1,6 +1,5 @@
 import { sql, type RawBuilder } from "kysely";
-
-type Cell = string | number | bigint | boolean | Date | null | undefined;
+import { arrayParameter, type Cell } from "./array-parameter.ts";
 
 /** For each column, its SQL type and how to read it from a row. */
 export type Columns<Row> = Record<string, [type: string, read: (row: Row) => Cell]>;
@@ -31,9 +30,7 @@ export function lookupSet<Row>(
 }
 
 function arraysOf<Row>(rows: readonly Row[], columns: Columns<Row>): RawBuilder<unknown>[] {
-  return Object.values(columns).map(
-    ([type, read]) => sql`${textArray(rows.map(read))}::text[]::${sql.raw(type)}[]`,
-  );
+  return Object.values(columns).map(([type, read]) => arrayParameter(type, rows.map(read)));
 }
 
 function unnest(
@@ -43,21 +40,4 @@ function unnest(
 ): RawBuilder<unknown> {
   const names = Object.keys(columns).join(", ");
   return sql`unnest(${sql.join(arrays)}) as ${sql.raw(`${alias}(${names})`)}`;
-}
-
-const TEXT_OID = 25;
-
-/** PostgreSQL's binary form of a text[]. The driver's escaping took a third of an invoice page. */
-function textArray(cells: Cell[]): Buffer {
-  const texts = cells.map((cell) => (cell instanceof Date ? cell.toISOString() : cell?.toString()));
-  const most = texts.reduce((sum, text) => sum + 4 + (text ? Buffer.byteLength(text) : 0), 20);
-  const bytes = Buffer.allocUnsafe(most);
-  let at = 0;
-  // Dimensions, whether nulls may occur, element type, length, first index.
-  for (const word of [1, 1, TEXT_OID, texts.length, 1]) at = bytes.writeInt32BE(word, at);
-  for (const text of texts) {
-    const length = text === undefined ? -1 : bytes.write(text, at + 4);
-    at = bytes.writeInt32BE(length, at) + Math.max(length, 0);
-  }
-  return bytes;
 }

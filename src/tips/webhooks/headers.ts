@@ -1,9 +1,9 @@
-import { timedDigest } from "../../delivery/channels/webhook/signature.ts";
+import { legacyDigest } from "../../delivery/channels/webhook/signature.ts";
 import type { Voice } from "../../delivery/voice.ts";
 
 /** What a receiver written for Novatip checks. */
 export const novatipHeaders: Voice["headers"] = ({ payload, secret = "" }, timestamp) => {
-  const digest = timedDigest(secret, timestamp, payload);
+  const digest = legacyDigest(secret, `${timestamp}.${payload}`);
   return {
     "user-agent": "Novatip-Webhook/1.0",
     "x-novatip-timestamp": String(timestamp),

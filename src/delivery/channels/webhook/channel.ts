@@ -4,7 +4,7 @@ import type { Channel, Outcome, Verdict } from "../../channel.ts";
 import { renderDiscord } from "../../messages/discord.ts";
 import { noticeOf, type Voices } from "../../voice.ts";
 import { createWebhookClient, type PostResult } from "./http-client.ts";
-import { secretsOf, standardKey, standardSignature } from "./signature.ts";
+import { secretsOf, standardSignature } from "./signature.ts";
 
 const LONGEST_LOCATION = 500;
 
@@ -33,7 +33,7 @@ export function webhookChannel(settings: Settings, voices: Voices): Channel {
       headers["webhook-id"] = id;
       headers["webhook-timestamp"] = String(timestamp);
       const signatures = secretsOf(message).map((secret) =>
-        standardSignature(standardKey(secret), id, timestamp, payload),
+        standardSignature(secret, id, timestamp, payload),
       );
       if (signatures.length > 0) headers["webhook-signature"] = signatures.join(" ");
       return outcomeOf(await client.post(address, headers, payload), now);

@@ -1,8 +1,18 @@
-import { createHmac, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
+import { LRUCache } from "lru-cache";
 import type { Message } from "../../channel.ts";
+import { hmacWith, type Hmac } from "./hmac.ts";
 
 const PREFIX = "whsec_";
 const BASE64 = /^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}(?:==)?|[A-Za-z0-9+/]{3}=?)?$/;
+
+const hmacs = new LRUCache<string, { legacy: Hmac; standard: Hmac }>({
+  max: 10_000,
+  memoMethod: (secret) => ({
+    legacy: hmacWith(Buffer.from(secret)),
+    standard: hmacWith(standardKey(secret)),
+  }),
+});
 
 export function generateSecret(): string {
   return PREFIX + randomBytes(24).toString("base64");
@@ -13,24 +23,24 @@ export function secretsOf({ secret, previousSecret }: Message): string[] {
   return [secret, previousSecret].filter((each) => each !== undefined);
 }
 
-/** What Novatip's and Jorvi's receivers check. The key is the secret's text, never decoded. */
-export function timedDigest(secret: string, timestamp: number, body: string): string {
-  return createHmac("sha256", secret).update(`${timestamp}.${body}`).digest("hex");
-}
-
-/** The Standard Webhooks key: the bytes that a `whsec_` secret encodes, or any other secret's text. */
-export function standardKey(secret: string): Buffer {
-  const encoded = secret.startsWith(PREFIX) ? secret.slice(PREFIX.length) : "";
-  // Node's decoder skips what it does not know, which would shrink a free-text secret to a weak key.
-  return encoded && BASE64.test(encoded) ? Buffer.from(encoded, "base64") : Buffer.from(secret);
+/** What Novatip's, Jorvi's and ILN's receivers check. The key is the secret's text, never decoded. */
+export function legacyDigest(secret: string, text: string): string {
+  return hmacs.memo(secret).legacy(text, "hex");
 }
 
 /** The `webhook-signature` header. `timestamp` is in Unix seconds. */
 export function standardSignature(
-  key: Buffer,
+  secret: string,
   id: string,
   timestamp: number,
   body: string,
 ): string {
-  return `v1,${createHmac("sha256", key).update(`${id}.${timestamp}.${body}`).digest("base64")}`;
+  return `v1,${hmacs.memo(secret).standard(`${id}.${timestamp}.${body}`, "base64")}`;
+}
+
+/** The bytes that a `whsec_` secret encodes, or any other secret's text. */
+function standardKey(secret: string): Buffer {
+  const encoded = secret.startsWith(PREFIX) ? secret.slice(PREFIX.length) : "";
+  // Node's decoder skips what it does not know, which would shrink a free-text secret to a weak key.
+  return encoded && BASE64.test(encoded) ? Buffer.from(encoded, "base64") : Buffer.from(secret);
 }

@@ -8,7 +8,7 @@ export const delivery = {
     .prefault("5000")
     .describe("The deadline of one attempt, from DNS to the last byte."),
   WEBHOOK_DELIVERY_CONCURRENCY: integer(1, 10_000)
-    .prefault("512")
+    .prefault("2048")
     .describe("Requests in flight per process."),
   WEBHOOK_ENDPOINT_CONCURRENCY: integer(1, 10_000)
     .prefault("16")

@@ -1,0 +1,26 @@
+import { hash } from "node:crypto";
+
+const BLOCK_BYTES = 64;
+const DIGEST_BYTES = 32;
+
+export type Hmac = (text: string, encoding: "hex" | "base64") => string;
+
+/**
+ * HMAC-SHA256 (RFC 2104) with its key prepared once. `createHmac` sets up a native object for each
+ * message, which made signing a sixth of the cost of a delivery.
+ */
+export function hmacWith(key: Buffer): Hmac {
+  const block = new Uint8Array(BLOCK_BYTES);
+  block.set(key.length > BLOCK_BYTES ? hash("sha256", key, "buffer") : key);
+  const innerPad = block.map((byte) => byte ^ 0x36);
+  const outer = Buffer.alloc(BLOCK_BYTES + DIGEST_BYTES);
+  outer.set(block.map((byte) => byte ^ 0x5c));
+
+  return (text, encoding) => {
+    const inner = Buffer.allocUnsafe(BLOCK_BYTES + Buffer.byteLength(text));
+    inner.set(innerPad);
+    inner.write(text, BLOCK_BYTES);
+    outer.write(hash("sha256", inner, "binary"), BLOCK_BYTES, "binary");
+    return hash("sha256", outer, encoding);
+  };
+}
