@@ -18,8 +18,8 @@ const POSTGRES_EPOCH = Date.UTC(2000, 0, 1);
 const TEXT: Encoding = {
   type: "text",
   oid: 25,
-  bytesFor: (value) => Buffer.byteLength(value.toString()),
-  write: (bytes, value, at) => at + bytes.write(value.toString(), at),
+  bytesFor: (value) => Buffer.byteLength(textOf(value)),
+  write: (bytes, value, at) => at + bytes.write(textOf(value), at),
 };
 
 const ENCODINGS: Encoding[] = [
@@ -51,11 +51,12 @@ const ENCODINGS: Encoding[] = [
 ];
 
 /**
- * An array of `type` in PostgreSQL's binary form, which neither side has to escape or parse. A type
- * with no encoding here travels as text, and is cast.
+ * An array of `type` in PostgreSQL's binary form, which neither side has to escape or parse. Strings,
+ * and types with no encoding here, travel as text and are cast.
  */
 export function arrayParameter(type: string, cells: Cell[]): RawBuilder<unknown> {
-  const encoding = ENCODINGS.find((each) => each.type === type) ?? TEXT;
+  const isText = cells.some((cell) => typeof cell === "string");
+  const encoding = ENCODINGS.find((each) => each.type === type && !isText) ?? TEXT;
   let size = 20 + 4 * cells.length;
   for (const cell of cells)
     if (cell !== null && cell !== undefined) size += encoding.bytesFor(cell);
@@ -71,4 +72,8 @@ export function arrayParameter(type: string, cells: Cell[]): RawBuilder<unknown>
     at = end;
   }
   return sql`${bytes}::${sql.raw(encoding.type)}[]::${sql.raw(type)}[]`;
+}
+
+function textOf(value: Value): string {
+  return value instanceof Date ? value.toISOString() : value.toString();
 }
