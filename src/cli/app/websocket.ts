@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import pLimit from "p-limit";
@@ -27,12 +26,8 @@ export function serveWebSocket(
   const feed = new Feed(engine.db);
   const clients = new Clients(engine);
   const context = { ...engine, audiences, feed, inTurn: pLimit(CLIENT_QUERIES_AT_ONCE) };
-  mount(server, "", (scope) => {
-    const settings = isOpenToAll(engine.settings)
-      ? admitAll(scope, engine.settings)
-      : engine.settings;
-    socketRoute(scope, { ...context, settings }, clients);
-  });
+  const openToAll = isOpenToAll(engine.settings);
+  mount(server, "", (scope) => socketRoute(scope, { ...context, openToAll }, clients));
   routeUpgrades(server.server, server);
 
   new Gauge({
@@ -50,16 +45,6 @@ export function serveWebSocket(
 function isOpenToAll(settings: Settings): boolean {
   const { INVOICES_OPEN_API: isOpen, NOTIFICATIONS_WS_AUTH_TOKEN: token } = settings;
   return isOpen && token === undefined && isInvoicesAlone(settings);
-}
-
-/** Lends each handshake a shared token, and answers the settings that accept it. */
-function admitAll(scope: Server, settings: Settings): Settings {
-  const token = randomUUID();
-  scope.addHook("onRequest", ({ headers }, _reply, done) => {
-    headers["x-auth-token"] = token;
-    done();
-  });
-  return { ...settings, NOTIFICATIONS_WS_AUTH_TOKEN: token };
 }
 
 /** Serves `/ws` on a second port, where ILN's clients look for it. Answers how to stop listening. */

@@ -9,14 +9,17 @@ export interface Pass {
 }
 
 export interface Credentials {
+  /** Anyone may follow any address. */
+  openToAll: boolean;
   settings: { NOTIFICATIONS_WS_AUTH_TOKEN?: string };
   sessions: { verify(token: string): Promise<{ wallet: string; expiresAt: Date } | undefined> };
 }
 
 export async function passOf(
-  { settings, sessions }: Credentials,
+  { openToAll, settings, sessions }: Credentials,
   request: FastifyRequest<{ Querystring: { token?: string } }>,
 ): Promise<Pass> {
+  if (openToAll) return { mayFollow: () => true };
   const token = [request.query.token, request.headers["x-auth-token"], bearerToken(request)]
     .map((given) => String(given ?? "").trim())
     .find((given) => given !== "");
