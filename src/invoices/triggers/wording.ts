@@ -1,6 +1,6 @@
 import type { TokenInfo } from "../../chain/contracts/token-info.ts";
 import { formatAmount } from "../../platform/amount.ts";
-import { SECOND } from "../../platform/clock.ts";
+import { readableTime, SECOND } from "../../platform/clock.ts";
 import type { Invoice } from "../state/invoice.ts";
 import type { Actor, Trigger } from "./payload.ts";
 
@@ -36,7 +36,7 @@ export function messagesOf(
     payer: `Invoice ${it}, addressed to you, ${news}.${askOfPayer}`,
     lp: `Invoice ${it}, which you funded, ${news}.`,
   });
-  const due = (): string => timeOf(invoice.dueDate);
+  const due = (): string => readableTime(new Date(invoice.dueDate * SECOND));
   const pleasePay = (): string =>
     ` Please pay ${inToken(invoice.amount - invoice.amountPaid, token)}`;
 
@@ -56,9 +56,4 @@ export function messagesOf(
     case "invoice_overdue":
       return to(`has been overdue since ${due()}`, `${pleasePay()} now.`);
   }
-}
-
-function timeOf(seconds: number): string {
-  const iso = new Date(seconds * SECOND).toISOString();
-  return `${iso.slice(0, 10)} at ${iso.slice(11, 16)} UTC`;
 }
