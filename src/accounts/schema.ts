@@ -1,5 +1,3 @@
-import type { Migration } from "../platform/database/migrate.ts";
-
 declare module "../platform/database/database.ts" {
   interface Tables {
     /** Deleting a row ends its sessions: an id is never used again, even for the same wallet. */
@@ -8,22 +6,19 @@ declare module "../platform/database/database.ts" {
   }
 }
 
-export const accountsMigration: Migration = {
-  name: "accounts",
-  statements: `
-    create table accounts (
-      id text collate "C" primary key,
-      wallet text not null unique,
-      created_at timestamptz not null,
-      signed_in_at timestamptz
-    );
+export const accountsSchema = `
+  create table accounts (
+    id text collate "C" primary key,
+    wallet text not null unique,
+    created_at timestamptz not null,
+    signed_in_at timestamptz
+  );
 
-    create table challenges (
-      nonce text primary key,
-      wallet text not null,
-      issued_at timestamptz not null,
-      expires_at timestamptz not null
-    );
-    create index challenges_by_wallet on challenges (wallet);
-    create index challenges_by_expiry on challenges (expires_at)`,
-};
+  create table challenges (
+    nonce text primary key,
+    wallet text not null,
+    issued_at timestamptz not null,
+    expires_at timestamptz not null
+  );
+  create index challenges_by_wallet on challenges (wallet);
+  create index challenges_by_expiry on challenges (expires_at)`;

@@ -1,5 +1,4 @@
 import type { Generated } from "kysely";
-import type { Migration } from "../platform/database/migrate.ts";
 
 export interface StreamTable {
   name: string;
@@ -27,37 +26,34 @@ declare module "../platform/database/database.ts" {
   }
 }
 
-export const chainMigration: Migration = {
-  name: "chain",
-  statements: `
-    create table chain_streams (
-      name text primary key,
-      contract_id text not null,
-      created_at timestamptz not null,
-      cursor text,
-      lease_holder text,
-      leased_until timestamptz,
-      cursor_ledger integer,
-      cursor_closed_at timestamptz,
-      head_ledger integer,
-      polled_at timestamptz,
-      last_error text,
-      undecoded_events integer not null default 0
-    );
+export const chainSchema = `
+  create table chain_streams (
+    name text primary key,
+    contract_id text not null,
+    created_at timestamptz not null,
+    cursor text,
+    lease_holder text,
+    leased_until timestamptz,
+    cursor_ledger integer,
+    cursor_closed_at timestamptz,
+    head_ledger integer,
+    polled_at timestamptz,
+    last_error text,
+    undecoded_events integer not null default 0
+  );
 
-    create table chain_gaps (
-      stream text not null references chain_streams on delete cascade,
-      from_ledger integer not null,
-      to_ledger integer not null,
-      found_at timestamptz not null,
-      primary key (stream, from_ledger, to_ledger)
-    );
+  create table chain_gaps (
+    stream text not null references chain_streams on delete cascade,
+    from_ledger integer not null,
+    to_ledger integer not null,
+    found_at timestamptz not null,
+    primary key (stream, from_ledger, to_ledger)
+  );
 
-    create table undecoded_events (
-      stream text not null references chain_streams on delete cascade,
-      id text collate "C" not null,
-      event text not null,
-      reason text not null,
-      primary key (stream, id)
-    )`,
-};
+  create table undecoded_events (
+    stream text not null references chain_streams on delete cascade,
+    id text collate "C" not null,
+    event text not null,
+    reason text not null,
+    primary key (stream, id)
+  )`;

@@ -1,34 +1,30 @@
-import { billingMigration } from "../billing/schema.ts";
-import { billingEventsMigration } from "../billing/events/schema.ts";
-import { chainMigration } from "../chain/schema.ts";
-import { apiKeysMigration } from "../accounts/api-keys/schema.ts";
-import { accountsMigration } from "../accounts/schema.ts";
-import { preferencesMigration } from "../delivery/preferences/schema.ts";
-import { deliveryCountsMigration, requeuesMigration } from "../delivery/admin/schema.ts";
-import { deliveryMigration } from "../delivery/schema.ts";
-import { invoicesMigration } from "../invoices/schema.ts";
-import { installationMigration } from "../platform/database/installation.ts";
+import { apiKeysSchema } from "../accounts/api-keys/schema.ts";
+import { accountsSchema } from "../accounts/schema.ts";
+import { billingEventsSchema } from "../billing/events/schema.ts";
+import { billingSchema } from "../billing/schema.ts";
+import { chainSchema } from "../chain/schema.ts";
+import { operatorSchema } from "../delivery/admin/schema.ts";
+import { preferencesSchema } from "../delivery/preferences/schema.ts";
+import { deliverySchema } from "../delivery/schema.ts";
+import { invoicesSchema } from "../invoices/schema.ts";
+import { installationSchema } from "../platform/database/installation.ts";
 import type { Migration } from "../platform/database/migrate.ts";
-import { booksMigration } from "../tips/books/schema.ts";
-import { creatorsMigration } from "../tips/creators/schema.ts";
-import { importMigration } from "../tips/import/schema.ts";
-import { notificationsMigration } from "../tips/notifications/schema.ts";
+import { booksSchema } from "../tips/books/schema.ts";
+import { creatorsSchema } from "../tips/creators/schema.ts";
+import { importSchema } from "../tips/import/schema.ts";
+import { notificationsSchema } from "../tips/notifications/schema.ts";
 
 /** In the order in which they apply. A released migration never changes; add a new one. */
 export const migrations: Migration[] = [
-  installationMigration,
-  accountsMigration,
-  deliveryMigration,
-  preferencesMigration,
-  chainMigration,
-  creatorsMigration,
-  booksMigration,
-  requeuesMigration,
-  notificationsMigration,
-  invoicesMigration,
-  deliveryCountsMigration,
-  apiKeysMigration,
-  billingEventsMigration,
-  billingMigration,
-  importMigration,
+  named("installation", installationSchema),
+  named("accounts", accountsSchema, apiKeysSchema),
+  named("chain", chainSchema),
+  named("delivery", deliverySchema, preferencesSchema, operatorSchema),
+  named("tips", creatorsSchema, booksSchema, notificationsSchema, importSchema),
+  named("billing", billingEventsSchema, billingSchema),
+  named("invoices", invoicesSchema),
 ];
+
+function named(name: string, ...schemas: string[]): Migration {
+  return { name, statements: schemas.join(";") };
+}

@@ -1,5 +1,4 @@
 import type { Generated } from "kysely";
-import type { Migration } from "../platform/database/migrate.ts";
 import type { Sealed } from "../platform/secrets/vault.ts";
 
 export const CHANNEL_NAMES = ["webhook", "email", "sms"] as const;
@@ -102,95 +101,92 @@ declare module "../platform/database/database.ts" {
 }
 
 // The tables that grow with each event have no foreign keys: checking one costs more than the row.
-export const deliveryMigration: Migration = {
-  name: "delivery",
-  statements: `
-    create table event_counter (last_seq bigint not null);
-    insert into event_counter values (0);
+export const deliverySchema = `
+  create table event_counter (last_seq bigint not null);
+  insert into event_counter values (0);
 
-    create table events (
-      seq bigint primary key,
-      created_at timestamptz not null,
-      product text collate "C" not null,
-      recipient text collate "C" not null,
-      type text collate "C" not null,
-      id text collate "C" not null,
-      payload text not null
-    );
-    create index events_by_recipient on events (recipient, seq);
+  create table events (
+    seq bigint primary key,
+    created_at timestamptz not null,
+    product text collate "C" not null,
+    recipient text collate "C" not null,
+    type text collate "C" not null,
+    id text collate "C" not null,
+    payload text not null
+  );
+  create index events_by_recipient on events (recipient, seq);
 
-    create table endpoints (
-      id integer generated always as identity primary key,
-      public_id text collate "C" not null unique,
-      product text collate "C" not null,
-      recipient text collate "C" not null,
-      channel text collate "C" not null,
-      address text not null,
-      secret text,
-      previous_secret text,
-      previous_secret_until timestamptz,
-      format text,
-      event_types text[] collate "C" not null,
-      fallback boolean not null default false,
-      confirmed boolean not null default true,
-      notices_via text,
-      paused_by text,
-      not_before timestamptz,
-      failing_since timestamptz,
-      failure_noticed_at timestamptz,
-      created_at timestamptz not null,
-      updated_at timestamptz not null
-    );
-    create index endpoints_by_recipient on endpoints (recipient, product);
+  create table endpoints (
+    id integer generated always as identity primary key,
+    public_id text collate "C" not null unique,
+    product text collate "C" not null,
+    recipient text collate "C" not null,
+    channel text collate "C" not null,
+    address text not null,
+    secret text,
+    previous_secret text,
+    previous_secret_until timestamptz,
+    format text,
+    event_types text[] collate "C" not null,
+    fallback boolean not null default false,
+    confirmed boolean not null default true,
+    notices_via text,
+    paused_by text,
+    not_before timestamptz,
+    failing_since timestamptz,
+    failure_noticed_at timestamptz,
+    created_at timestamptz not null,
+    updated_at timestamptz not null
+  );
+  create index endpoints_by_recipient on endpoints (recipient, product);
 
-    -- A first lease changes no indexed column, and pages keep room for it, so it writes no index.
-    create table deliveries (
-      event_seq bigint not null,
-      queued_at timestamptz not null,
-      due_at timestamptz not null,
-      leased_until timestamptz,
-      settled_at timestamptz,
-      digest_seq bigint,
-      endpoint_id integer not null,
-      version integer not null default 0,
-      attempts smallint not null default 0,
-      backlog boolean not null default false,
-      channel text collate "C" not null,
-      state text collate "C" not null default 'ready',
-      reason text,
-      last_error text,
-      primary key (event_seq, endpoint_id)
-    ) with (
-      fillfactor = 60,
-      autovacuum_vacuum_scale_factor = 0.01,
-      autovacuum_vacuum_threshold = 10000
-    );
-    create index deliveries_ready on deliveries (channel, endpoint_id, backlog, event_seq)
-      where state = 'ready';
-    create index deliveries_waiting on deliveries (due_at) where state = 'waiting';
-    create index deliveries_stuck on deliveries (endpoint_id, state, event_seq)
-      where state in ('waiting', 'held', 'failed');
-    create index deliveries_held on deliveries (due_at) where state = 'held';
-    create index deliveries_settled on deliveries (state, settled_at) where settled_at is not null;
+  -- A first lease changes no indexed column, and pages keep room for it, so it writes no index.
+  create table deliveries (
+    event_seq bigint not null,
+    queued_at timestamptz not null,
+    due_at timestamptz not null,
+    leased_until timestamptz,
+    settled_at timestamptz,
+    digest_seq bigint,
+    endpoint_id integer not null,
+    version integer not null default 0,
+    attempts smallint not null default 0,
+    backlog boolean not null default false,
+    channel text collate "C" not null,
+    state text collate "C" not null default 'ready',
+    reason text,
+    last_error text,
+    primary key (event_seq, endpoint_id)
+  ) with (
+    fillfactor = 60,
+    autovacuum_vacuum_scale_factor = 0.01,
+    autovacuum_vacuum_threshold = 10000
+  );
+  create index deliveries_ready on deliveries (channel, endpoint_id, backlog, event_seq)
+    where state = 'ready';
+  create index deliveries_waiting on deliveries (due_at) where state = 'waiting';
+  create index deliveries_stuck on deliveries (endpoint_id, state, event_seq)
+    where state in ('waiting', 'held', 'failed');
+  create index deliveries_held on deliveries (due_at) where state = 'held';
+  create index deliveries_settled on deliveries (state, settled_at) where settled_at is not null;
 
-    create table channel_problems (
-      channel text primary key,
-      problem text not null,
-      since timestamptz not null
-    );
+  create table channel_problems (
+    channel text primary key,
+    problem text not null,
+    since timestamptz not null
+  );
 
-    create table attempts (
-      id bigint generated always as identity,
-      event_seq bigint,
-      attempted_at timestamptz not null,
-      endpoint_id integer not null,
-      duration_ms integer not null,
-      number smallint not null,
-      status_code smallint,
-      success boolean not null,
-      response text,
-      primary key (endpoint_id, id)
-    );
-    create index attempts_failed on attempts (endpoint_id, id) where not success;
-    create index attempts_by_age on attempts (success, attempted_at)`,
-};
+  create table attempts (
+    id bigint generated always as identity,
+    event_seq bigint,
+    attempted_at timestamptz not null,
+    endpoint_id integer not null,
+    duration_ms integer not null,
+    number smallint not null,
+    status_code smallint,
+    success boolean not null,
+    response text,
+    primary key (endpoint_id, id)
+  );
+  create index attempts_failed on attempts (endpoint_id, id) where not success;
+  create index attempts_by_age on attempts (success, attempted_at)`;

@@ -1,5 +1,3 @@
-import type { Migration } from "../../platform/database/migrate.ts";
-
 declare module "../../platform/database/database.ts" {
   interface Tables {
     apiKeys: {
@@ -15,17 +13,14 @@ declare module "../../platform/database/database.ts" {
   }
 }
 
-export const apiKeysMigration: Migration = {
-  name: "api-keys",
-  statements: `
-    create table api_keys (
-      id text collate "C" primary key,
-      account_id text collate "C" not null references accounts on delete cascade,
-      name text not null,
-      digest text collate "C" not null unique,
-      last_four text not null,
-      created_at timestamptz not null,
-      last_used_at timestamptz
-    );
-    create index api_keys_by_account on api_keys (account_id)`,
-};
+export const apiKeysSchema = `
+  create table api_keys (
+    id text collate "C" primary key,
+    account_id text collate "C" not null references accounts on delete cascade,
+    name text not null,
+    digest text collate "C" not null unique,
+    last_four text not null,
+    created_at timestamptz not null,
+    last_used_at timestamptz
+  );
+  create index api_keys_by_account on api_keys (account_id)`;

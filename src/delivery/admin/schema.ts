@@ -1,5 +1,4 @@
 import type { Generated } from "kysely";
-import type { Migration } from "../../platform/database/migrate.ts";
 
 declare module "../../platform/database/database.ts" {
   interface Tables {
@@ -17,31 +16,24 @@ declare module "../../platform/database/database.ts" {
   }
 }
 
-export const requeuesMigration: Migration = {
-  name: "requeues",
-  statements: `
-    create table requeues (
-      id bigint generated always as identity primary key,
-      requeued_at timestamptz not null,
-      role text not null,
-      name text not null,
-      delivery_ids text[] not null
-    )`,
-};
+export const operatorSchema = `
+  create table requeues (
+    id bigint generated always as identity primary key,
+    requeued_at timestamptz not null,
+    role text not null,
+    name text not null,
+    delivery_ids text[] not null
+  );
 
-export const deliveryCountsMigration: Migration = {
-  name: "delivery counts",
-  statements: `
-    create table delivery_counts (
-      hour timestamptz not null,
-      product text collate "C" not null,
-      channel text collate "C" not null,
-      type text collate "C" not null,
-      delivered bigint not null,
-      failed bigint not null,
-      primary key (hour, product, channel, type)
-    );
+  create table delivery_counts (
+    hour timestamptz not null,
+    product text collate "C" not null,
+    channel text collate "C" not null,
+    type text collate "C" not null,
+    delivered bigint not null,
+    failed bigint not null,
+    primary key (hour, product, channel, type)
+  );
 
-    create table delivery_tally (counted_to timestamptz not null);
-    insert into delivery_tally values ('epoch')`,
-};
+  create table delivery_tally (counted_to timestamptz not null);
+  insert into delivery_tally values ('epoch')`;

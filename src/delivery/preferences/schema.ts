@@ -1,5 +1,4 @@
 import type { JSONColumnType } from "kysely";
-import type { Migration } from "../../platform/database/migrate.ts";
 import type { Override, Preferences } from "./preferences.ts";
 import type { QuietHours } from "./times.ts";
 
@@ -20,25 +19,22 @@ declare module "../../platform/database/database.ts" {
   }
 }
 
-export const preferencesMigration: Migration = {
-  name: "preferences",
-  statements: `
-    create table preferences (
-      recipient text collate "C" not null,
-      product text collate "C" not null,
-      channels jsonb not null,
-      overrides jsonb not null,
-      channels_by_type jsonb not null,
-      frequency text not null,
-      quiet_hours jsonb,
-      updated_at timestamptz not null,
-      primary key (recipient, product)
-    );
+export const preferencesSchema = `
+  create table preferences (
+    recipient text collate "C" not null,
+    product text collate "C" not null,
+    channels jsonb not null,
+    overrides jsonb not null,
+    channels_by_type jsonb not null,
+    frequency text not null,
+    quiet_hours jsonb,
+    updated_at timestamptz not null,
+    primary key (recipient, product)
+  );
 
-    create table quotas (
-      key text collate "C" primary key,
-      ends_at timestamptz not null,
-      tickets text[] not null
-    );
-    create index quotas_by_end on quotas (ends_at)`,
-};
+  create table quotas (
+    key text collate "C" primary key,
+    ends_at timestamptz not null,
+    tickets text[] not null
+  );
+  create index quotas_by_end on quotas (ends_at)`;

@@ -2,18 +2,14 @@ import { sql } from "kysely";
 import { OperatorError } from "../operator-error.ts";
 import type { Sealed, Vault } from "../secrets/vault.ts";
 import type { Db } from "./database.ts";
-import type { Migration } from "./migrate.ts";
 
-export const installationMigration: Migration = {
-  name: "installation",
-  statements: `
-    create table installation (
-      only_row boolean primary key default true check (only_row),
-      network_passphrase text not null,
-      key_check text not null,
-      serving_key_check text
-    )`,
-};
+export const installationSchema = `
+  create table installation (
+    only_row boolean primary key default true check (only_row),
+    network_passphrase text not null,
+    key_check text not null,
+    serving_key_check text
+  )`;
 
 export interface Keyed {
   db: Db;

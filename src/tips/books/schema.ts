@@ -1,5 +1,4 @@
 import type { Generated } from "kysely";
-import type { Migration } from "../../platform/database/migrate.ts";
 import type { Basis } from "./shares.ts";
 
 interface TipTable {
@@ -65,94 +64,91 @@ declare module "../../platform/database/database.ts" {
 }
 
 // Tips and rollups have no foreign keys: checking one costs more than writing the row.
-export const booksMigration: Migration = {
-  name: "books",
-  statements: `
-    create table tips (
-      ledger_at timestamptz not null,
-      ledger integer not null,
-      book integer,
-      message_hidden boolean not null default false,
-      payment boolean not null default false,
-      event_id text collate "C" primary key,
-      public_id text collate "C",
-      tx_hash text not null,
-      jar_id text collate "C" not null,
-      jar_owner text collate "C",
-      unclaimed_jar text collate "C",
-      supporter text collate "C" not null,
-      other_token text collate "C",
-      amount numeric not null,
-      fee numeric not null,
-      basis text collate "C" not null,
-      payees text[] collate "C" not null,
-      paid text[] not null,
-      held text[],
-      message text not null
-    );
-    create index tips_by_book on tips (book, event_id)
-      where book is not null and other_token is null and not payment;
-    create index payments_by_book on tips (book, event_id)
-      where book is not null and other_token is null and payment;
-    create index tips_unclaimed on tips (unclaimed_jar) where unclaimed_jar is not null;
-    create unique index tips_by_public_id on tips (public_id) where public_id is not null;
+export const booksSchema = `
+  create table tips (
+    ledger_at timestamptz not null,
+    ledger integer not null,
+    book integer,
+    message_hidden boolean not null default false,
+    payment boolean not null default false,
+    event_id text collate "C" primary key,
+    public_id text collate "C",
+    tx_hash text not null,
+    jar_id text collate "C" not null,
+    jar_owner text collate "C",
+    unclaimed_jar text collate "C",
+    supporter text collate "C" not null,
+    other_token text collate "C",
+    amount numeric not null,
+    fee numeric not null,
+    basis text collate "C" not null,
+    payees text[] collate "C" not null,
+    paid text[] not null,
+    held text[],
+    message text not null
+  );
+  create index tips_by_book on tips (book, event_id)
+    where book is not null and other_token is null and not payment;
+  create index payments_by_book on tips (book, event_id)
+    where book is not null and other_token is null and payment;
+  create index tips_unclaimed on tips (unclaimed_jar) where unclaimed_jar is not null;
+  create unique index tips_by_public_id on tips (public_id) where public_id is not null;
 
-    create table past_tips (contract_id text not null, retired_at timestamptz not null, like tips);
-    create index past_tips_by_event on past_tips (event_id);
+  create table past_tips (contract_id text not null, retired_at timestamptz not null, like tips);
+  create index past_tips_by_event on past_tips (event_id);
 
-    -- Rollup pages keep room for the next version of each row, so that an update writes no index.
-    create table book_totals (
-      book integer primary key,
-      tip_count bigint not null,
-      supporters bigint not null,
-      by_breakdown bigint not null,
-      by_splits bigint not null,
-      by_transfers bigint not null,
-      by_estimate bigint not null,
-      by_unknown bigint not null,
-      amount numeric not null,
-      fees numeric not null
-    ) with (fillfactor = 50);
+  -- Rollup pages keep room for the next version of each row, so that an update writes no index.
+  create table book_totals (
+    book integer primary key,
+    tip_count bigint not null,
+    supporters bigint not null,
+    by_breakdown bigint not null,
+    by_splits bigint not null,
+    by_transfers bigint not null,
+    by_estimate bigint not null,
+    by_unknown bigint not null,
+    amount numeric not null,
+    fees numeric not null
+  ) with (fillfactor = 50);
 
-    create table book_days (
-      book integer not null,
-      day date not null,
-      tip_count bigint not null,
-      amount numeric not null,
-      primary key (book, day)
-    ) with (fillfactor = 50);
+  create table book_days (
+    book integer not null,
+    day date not null,
+    tip_count bigint not null,
+    amount numeric not null,
+    primary key (book, day)
+  ) with (fillfactor = 50);
 
-    create table book_supporters (
-      tip_count bigint not null,
-      book integer not null,
-      supporter text collate "C" not null,
-      amount numeric not null,
-      primary key (book, supporter)
-    );
-    create index book_supporters_ranked on book_supporters (book, amount desc, supporter);
+  create table book_supporters (
+    tip_count bigint not null,
+    book integer not null,
+    supporter text collate "C" not null,
+    amount numeric not null,
+    primary key (book, supporter)
+  );
+  create index book_supporters_ranked on book_supporters (book, amount desc, supporter);
 
-    create table book_collaborators (
-      book integer not null,
-      payee text collate "C" not null,
-      paid numeric not null,
-      held numeric not null,
-      primary key (book, payee)
-    ) with (fillfactor = 50);
+  create table book_collaborators (
+    book integer not null,
+    payee text collate "C" not null,
+    paid numeric not null,
+    held numeric not null,
+    primary key (book, payee)
+  ) with (fillfactor = 50);
 
-    create table book_other_tokens (
-      book integer not null,
-      token text collate "C" not null,
-      tip_count bigint not null,
-      amount numeric not null,
-      primary key (book, token)
-    ) with (fillfactor = 50);
+  create table book_other_tokens (
+    book integer not null,
+    token text collate "C" not null,
+    tip_count bigint not null,
+    amount numeric not null,
+    primary key (book, token)
+  ) with (fillfactor = 50);
 
-    create table earnings (
-      payee text collate "C" not null,
-      jar_id text collate "C" not null,
-      other_token text collate "C" not null,
-      paid numeric not null,
-      held numeric not null,
-      primary key (payee, jar_id, other_token)
-    ) with (fillfactor = 50)`,
-};
+  create table earnings (
+    payee text collate "C" not null,
+    jar_id text collate "C" not null,
+    other_token text collate "C" not null,
+    paid numeric not null,
+    held numeric not null,
+    primary key (payee, jar_id, other_token)
+  ) with (fillfactor = 50)`;

@@ -1,6 +1,5 @@
 import type { Generated, JSONColumnType } from "kysely";
 import type { Split } from "../../chain/contracts/tip-splitter.ts";
-import type { Migration } from "../../platform/database/migrate.ts";
 import type { Jar } from "../jars/jar.ts";
 
 export interface CreatorTable {
@@ -31,44 +30,41 @@ declare module "../../platform/database/database.ts" {
   }
 }
 
-export const creatorsMigration: Migration = {
-  name: "creators",
-  statements: `
-    create table creators (
-      id text collate "C" primary key references accounts on delete cascade,
-      book integer generated always as identity unique,
-      wallet text collate "C" not null unique,
-      slug text collate "C" not null unique,
-      jar_id text collate "C" not null,
-      display_name text,
-      bio text,
-      avatar_url text,
-      splits jsonb not null default '[]',
-      claimed_at timestamptz,
-      renamed_at timestamptz,
-      created_at timestamptz not null,
-      updated_at timestamptz not null
-    );
-    create index creators_by_jar on creators (jar_id);
-    create index creators_unclaimed on creators (book) where claimed_at is null;
+export const creatorsSchema = `
+  create table creators (
+    id text collate "C" primary key references accounts on delete cascade,
+    book integer generated always as identity unique,
+    wallet text collate "C" not null unique,
+    slug text collate "C" not null unique,
+    jar_id text collate "C" not null,
+    display_name text,
+    bio text,
+    avatar_url text,
+    splits jsonb not null default '[]',
+    claimed_at timestamptz,
+    renamed_at timestamptz,
+    created_at timestamptz not null,
+    updated_at timestamptz not null
+  );
+  create index creators_by_jar on creators (jar_id);
+  create index creators_unclaimed on creators (book) where claimed_at is null;
 
-    create table slug_holds (
-      slug text collate "C" primary key,
-      previous_owner text collate "C" references creators on delete set null,
-      released_at timestamptz not null
-    );
-    create index slug_holds_by_owner on slug_holds (previous_owner);
+  create table slug_holds (
+    slug text collate "C" primary key,
+    previous_owner text collate "C" references creators on delete set null,
+    released_at timestamptz not null
+  );
+  create index slug_holds_by_owner on slug_holds (previous_owner);
 
-    create table jars (
-      id text collate "C" primary key,
-      event_id text collate "C" not null,
-      owner text collate "C",
-      owner_read_at integer,
-      owner_assumed_from text collate "C",
-      past_owners jsonb not null,
-      splits jsonb,
-      splits_since text collate "C" not null,
-      splits_read_at integer,
-      splits_assumed_from text collate "C"
-    )`,
-};
+  create table jars (
+    id text collate "C" primary key,
+    event_id text collate "C" not null,
+    owner text collate "C",
+    owner_read_at integer,
+    owner_assumed_from text collate "C",
+    past_owners jsonb not null,
+    splits jsonb,
+    splits_since text collate "C" not null,
+    splits_read_at integer,
+    splits_assumed_from text collate "C"
+  )`;

@@ -1,5 +1,3 @@
-import type { Migration } from "../../platform/database/migrate.ts";
-
 /** An imported tip is known by its public id. Only one that was indexed here first has a row. */
 export type ImportedKind = "creator" | "webhook" | "notification" | "tip";
 
@@ -13,14 +11,11 @@ declare module "../../platform/database/database.ts" {
   }
 }
 
-export const importMigration: Migration = {
-  name: "import",
-  statements: `
-    create table imported_rows (
-      kind text collate "C" not null,
-      id text collate "C" not null,
-      version text not null,
-      local_id text collate "C" not null,
-      primary key (kind, id)
-    )`,
-};
+export const importSchema = `
+  create table imported_rows (
+    kind text collate "C" not null,
+    id text collate "C" not null,
+    version text not null,
+    local_id text collate "C" not null,
+    primary key (kind, id)
+  )`;
