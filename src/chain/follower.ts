@@ -3,7 +3,7 @@ import type { Db } from "../platform/database/database.ts";
 import type { Log } from "../platform/log.ts";
 import type { Job } from "../platform/loop.ts";
 import type { ChainEvent } from "./chain-event.ts";
-import { type EventPage, EventSource } from "./event-source.ts";
+import { type EventPage, EventSource, type Gap } from "./event-source.ts";
 import type { Restart } from "./rewind.ts";
 import type { Rpc } from "./rpc.ts";
 import { progressReport, publicReason } from "./status.ts";
@@ -24,8 +24,11 @@ export interface Indexer<Event, Page> {
   contractId: string;
   /** Answers undefined for an event of no interest, and throws for a malformed one. */
   decode(event: ChainEvent): Event | undefined;
-  /** Reads from the chain, outside any transaction, once the previous page has committed. */
-  prepare(events: Event[], signal: AbortSignal): Promise<Page>;
+  /**
+   * Reads from the chain, outside any transaction, once the previous page has committed. `newGap`
+   * lies just before the events, and is not stored until they are.
+   */
+  prepare(events: Event[], signal: AbortSignal, newGap?: Gap): Promise<Page>;
   /** Commits with the cursor. It must ignore what it already has, and take older events late. */
   store(tx: Db, page: Page): Promise<void>;
 }
@@ -165,7 +168,7 @@ export class Follower<Event, Page> implements Job {
     signal: AbortSignal,
   ): Promise<boolean> {
     const { indexer, log } = this.#options;
-    const saved = await this.#commit(events, signal, async (tx) => {
+    const saved = await this.#commit({ events, gap }, signal, async (tx) => {
       if (!(await this.#stream.moveCursor(tx, turn.savedCursor, cursor, report))) return false;
       if (gap) await this.#stream.recordGap(tx, gap);
       await keepUndecoded(tx, indexer.name, undecoded);
@@ -195,7 +198,7 @@ export class Follower<Event, Page> implements Job {
     const failed = new Set(undecoded.map(({ event }) => event));
     const ids = kept.filter((event) => !failed.has(event)).map(({ id }) => id);
     if (ids.length > 0) {
-      await this.#commit(events, signal, async (tx) => {
+      await this.#commit({ events }, signal, async (tx) => {
         await forgetUndecoded(tx, indexer.name, ids);
         return true;
       });
@@ -208,13 +211,13 @@ export class Follower<Event, Page> implements Job {
 
   /** `store` comes last: publishing takes a lock that every other publisher then waits for. */
   async #commit(
-    events: Event[],
+    { events, gap }: { events: Event[]; gap?: Gap },
     signal: AbortSignal,
     begin: (tx: Db) => Promise<boolean>,
   ): Promise<boolean> {
     const { db, indexer } = this.#options;
     if (events.length === 0) return db.transaction().execute(begin);
-    const page = await indexer.prepare(events, signal);
+    const page = await indexer.prepare(events, signal, gap);
     return db.transaction().execute(async (tx) => {
       if (!(await begin(tx))) return false;
       await indexer.store(tx, page);

@@ -86,6 +86,25 @@ describe.each([1, 100])("in pages of %i", (pageSize) => {
     expect([await totalOf(app, me), await totalOf(app, stranger)]).toEqual(["1", "0"]);
   });
 
+  test.each([1, 2])("a transfer corrects an owner assumed at %i renames", async (renames) => {
+    const { splitter, catchUp, slug, jarId, me, owner, tip } = await scene();
+    const buyer = await app.signIn();
+    const idAfter = (count: number) => jarId + "x".repeat(count);
+    await claim(app, me, slug);
+    splitter.seedJar({ jarId, owner });
+    for (let count = 0; count < renames; count++) {
+      tip(1n, { jarId: idAfter(count) });
+      splitter.renameJar(idAfter(count), idAfter(count + 1));
+    }
+    tip(20n, { jarId: idAfter(renames) });
+    splitter.transferJar(idAfter(renames), buyer.wallet.address);
+    tip(300n, { jarId: idAfter(renames) });
+    app.chain.closeLedger();
+    await claim(app, buyer, idAfter(renames).slice(1));
+    await catchUp(pageSize);
+    expect([await totalOf(app, me), await totalOf(app, buyer)]).toEqual([`2${renames}`, "300"]);
+  });
+
   test.each(["at once", "later"])("a deleted jar made again %s has no old tip", async (when) => {
     const { splitter, catchUp, slug, jarId, me, owner, tip } = await scene();
     splitter.seedJar({ jarId, owner: someWallet() });

@@ -130,7 +130,7 @@ test("finds a jar whose registration the contract did not announce", async () =>
   }
 });
 
-test("asks again about jars whose changes may lie in a gap", async () => {
+test.each(["before", "with"])("asks again about jars after a gap found %s a tip", async (when) => {
   const old = await startApp({}, { generation: "B" });
   onTestFinished(() => old.close());
   const { splitter, chain } = old;
@@ -145,7 +145,7 @@ test("asks again about jars whose changes may lie in a gap", async () => {
   for (const { jarId } of [sold, quiet]) splitter.transferJar(jarId, someWallet());
   for (let ledgers = 0; ledgers < 3; ledgers++) chain.closeLedger();
   chain.forgetBefore(chain.latestLedger);
-  await old.index();
+  if (when === "before") await old.index();
 
   for (const { jarId } of [resplit, sold, soldLater]) {
     splitter.tip({ from: someWallet(), jarId, amount: 100n });

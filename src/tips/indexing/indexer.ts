@@ -1,7 +1,6 @@
 import { Counter, type Registry } from "prom-client";
 import { decodeRecurringEvent } from "../../chain/contracts/recurring.ts";
 import { decodeTipSplitterEvent } from "../../chain/contracts/tip-splitter.ts";
-import type { Gap } from "../../chain/event-source.ts";
 import type { Indexer } from "../../chain/follower.ts";
 import type { Clock } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
@@ -35,7 +34,7 @@ export function tipsIndexer(options: TipsIndexerOptions): Indexer<FollowedEvent,
     name: TIPS_STREAM,
     contractId,
     decode: (event) => decodeTipSplitterEvent(event) ?? decodeRecurringEvent(event),
-    async prepare(events, signal, newGap?: Gap) {
+    async prepare(events, signal, newGap) {
       const own = events.filter((event) => "jarId" in event);
       const page = await preparePage({ db, chain, token, newGap }, own, signal);
       page.settle = await rider?.prepare(events, signal);

@@ -6,7 +6,7 @@ import { storedAmong, type NewTip } from "../books/record.ts";
 import { divideBySplits, type Division } from "../books/shares.ts";
 import { tipsDividedBySplits, type OwnerCorrection } from "../books/spans.ts";
 import { afterGap, lastGap } from "../jars/gaps.ts";
-import type { Jar } from "../jars/jar.ts";
+import { assumedUnder, type Jar } from "../jars/jar.ts";
 import { loadJars } from "../jars/mirror.ts";
 import { collapseRenames, type Rename } from "../jars/rename.ts";
 import { JarTimeline } from "../jars/timeline.ts";
@@ -57,7 +57,7 @@ export async function preparePage(
     tips,
     jars: timeline.changedJars(),
     renames: collapseRenames(timeline.renames),
-    ownerCorrections: timeline.ownerCorrections,
+    ownerCorrections: timeline.ownerCorrections(),
     redivisions: misdivided.flatMap(({ id: eventId }) => {
       const division = divisions.get(eventId);
       return division ? { eventId, division } : [];
@@ -73,6 +73,11 @@ async function timelineOf(
   const jarEvents = events.filter((event) => event.kind !== "tip");
   const ids = new Set([...events.map(({ jarId }) => jarId), ...jarEvents.flatMap(leftUnsaidBy)]);
   const jars = await loadJars(db, [...ids]);
+  const earlierIds = jarEvents.flatMap(({ jarId }) => {
+    const jar = jars.get(jarId);
+    return jar ? assumedUnder(jar).map((span) => span.jarId) : [];
+  });
+  for (const [id, jar] of await loadJars(db, earlierIds)) jars.set(id, jar);
   const gap = newGap ?? (await lastGap(db, events[0]?.ledger));
   for (const [id, jar] of jars) jars.set(id, afterGap(jar, gap));
 

@@ -1,7 +1,17 @@
 import type { ChainJar, Split } from "../../chain/contracts/tip-splitter.ts";
+import type { Span } from "../books/spans.ts";
 
 /** Stands for an owner whom the chain no longer names. It equals no wallet. */
-const UNNAMED_OWNER = "unnamed";
+export const UNNAMED_OWNER = "unnamed";
+
+interface PastOwner {
+  until: string;
+  owner: string | null;
+  renamedTo?: string;
+  endedByGap?: true;
+  /** The jar that came to this id at `until` had these ids before, under an assumed owner. */
+  assumedUnder?: Span[];
+}
 
 /**
  * What we know of one jar id. `get_jar` answers for today, so while the indexer is behind, what it
@@ -18,7 +28,7 @@ export interface Jar {
   /** The first tip that rests on an assumed owner. */
   ownerAssumedFrom: string | null;
   /** Oldest first. They place a tip that is indexed after newer events were. */
-  pastOwners: { until: string; owner: string | null; renamedTo?: string; endedByGap?: true }[];
+  pastOwners: PastOwner[];
   /** Null while nothing has said what they are. */
   splits: Split[] | null;
   /** The event from which `splits` apply. */
@@ -66,6 +76,11 @@ export function ownerBefore(jar: Jar, ledger: number): string | null {
   if (!ownerIsAssumedAt(jar, ledger)) return jar.owner;
   const last = jar.pastOwners.at(-1);
   return last?.endedByGap ? last.owner : UNNAMED_OWNER;
+}
+
+/** The times under earlier ids that rest on the same assumption as the jar's present owner. */
+export function assumedUnder({ pastOwners }: Jar): Span[] {
+  return pastOwners.at(-1)?.assumedUnder ?? [];
 }
 
 export function splitsAreAssumedAt({ splitsReadAt }: Jar, ledger: number): boolean {

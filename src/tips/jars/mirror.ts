@@ -20,6 +20,7 @@ const columns: Columns<Jar> = {
 };
 
 export async function loadJars(db: Db, ids: string[]): Promise<Map<string, Jar>> {
+  if (ids.length === 0) return new Map();
   const { rows } = await sql<Jar>`
     select * from ${lookupSet("wanted", ids, { id: ["text", (id) => id] })}
     join jars using (id)`.execute(db);

@@ -1,10 +1,12 @@
 import type { ChainJar, JarEvent, Split, TipEvent } from "../../chain/contracts/tip-splitter.ts";
 import type { OwnerCorrection, Span } from "../books/spans.ts";
 import {
+  assumedUnder,
   ownerBefore,
   ownerIsAssumedAt,
   splitsAreAssumedAt,
   unknownJar,
+  UNNAMED_OWNER,
   withReading,
   type Jar,
 } from "./jar.ts";
@@ -12,18 +14,25 @@ import type { Rename } from "./rename.ts";
 
 type Moment = Pick<JarEvent, "id" | "ledger">;
 
+/** Whom a jar passes to, and what that rests on if no event names them. */
+interface NextOwner {
+  next: string | null;
+  readAt?: number;
+  assumedUnder?: Span[];
+}
+
 /**
  * The mirror, moved through one page in memory. All of the page's jar events are applied before any
  * of its tips is placed, so that a tip profits from what later events reveal about its time.
  */
 export class JarTimeline {
   readonly renames: Rename[] = [];
-  /** Stored tips whose assumed owner an event has put in doubt, with the owner to give them. */
-  readonly ownerCorrections: OwnerCorrection[] = [];
   /** Stored tips that were divided by splits which came after them. */
   readonly misdivided: Span[] = [];
   readonly #jars: Map<string, Jar>;
   readonly #today: Map<string, ChainJar>;
+  /** One for each span, since a later event of the page may correct a correction. */
+  readonly #corrections = new Map<string, OwnerCorrection>();
   readonly #changed = new Set<string>();
   readonly #pastSplits = new Map<string, (Omit<Span, "jarId"> & { splits: Split[] | null })[]>();
 
@@ -39,6 +48,11 @@ export class JarTimeline {
 
   changedJars(): Jar[] {
     return [...this.#changed].map((id) => this.#jar(id));
+  }
+
+  /** Stored tips whose assumed owner an event has put in doubt, with the owner to give them. */
+  ownerCorrections(): OwnerCorrection[] {
+    return [...this.#corrections.values()];
   }
 
   /** Who owned the jar at this tip. Notes an assumption, so that a later event can correct it. */
@@ -79,7 +93,7 @@ export class JarTimeline {
     const previous = ownerBefore(this.#jar(jarId), event.ledger);
     switch (event.kind) {
       case "jar-created":
-        this.#open(jarId, event, { owner: event.owner });
+        this.#open(jarId, event, { next: event.owner });
         break;
       case "splits-changed":
         this.#changeSplits(jarId, event, event.splits ?? null);
@@ -112,31 +126,30 @@ export class JarTimeline {
     this.#changeSplits(jarId, at, null);
     if (owner !== null) this.renames.push({ jarId, owner, newJarId });
     if (at.id > this.#jar(newJarId).eventId) {
-      this.#open(newJarId, at, { owner, splits, readAt: reading?.ledger });
+      const span = { jarId, from: jar.pastOwners.at(-1)?.until ?? "", until: at.id };
+      const guess = { readAt: reading?.ledger, assumedUnder: [...assumedUnder(jar), span] };
+      this.#open(newJarId, at, { next: owner, ...(assumed && guess) }, splits);
     }
   }
 
   /** A jar begins under an id that was free. */
-  #open(
-    jarId: string,
-    at: Moment,
-    start: { owner: string | null; splits?: Split[] | null; readAt?: number },
-  ): void {
+  #open(jarId: string, at: Moment, owner: NextOwner, splits: Split[] | null = null): void {
     const jar = this.#jar(jarId);
     const previous = ownerIsAssumedAt(jar, at.ledger) ? null : jar.owner;
-    this.#changeOwner(jarId, at, { previous, next: start.owner, readAt: start.readAt });
-    this.#changeSplits(jarId, at, start.splits ?? null);
+    this.#changeOwner(jarId, at, { previous, ...owner });
+    this.#changeSplits(jarId, at, splits);
   }
 
   #changeOwner(
     jarId: string,
     { id: until, ledger }: Moment,
-    change: { previous: string | null; next: string | null; readAt?: number; renamedTo?: string },
+    change: NextOwner & { previous: string | null; renamedTo?: string },
   ): void {
     const { previous: owner, next, readAt = null, renamedTo } = change;
+    this.#correctEarlierIds(this.#jar(jarId), ledger, owner);
     const jar = this.#jar(jarId);
     if (ownerIsAssumedAt(jar, ledger) && jar.ownerAssumedFrom !== null) {
-      this.ownerCorrections.push({ jarId, from: jar.ownerAssumedFrom, until, owner });
+      this.#corrections.set(until + jarId, { jarId, from: jar.ownerAssumedFrom, until, owner });
     }
     this.#put({
       ...jar,
@@ -144,8 +157,26 @@ export class JarTimeline {
       owner: next,
       ownerReadAt: readAt,
       ownerAssumedFrom: null,
-      pastOwners: [...jar.pastOwners, { until, owner, renamedTo }],
+      pastOwners: [
+        ...jar.pastOwners,
+        { until, owner, renamedTo, assumedUnder: change.assumedUnder },
+      ],
     });
+  }
+
+  /** A rename names no owner. Whoever turns out to have had the jar after it had it before, too. */
+  #correctEarlierIds(jar: Jar, ledger: number, owner: string | null): void {
+    const assumed = jar.owner ?? UNNAMED_OWNER;
+    if (!ownerIsAssumedAt(jar, ledger) || owner === null || owner === assumed) return;
+    for (const span of assumedUnder(jar)) {
+      const earlier = this.#jar(span.jarId);
+      const pastOwners = earlier.pastOwners.map((past) =>
+        past.until === span.until ? { ...past, owner } : past,
+      );
+      this.#put({ ...earlier, pastOwners });
+      this.#corrections.set(span.until + span.jarId, { ...span, owner });
+      this.renames.push({ jarId: span.jarId, owner, newJarId: jar.id });
+    }
   }
 
   #changeSplits(jarId: string, { id: until, ledger }: Moment, splits: Split[] | null): void {
