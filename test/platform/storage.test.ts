@@ -8,7 +8,7 @@ import { readSettings } from "../../src/platform/config/settings.ts";
 import { notify } from "../../src/platform/database/database.ts";
 import { migrate } from "../../src/platform/database/migrate.ts";
 import { poolerUrl, serverUrl } from "../support/database-server.ts";
-import { freshStorage, testDatabase } from "../support/database.ts";
+import { freshStorage, scratchFolder, testDatabase } from "../support/database.ts";
 
 it("opens data only with its own key and network", async () => {
   const storage = await freshStorage();
@@ -23,6 +23,20 @@ it("opens data only with its own key and network", async () => {
   const sameKeyInBase64 = Buffer.from(key, "hex").toString("base64");
   await open({ ENCRYPTION_KEY: otherKey, ENCRYPTION_KEY_PREVIOUS: sameKeyInBase64 });
 });
+
+it.skipIf(serverUrl)(
+  "keeps other users out of a database in a folder that they can enter",
+  async () => {
+    const DATA_DIR = await scratchFolder();
+    fs.chmodSync(DATA_DIR, 0o755);
+    await (await openStorage(readSettings({ DATA_DIR }))).close();
+    const open = fs
+      .readdirSync(DATA_DIR)
+      .filter((name) => fs.statSync(`${DATA_DIR}/${name}`).mode & 0o077);
+    expect(fs.readdirSync(DATA_DIR)).toContain("postgres");
+    expect(open).toEqual([]);
+  },
+);
 
 it("applies all missing migrations or none, and refuses data of a newer release", async () => {
   const { db } = await testDatabase();

@@ -25,6 +25,8 @@ export async function openEmbedded(dataDir: string): Promise<Backend> {
     // Made aside and then renamed, so that a first start cut short leaves no half database.
     const draft = join(dataDir, "postgres.new");
     await rm(draft, { recursive: true, force: true });
+    // PGlite's files are open to all, and DATA_DIR may be a folder that others can enter.
+    await mkdir(draft, { mode: 0o700 });
     await (await start(draft)).close();
     await rename(draft, folder);
   }
