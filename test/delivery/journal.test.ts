@@ -11,8 +11,8 @@ import { deliveryRig } from "./rig.ts";
 
 const rig = deliveryRig();
 
-/** Events with one delivery each, written in bulk, spread over 10,000 endpoint ids. */
-async function fill(count: number, state: string, at: Date) {
+/** Events with one delivery each, written in bulk, spread over some endpoint ids. */
+async function fill(count: number, state: string, at: Date, endpoints = 10_000) {
   await sql`
     with counter as (
       update event_counter set last_seq = last_seq + ${count} returning last_seq
@@ -22,7 +22,7 @@ async function fill(count: number, state: string, at: Date) {
       from counter, generate_series(last_seq - ${count} + 1, last_seq) seq returning seq
     )
     insert into deliveries (event_seq, endpoint_id, channel, state, queued_at, due_at, settled_at)
-    select seq, 100000 + seq % 10000, 'webhook', ${state}, ${at}, ${at},
+    select seq, 100000 + seq % ${endpoints}, 'webhook', ${state}, ${at}, ${at},
       ${state === "waiting" ? null : at}
     from added`.execute(rig.db);
 }
@@ -37,25 +37,37 @@ async function rowsRead(tx) {
 const count = async (table) =>
   (await sql`select count(*) from ${sql.table(table)}`.execute(rig.db)).rows[0].count;
 
+const claim = (tx) =>
+  claimReady(tx, {
+    channel: "webhook",
+    now: rig.clock(),
+    leasedUntil: later(rig.clock(), HOUR),
+    afterEndpoint: 0,
+    limit: 500,
+    failingLimit: 100,
+    perEndpoint: 16,
+    perFailingEndpoint: 2,
+  });
+
+it("reads only the head of the line, when the planner knows that it is all one endpoint's", async () => {
+  await fill(20_000, "ready", rig.clock(), 1);
+  await sql`analyze deliveries, events`.execute(rig.db);
+
+  await rig.db.transaction().execute(async (tx) => {
+    const before = await rowsRead(tx);
+    expect(await claim(tx)).toHaveLength(16);
+    expect((await rowsRead(tx)) - before).toBeLessThan(200);
+  });
+});
+
 it("reads about as many rows as are due, with 200,000 waiting for later", async () => {
   await fill(200_000, "waiting", later(rig.clock(), HOUR));
   await fill(10, "waiting", rig.clock());
 
   await rig.db.transaction().execute(async (tx) => {
     const before = await rowsRead(tx);
-    const now = rig.clock();
-    await releaseDue(tx, now, 5000);
-    const claims = await claimReady(tx, {
-      channel: "webhook",
-      now,
-      leasedUntil: later(now, HOUR),
-      afterEndpoint: 0,
-      limit: 500,
-      failingLimit: 100,
-      perEndpoint: 16,
-      perFailingEndpoint: 2,
-    });
-    expect(claims).toHaveLength(10);
+    await releaseDue(tx, rig.clock(), 5000);
+    expect(await claim(tx)).toHaveLength(10);
     const read = (await rowsRead(tx)) - before;
     expect(read).toBeGreaterThan(10);
     expect(read).toBeLessThan(200);

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { Db } from "../../platform/database/database.ts";
+import { atomically, type Db } from "../../platform/database/database.ts";
 import type { Content } from "../channel.ts";
 import type { Destination } from "../courier.ts";
 import { isWanted } from "../preferences/wanted.ts";
@@ -22,6 +22,8 @@ export interface Claim extends Content {
 
 export type Sendable = Claim & { destination: Destination };
 
+type Leased = Claim & { wanted: boolean };
+
 export interface ClaimRequest {
   channel: ChannelName;
   now: Date;
@@ -36,6 +38,26 @@ export interface ClaimRequest {
 }
 
 /**
+ * The planner expects a claim to take a share of the backlog. Behind a large one it would scan the
+ * table, or spend longer compiling the query than running it.
+ */
+const BY_INDEX_ALONE = sql`
+  set local enable_hashjoin = off; set local enable_mergejoin = off;
+  set local enable_memoize = off; set local jit = off`;
+
+export function claimReady(db: Db, request: ClaimRequest): Promise<Claim[]> {
+  return atomically(db, async (tx) => {
+    await BY_INDEX_ALONE.execute(tx);
+    const claims = await lease(tx, request);
+    const destinations = await destinationsOf(tx, claims);
+    for (const claim of claims) {
+      if (claim.wanted) claim.destination = destinations.get(claim.endpointId) ?? null;
+    }
+    return claims;
+  });
+}
+
+/**
  * Leases ready deliveries. The cost follows what is claimed, not the backlog or the history: the
  * query hops through the ready index from one endpoint to the next, and looks only at the head of
  * each one's line.
@@ -43,10 +65,10 @@ export interface ClaimRequest {
  * Leased rows stay at the head of that line until they settle, and that is the whole mechanism of
  * the cap: any process sees the same first `perEndpoint` rows and can take only the free ones.
  */
-export async function claimReady(db: Db, request: ClaimRequest): Promise<Claim[]> {
+async function lease(db: Db, request: ClaimRequest): Promise<Leased[]> {
   const { channel, now, leasedUntil, afterEndpoint, limit, failingLimit } = request;
   const perFailingEndpoint = Math.min(request.perFailingEndpoint, failingLimit);
-  const { rows } = await sql<Claim & { wanted: boolean }>`
+  const { rows } = await sql<Leased>`
     with recursive turns (endpoint_id) as (
       select ${afterEndpoint}::integer
       union all
@@ -92,11 +114,6 @@ export async function claimReady(db: Db, request: ClaimRequest): Promise<Claim[]
       failing is true as failing, not_before as "notBefore",
       case when paused_by is not null then queued_at end as "queuedAt", null as destination
   `.execute(db.withoutPlugins());
-
-  const destinations = await destinationsOf(db, rows);
-  for (const claim of rows) {
-    if (claim.wanted) claim.destination = destinations.get(claim.endpointId) ?? null;
-  }
   return rows;
 }
 
