@@ -51,6 +51,8 @@ export function startLoop(job: Job, parentLog: Log): Loop {
     return new Promise((resolve) => {
       const timer = setTimeout(resolve, milliseconds);
       interrupt = () => {
+        // Node reports each further resolve of a settled promise, at a cost that shows per delivery.
+        interrupt = undefined;
         clearTimeout(timer);
         resolve();
       };
