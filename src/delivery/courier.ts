@@ -43,8 +43,12 @@ export class Courier {
   }
 
   /** Never rejects. */
-  async attempt(channel: Channel, destination: Destination, content: Content): Promise<Attempt> {
-    const attemptedAt = this.#clock();
+  async attempt(
+    channel: Channel,
+    destination: Destination,
+    content: Content,
+    attemptedAt: Date = this.#clock(),
+  ): Promise<Attempt> {
     const started = performance.now();
     const message = this.#open(destination, content, attemptedAt);
     let outcome: Outcome;

@@ -1,46 +1,40 @@
-import { later, SECOND, type Clock } from "../platform/clock.ts";
+import { later, SECOND } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
 import type { Job } from "../platform/loop.ts";
-import type { Channel } from "./channel.ts";
-import type { Courier } from "./courier.ts";
-import { recordResults } from "./endpoints/health.ts";
 import { claimReady, releaseDue, type Claim, type Sendable } from "./journal/claim.ts";
-import { stepAfterAttempt, stepInsteadOfAttempt, type Step } from "./journal/next-step.ts";
+import { stepInsteadOfAttempt, type Step } from "./journal/next-step.ts";
+import { recordResults } from "./journal/record.ts";
 import type { Result } from "./journal/settle.ts";
-import { Pacer } from "./pacer.ts";
 import { holdBack, type Caps } from "./preferences/holds.ts";
 import { restOfLines } from "./preferences/rest-of-line.ts";
-import { ProviderState } from "./provider.ts";
+import { ProviderState } from "./provider-state.ts";
+import { Sender, type SenderParts } from "./sender.ts";
 import { Slots, type Room } from "./slots.ts";
 
-export interface DispatcherParts {
+export interface DispatcherParts extends SenderParts {
   db: Db;
-  clock: Clock;
-  courier: Courier;
-  channel: Channel;
-  retrySchedule: (product: string) => readonly number[];
   /** Given for a channel that people read, where quiet hours and digests then apply too. */
   caps?: Caps;
 }
 
 const POLL_INTERVAL = SECOND / 2;
-/** A lease outlasts the longest send by this much, which leaves time to record the result. */
+/** A lease outlasts the longest send by this much, which leaves time to start and record it. */
 const LEASE_MARGIN = 25 * SECOND;
 const RELEASE_BATCH = 5000;
-/** Sends that outlast a run. With more still to start, a run would only make batches smaller. */
+/** With more sends than this still to start, a run would only make batches smaller. */
 const ENOUGH_IN_HAND = 512;
 const WHILE_SENDING = 5;
 
 /**
- * Sends one channel's deliveries. A run records the sends that have ended and refills their slots;
- * it never waits for a send, so batches are single rows when it is quiet and grow with the load.
+ * Works through one channel's deliveries. A run records the sends that have ended and refills their
+ * slots; it never waits for a send, so batches are single rows when it is quiet and grow with load.
  */
 export class Dispatcher implements Job {
   readonly name: string;
   readonly #parts: DispatcherParts;
   readonly #slots: Slots;
   readonly #provider: ProviderState;
-  readonly #pacer = new Pacer<Sendable>((claim) => this.#send(claim));
+  readonly #sender: Sender;
   #results: Result[] = [];
   #lastEndpoint = 0;
   #lastFailing = 0;
@@ -53,6 +47,7 @@ export class Dispatcher implements Job {
     this.#parts = parts;
     this.#slots = new Slots(parts.channel);
     this.#provider = new ProviderState(parts.channel.name);
+    this.#sender = new Sender(parts, this.#provider, (result) => this.#end(result));
   }
 
   attach(wake: () => void): void {
@@ -60,7 +55,7 @@ export class Dispatcher implements Job {
   }
 
   async runOnce(): Promise<number> {
-    if (this.#pacer.waiting > ENOUGH_IN_HAND) return WHILE_SENDING;
+    if (this.#sender.waiting > ENOUGH_IN_HAND) return WHILE_SENDING;
     const moreAreDue = await this.#release();
     // Recording comes first, because it frees the endpoints' own slots for the claim.
     await this.#record();
@@ -70,7 +65,7 @@ export class Dispatcher implements Job {
 
   /** Waits for the sends in flight, and records them. */
   async finish(): Promise<void> {
-    await this.#pacer.idle();
+    await this.#sender.idle();
     await this.#record();
   }
 
@@ -82,7 +77,7 @@ export class Dispatcher implements Job {
       await recordResults(this.#parts.db, results, this.#parts.clock());
     } catch (error) {
       // Kept for the next run, so that a database restart causes no duplicates.
-      this.#results.push(...results);
+      this.#results = results.concat(this.#results);
       throw error;
     }
     await this.#provider.saveProblem(this.#parts.db, this.#parts.clock());
@@ -128,9 +123,10 @@ export class Dispatcher implements Job {
       const failing = claims.filter((claim) => claim.failing);
       this.#lastFailing = failing.length === room.failingLimit ? lastOf(failing) : 0;
     }
-    const sendable = await this.#sendable(claims, now);
-    for (const claim of sendable) this.#slots.take(claim);
-    this.#pacer.add(sendable);
+    for (const claim of await this.#sendable(claims, now)) {
+      this.#slots.take(claim);
+      this.#sender.add(claim, now);
+    }
     return claims;
   }
 
@@ -147,21 +143,15 @@ export class Dispatcher implements Job {
     sieve((claim) => stepInsteadOfAttempt(claim, now));
     if (caps) {
       const held = await holdBack({ db, channel: channel.name, caps }, claims as Sendable[], now);
-      sieve((claim) => held.get(claim) ?? this.#provider.stepWhileBlocked(now));
+      sieve((claim) => held.get(claim));
       for (const result of await restOfLines(db, channel.name, held)) this.#results.push(result);
     }
     return claims as Sendable[];
   }
 
-  async #send(claim: Sendable): Promise<void> {
-    const { courier, channel, retrySchedule, clock } = this.#parts;
-    const attempt = await courier.attempt(channel, claim.destination, claim);
-    const now = clock();
-    const spared = this.#provider.hear(attempt, now);
-    const schedule = retrySchedule(claim.destination.product);
-    const step = spared ?? stepAfterAttempt(claim, attempt.verdict, schedule, now);
-    this.#results.push({ claim, attempt: spared ? undefined : attempt, step });
-    this.#slots.release(claim);
+  #end(result: Result): void {
+    this.#results.push(result);
+    this.#slots.release(result.claim);
     this.wake();
   }
 }

@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 /** Sends that start together. Each step then runs for many in a row, which caches reward. */
 const BURST = 32;
 const MOST_UNANSWERED = 96;
-/** A send that is unanswered for this long waits on its receiver, and holds no other back. */
+/** How long unanswered sends may hold others back. After that, the wait is their receivers'. */
 const PATIENCE_MS = 10;
 
 /**
@@ -12,11 +12,11 @@ const PATIENCE_MS = 10;
  */
 export class Pacer<Item> {
   readonly #send: (item: Item) => Promise<void>;
-  readonly #waiting: Item[] = [];
+  #waiting: Item[] = [];
   readonly #sending = new Set<Promise<void>>();
   #recent = { unanswered: 0 };
-  #nextBurst: NodeJS.Immediate | undefined;
-  #patience: NodeJS.Timeout | undefined;
+  #isBurstPlanned = false;
+  #isPatienceRunning = false;
 
   /** `send` must not reject. */
   constructor(send: (item: Item) => Promise<void>) {
@@ -28,9 +28,16 @@ export class Pacer<Item> {
     return this.#waiting.length;
   }
 
-  add(items: Item[]): void {
-    this.#waiting.push(...items);
+  add(item: Item): void {
+    this.#waiting.push(item);
     this.#plan();
+  }
+
+  /** Takes out, and answers, the chosen ones among those that have not started. */
+  withdraw(isChosen: (item: Item) => boolean): Item[] {
+    const chosen = this.#waiting.filter(isChosen);
+    if (chosen.length > 0) this.#waiting = this.#waiting.filter((item) => !isChosen(item));
+    return chosen;
   }
 
   /** Resolves once all that was added has been sent. */
@@ -39,16 +46,17 @@ export class Pacer<Item> {
   }
 
   #plan(): void {
-    if (this.waiting === 0) return;
-    if (this.#recent.unanswered <= MOST_UNANSWERED) {
-      this.#nextBurst ??= setImmediate(() => this.#burst());
-    } else {
-      this.#patience ??= setTimeout(() => this.#stopWaiting(), PATIENCE_MS);
+    if (this.#recent.unanswered > MOST_UNANSWERED) {
+      if (!this.#isPatienceRunning) setTimeout(() => this.#stopWaiting(), PATIENCE_MS);
+      this.#isPatienceRunning = true;
+    } else if (this.waiting > 0) {
+      if (!this.#isBurstPlanned) setImmediate(() => this.#burst());
+      this.#isBurstPlanned = true;
     }
   }
 
   #burst(): void {
-    this.#nextBurst = undefined;
+    this.#isBurstPlanned = false;
     const recent = this.#recent;
     for (const item of this.#waiting.splice(0, BURST)) {
       const sending = this.#send(item).then(() => {
@@ -63,7 +71,7 @@ export class Pacer<Item> {
   }
 
   #stopWaiting(): void {
-    this.#patience = undefined;
+    this.#isPatienceRunning = false;
     this.#recent = { unanswered: 0 };
     this.#plan();
   }

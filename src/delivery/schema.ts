@@ -9,7 +9,7 @@ export type ChannelName = (typeof CHANNEL_NAMES)[number];
 export type WebhookFormat = "discord";
 
 /** `owner` asked for it; `gone` answered 410; `failing` has done nothing else for days. */
-export type PauseReason = "owner" | "gone" | "failing";
+export const PAUSE_REASONS = ["owner", "gone", "failing"] as const;
 
 /**
  * `ready` may be claimed, or is under a lease. `waiting` becomes ready at `dueAt`. `held` joins a
@@ -19,16 +19,19 @@ export type DeliveryState = "ready" | "waiting" | "held" | "digested" | "deliver
 
 export type WaitReason = "retry" | "paused" | "rate_limited" | "quiet_hours" | "provider";
 
-export type FailureReason =
-  | "max_attempts_exhausted"
-  | "permanent_error"
-  | "invalid_recipient"
-  | "unreadable"
-  | "expired"
-  /** The channel is not configured. */
-  | "no_adapter"
-  /** The destination is gone, or its owner has switched the channel off since. */
-  | "skipped";
+export const FAILURE_REASONS = [
+  "max_attempts_exhausted",
+  "permanent_error",
+  "invalid_recipient",
+  "unreadable",
+  "expired",
+  // The channel is not configured.
+  "no_adapter",
+  // The destination is gone, or its owner has switched the channel off since.
+  "skipped",
+] as const;
+
+export type FailureReason = (typeof FAILURE_REASONS)[number];
 
 export interface EndpointTable {
   id: Generated<number>;
@@ -49,7 +52,7 @@ export interface EndpointTable {
   confirmed: Generated<boolean>;
   /** The product whose feed and mail tell the owner when it fails, if not its own. */
   noticesVia: string | null;
-  pausedBy: PauseReason | null;
+  pausedBy: (typeof PAUSE_REASONS)[number] | null;
   notBefore: Date | null;
   failingSince: Date | null;
   failureNoticedAt: Date | null;

@@ -47,11 +47,18 @@ it("counts outcomes by hour and by day, the same before the tally and without th
   ]);
 });
 
-it("measures each channel's queue", async () => {
+it("measures each channel's queue, for the operator and in the metrics", async () => {
   await announce(app, creator, 2);
   expect((await get("queue")).channels).toEqual([
     { channel: "webhook", ready: 2, waiting: 0, held: 0, oldestDueAt: expect.any(String) },
     { channel: "email", ready: 0, waiting: 0, held: 0, oldestDueAt: null },
     { channel: "sms", ready: 0, waiting: 0, held: 0, oldestDueAt: null },
   ]);
+
+  app.clock.advance(HOUR);
+  const metrics = await app.engine.metrics.metrics();
+  expect(metrics).toContain('ledgerbell_queue_depth{channel="webhook",state="ready"} 2\n');
+  expect(metrics).toMatch(/oldest_due_delivery_age_seconds\{channel="webhook"\} 36\d\d\b/);
+  expect(metrics).toContain('oldest_due_delivery_age_seconds{channel="sms"} 0\n');
+  expect(metrics).toContain('ledgerbell_channel_blocked{channel="email"} 0\n');
 });

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { MINUTE } from "../../src/platform/clock.ts";
 import { startReceiver } from "../support/receiver.ts";
-import { answer, deliveryRig, hang, idsOf } from "./rig.ts";
+import { answer, deliveryRig, hang, idsOf, scriptedChannel } from "./rig.ts";
 
 const rig = deliveryRig();
 const patient = { WEBHOOK_TIMEOUT_MS: "100000" };
@@ -158,4 +158,16 @@ it("starts every send of a large claim although none is answered", async () => {
   await rig.worker(patient).dispatcher.runOnce();
   await receiver.waitFor(400);
   expect(receiver.requests).toHaveLength(400);
+});
+
+it("starts an endpoint's send without waiting for those of failing ones", async () => {
+  const failing = { failingSince: rig.clock() };
+  for (let n = 0; n < 20; n++) await rig.endpoint("https://hook.example", "alice", failing);
+  await rig.endpoint("https://hook.example", "bob");
+  await rig.publish(2, "alice");
+  await rig.publish(1, "bob");
+  const channel = scriptedChannel(() => ({ kind: "retry" }));
+  await rig.worker({}, channel).drain();
+  expect(channel.sent).toHaveLength(41);
+  expect(channel.sent.findIndex(({ recipient }) => recipient === "bob")).toBeLessThan(40);
 });

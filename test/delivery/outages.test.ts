@@ -3,7 +3,7 @@ import { MINUTE } from "../../src/platform/clock.ts";
 import { startApp } from "../support/app.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { testWallet } from "../support/wallet.ts";
-import { answer, deliveryRig } from "./rig.ts";
+import { answer, deliveryRig, scriptedChannel } from "./rig.ts";
 
 const rig = deliveryRig();
 
@@ -36,14 +36,7 @@ it("clears a provider's problem that only another worker met", async () => {
   const workerHearing = (verdict) =>
     rig.worker(
       {},
-      {
-        name: "email",
-        slots: 4,
-        slotsPerEndpoint: 1,
-        timeoutMs: 1000,
-        send: async () => ({ verdict, statusCode: null, response: "Check the key." }),
-        close: async () => undefined,
-      },
+      scriptedChannel(() => verdict, { name: "email" }),
     );
   const problems = () => rig.db.selectFrom("channelProblems").select("problem").execute();
   const working = workerHearing({ kind: "delivered" });
@@ -54,7 +47,7 @@ it("clears a provider's problem that only another worker met", async () => {
 
   await rig.publish();
   await misconfigured.drain();
-  expect(await problems()).toEqual([{ problem: "Check the key." }]);
+  expect(await problems()).toEqual([{ problem: "As scripted." }]);
   rig.clock.advance(2 * MINUTE);
   await working.drain();
   expect(await problems()).toEqual([]);

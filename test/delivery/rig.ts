@@ -100,6 +100,24 @@ export function deliveryRig() {
   };
 }
 
+/** A channel that answers at once with the verdict of `script`, and lists what it was given. */
+export function scriptedChannel(script, more = {}) {
+  const sent = [];
+  return {
+    name: "webhook",
+    slots: 2048,
+    slotsPerEndpoint: 100,
+    timeoutMs: 1000,
+    sent,
+    async send(message) {
+      sent.push(message);
+      return { verdict: script(), statusCode: null, response: "As scripted." };
+    },
+    close: async () => undefined,
+    ...more,
+  };
+}
+
 export const answer =
   (status: number, headers = {}, body = "") =>
   (_request, response) =>

@@ -1,5 +1,4 @@
 import { createHmac } from "node:crypto";
-import { existsSync, readFileSync } from "node:fs";
 import fc from "fast-check";
 import { Webhook } from "standardwebhooks";
 import { expect, test } from "vitest";
@@ -9,7 +8,6 @@ import {
   standardSignature,
 } from "../../src/delivery/channels/webhook/signature.ts";
 
-const vectorFile = new URL("../../../shared/data/vectors/standard-webhooks.json", import.meta.url);
 const body = '{"message":"merci ☕"}';
 
 function signedHeaders(secret) {
@@ -44,12 +42,12 @@ test.each([
   expect(verifier.verify(body, signedHeaders(secret))).toEqual(JSON.parse(body));
 });
 
-test.skipIf(!existsSync(vectorFile))("matches the published vectors", () => {
-  expect.hasAssertions();
-  for (const vector of JSON.parse(readFileSync(vectorFile, "utf8")).vectors) {
-    const { secret, id, timestamp, payload, signature } = vector;
-    expect(standardSignature(secret, id, timestamp, payload)).toBe(signature);
-  }
+test("matches the standard's published vector", () => {
+  const secret = "whsec_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw";
+  const id = "msg_p5jXN8AQM9LWM0D4loKWxJek";
+  expect(standardSignature(secret, id, 1614265330, '{"test": 2432232314}')).toBe(
+    "v1,g0hM9SsE+OTPJTGt/tmIKtSyZlE3uFJELVlNIOLJ1OE=",
+  );
 });
 
 test("signs as Node's HMAC does, with keys shorter and longer than a block", () => {

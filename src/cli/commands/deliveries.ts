@@ -1,6 +1,6 @@
 import ms from "ms";
 import * as shapes from "../../delivery/admin/shapes.ts";
-import { STATUSES } from "../../delivery/admin/status.ts";
+import { STATUSES } from "../../delivery/journal/status.ts";
 import { readSettings, type Environment } from "../../platform/config/settings.ts";
 import { OperatorError } from "../../platform/operator-error.ts";
 import type { Call } from "../admin/call.ts";

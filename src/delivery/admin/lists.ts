@@ -2,10 +2,10 @@ import { sql, type RawBuilder } from "kysely";
 import type { z } from "zod";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
-import { narrowedBy, type Filters } from "../journal/requeue.ts";
-import { deliveryId } from "./delivery-id.ts";
+import { deliveryId } from "../journal/delivery-id.ts";
+import { narrowedBy, type Filters } from "../journal/filters.ts";
+import { hasStatus, type Status } from "../journal/status.ts";
 import type { deliveriesShape, requeuesShape } from "./shapes.ts";
-import { hasStatus, type Status } from "./status.ts";
 
 type Deliveries = z.infer<typeof deliveriesShape>;
 

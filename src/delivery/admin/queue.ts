@@ -1,9 +1,9 @@
 import { sql } from "kysely";
 import type { z } from "zod";
 import type { Db } from "../../platform/database/database.ts";
+import { hasStatus } from "../journal/status.ts";
 import { CHANNEL_NAMES } from "../schema.ts";
 import type { queueShape } from "./shapes.ts";
-import { hasStatus } from "./status.ts";
 
 type Queue = z.infer<typeof queueShape>;
 

@@ -1,29 +1,20 @@
 import { z } from "zod";
 import { storableText, timestamp } from "../../platform/http/fields.ts";
-import { CHANNEL_NAMES, type FailureReason } from "../schema.ts";
-import { since } from "./since.ts";
-import { STATUSES } from "./status.ts";
-
-/** Keyed by itself, so that a reason that is missing here does not compile. */
-const failureReasons: { [Reason in FailureReason]: Reason } = {
-  max_attempts_exhausted: "max_attempts_exhausted",
-  permanent_error: "permanent_error",
-  invalid_recipient: "invalid_recipient",
-  unreadable: "unreadable",
-  expired: "expired",
-  no_adapter: "no_adapter",
-  skipped: "skipped",
-};
+import { sinceField } from "../journal/filters.ts";
+import { STATUSES } from "../journal/status.ts";
+import { CHANNEL_NAMES, FAILURE_REASONS } from "../schema.ts";
 
 const word = storableText.trim().toLowerCase();
 
 export const status = word.pipe(z.enum(STATUSES));
 
 export const filters = {
-  reason: word.pipe(z.enum(failureReasons)).optional(),
+  reason: word.pipe(z.enum(FAILURE_REASONS)).optional(),
   channel: word.pipe(z.enum(CHANNEL_NAMES)).optional(),
   product: word.min(1).max(32).optional(),
-  since: since.optional().describe("The earliest time of settling; for pending ones, of queueing."),
+  since: sinceField
+    .optional()
+    .describe("The earliest time of settling; for pending ones, of queueing."),
 };
 
 export const operatorName = storableText

@@ -1,8 +1,8 @@
 import { sql } from "kysely";
 import type { z } from "zod";
 import type { Db } from "../../platform/database/database.ts";
+import { hasStatus } from "../journal/status.ts";
 import type { summaryShape } from "./shapes.ts";
-import { hasStatus } from "./status.ts";
 
 /** History is counted this far, and estimated beyond. Pending work is always counted. */
 export const MOST_COUNTED = 20_000;

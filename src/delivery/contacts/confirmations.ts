@@ -10,7 +10,7 @@ import type { Outcome } from "../channel.ts";
 import type { Mailer } from "../channels/email/mailer.ts";
 import type { Texter } from "../channels/sms/texter.ts";
 import { confirmEndpoints, endpointsOf, type Recipient } from "../endpoints/endpoints.ts";
-import { ProviderState } from "../provider.ts";
+import { ProviderState } from "../provider-state.ts";
 import { guessingQuotas, sendingQuotas, spend } from "./flood-guard.ts";
 import type { Signer } from "./signer.ts";
 import { confirmationCode, confirmationLink } from "./wording.ts";

@@ -20,6 +20,7 @@ type ShowPage = (reply: FastifyReply, notice: Notice, button?: string) => Fastif
 const tags = ["Email links"];
 const querystring = z.object({ token: z.string().trim().min(1).max(2048) });
 const html = { "text/html": { schema: z.string() } };
+const refused = { content: { ...html, "application/json": { schema: errorSchema } } };
 
 export function confirmationRoutes(
   server: Server,
@@ -30,28 +31,25 @@ export function confirmationRoutes(
   const verified = z.object({ verified: z.literal(true) });
   const response = {
     200: { content: { ...html, "application/json": { schema: verified } } },
-    400: { content: { ...html, "application/json": { schema: errorSchema } } },
+    400: refused,
   };
-  mount(server, "", (scope) => {
-    ignoreBodies(scope);
-    for (const method of ["GET", "POST"] as const) {
-      scope.route({
-        method,
-        url: link.path,
-        // Fastify would answer HEAD by running this handler.
-        exposeHeadRoute: false,
-        schema: { summary: "Confirm an email address", tags, querystring, response },
-        async handler(request, reply) {
-          const browser = acceptsHtml(request);
-          if (browser && method === "GET") return show(reply, pages.confirm, "Confirm");
-          const done = await confirmations.confirmByLink(request.query.token, link);
-          if (browser)
-            return show(reply.status(done ? 200 : 400), done ? pages.confirmed : pages.spent);
-          if (done) return reply.send({ verified: true });
-          throw new ApiError(400, "INVALID_EMAIL_VERIFICATION_TOKEN", pages.spent.subject);
-        },
-      });
-    }
+  forGetAndPost(server, (scope, method) => {
+    scope.route({
+      method,
+      url: link.path,
+      // Fastify would answer HEAD by running this handler.
+      exposeHeadRoute: false,
+      schema: { summary: "Confirm an email address", tags, querystring, response },
+      async handler(request, reply) {
+        const browser = acceptsHtml(request);
+        if (browser && method === "GET") return show(reply, pages.confirm, "Confirm");
+        const done = await confirmations.confirmByLink(request.query.token, link);
+        if (browser)
+          return show(reply.status(done ? 200 : 400), done ? pages.confirmed : pages.spent);
+        if (done) return reply.send({ verified: true });
+        throw new ApiError(400, "INVALID_EMAIL_VERIFICATION_TOKEN", pages.spent.subject);
+      },
+    });
   });
 }
 
@@ -66,33 +64,37 @@ export function unsubscribeRoutes(
   };
   const response = {
     200: { content: html },
-    400: { content: { ...html, "application/json": { schema: errorSchema } } },
+    400: refused,
   };
-  mount(server, "", (scope) => {
-    ignoreBodies(scope);
-    for (const method of ["GET", "POST"] as const) {
-      scope.route({
-        method,
-        url: UNSUBSCRIBE_PATH,
-        schema: { summary: summaries[method], tags, querystring, response },
-        // A mailbox provider sends these for all of its users, from a few addresses.
-        config: { limit: { bucket: "unsubscribe", perMinute: 600, code: "TOO_MANY_REQUESTS" } },
-        async handler(request, reply) {
-          const who = whoseLink(parts.signer, request.query.token);
-          if (!who && acceptsHtml(request)) return show(reply.status(400), pages.broken);
-          if (!who) throw new ApiError(400, "INVALID_UNSUBSCRIBE_TOKEN", pages.broken.subject);
-          if (method === "GET") return show(reply, pages.unsubscribe, "Unsubscribe");
-          await stopEmail(parts, who);
-          return show(reply, pages.unsubscribed);
-        },
-      });
-    }
+  forGetAndPost(server, (scope, method) => {
+    scope.route({
+      method,
+      url: UNSUBSCRIBE_PATH,
+      schema: { summary: summaries[method], tags, querystring, response },
+      // A mailbox provider sends these for all of its users, from a few addresses.
+      config: { limit: { bucket: "unsubscribe", perMinute: 600, code: "TOO_MANY_REQUESTS" } },
+      async handler(request, reply) {
+        const who = whoseLink(parts.signer, request.query.token);
+        if (!who && acceptsHtml(request)) return show(reply.status(400), pages.broken);
+        if (!who) throw new ApiError(400, "INVALID_UNSUBSCRIBE_TOKEN", pages.broken.subject);
+        if (method === "GET") return show(reply, pages.unsubscribe, "Unsubscribe");
+        await stopEmail(parts, who);
+        return show(reply, pages.unsubscribed);
+      },
+    });
   });
 }
 
-/** A one-click POST is URL-encoded or multipart, and says nothing that the URL does not. */
-function ignoreBodies(scope: Server): void {
-  scope.addContentTypeParser("*", { parseAs: "buffer" }, (_request, _body, done) => done(null));
+function forGetAndPost(
+  server: Server,
+  addRoute: (scope: Server, method: "GET" | "POST") => void,
+): void {
+  mount(server, "", (scope) => {
+    // A one-click POST is URL-encoded or multipart, and says nothing that the URL does not.
+    scope.addContentTypeParser("*", { parseAs: "buffer" }, (_request, _body, done) => done(null));
+    addRoute(scope, "GET");
+    addRoute(scope, "POST");
+  });
 }
 
 function acceptsHtml(request: FastifyRequest): boolean {

@@ -3,10 +3,9 @@ import { sql } from "kysely";
 import { DAY, HOUR, later } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet } from "../../platform/database/row-set.ts";
-import { publish, type NewEvent } from "../events.ts";
-import { fallBack } from "../journal/fallback.ts";
+import type { Outcome } from "../channel.ts";
+import type { NewEvent } from "../events.ts";
 import { requestedWait } from "../journal/next-step.ts";
-import { settle, type Result } from "../journal/settle.ts";
 import type { ChannelName } from "../schema.ts";
 import type { Endpoint } from "./endpoints.ts";
 
@@ -23,37 +22,7 @@ export interface EndpointNotice {
 const BETWEEN_FAILURE_NOTICES = HOUR;
 const FAILING_BEFORE_PAUSE = 5 * DAY;
 
-/** Settles results, and in the same commit records what they say about their endpoints. */
-export async function recordResults(db: Db, results: Result[], now: Date): Promise<void> {
-  const affected = results.filter(({ claim, step }) => claim.failing || step.state !== "delivered");
-  if (affected.length === 0) return settle(db, results, now);
-
-  await db.transaction().execute(async (tx) => {
-    const endpoints = await lockEndpoints(tx, affected);
-    const notices = new Map<string, NewEvent[]>();
-    for (const result of results) {
-      const endpoint = endpoints.get(result.claim.endpointId);
-      if (!endpoint) {
-        // A digest is gathered by endpoint, so nothing would ever come for this one.
-        if (result.step.state === "held") result.step = { state: "failed", reason: "skipped" };
-        continue;
-      }
-      // Resumed since the claim: the resume has already looked for held deliveries, and missed this.
-      if (result.step.reason === "paused" && endpoint.pausedBy === null) result.step.dueAt = now;
-      const product = endpoint.noticesVia ?? endpoint.product;
-      for (const notice of applyResult(endpoint, result, now)) {
-        notices.set(product, [...(notices.get(product) ?? []), notice]);
-      }
-    }
-    await settle(tx, results, now);
-    await fallBack(tx, affected, now);
-    await saveHealth(tx, [...endpoints.values()]);
-    for (const [product, events] of notices) await publish(tx, product, events, now);
-  });
-}
-
-async function lockEndpoints(tx: Db, results: Result[]): Promise<Map<number, Endpoint>> {
-  const ids = [...new Set(results.map(({ claim }) => claim.endpointId))];
+export async function lockEndpoints(tx: Db, ids: number[]): Promise<Map<number, Endpoint>> {
   const endpoints = await tx
     .selectFrom("endpoints")
     .selectAll()
@@ -65,9 +34,11 @@ async function lockEndpoints(tx: Db, results: Result[]): Promise<Map<number, End
 }
 
 /** Updates `endpoint` in place, and answers what its owner should hear of it. */
-function applyResult(endpoint: Endpoint, { attempt }: Result, now: Date): NewEvent[] {
-  if (!attempt) return [];
-  const { verdict, statusCode } = attempt;
+export function judgeAttempt(
+  endpoint: Endpoint,
+  { verdict, statusCode }: Outcome,
+  now: Date,
+): NewEvent[] {
   if (verdict.kind === "delivered") {
     endpoint.failingSince = null;
     return [];
@@ -101,7 +72,7 @@ function applyResult(endpoint: Endpoint, { attempt }: Result, now: Date): NewEve
   }));
 }
 
-async function saveHealth(tx: Db, endpoints: Endpoint[]): Promise<void> {
+export async function saveHealth(tx: Db, endpoints: Endpoint[]): Promise<void> {
   const health = lookupSet("health", endpoints, {
     id: ["integer", (endpoint) => endpoint.id],
     paused_by: ["text", (endpoint) => endpoint.pausedBy],

@@ -3,7 +3,7 @@ import type { Clock } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
 import type { Server } from "../../platform/http/server.ts";
-import { since } from "../admin/since.ts";
+import { sinceField } from "../journal/filters.ts";
 import { attemptAt, attemptParams, webhookParams, type OwnWebhooks } from "./own-webhook.ts";
 import { resend, resendEvent } from "./resend.ts";
 import { resentShape } from "./shapes.ts";
@@ -48,7 +48,7 @@ export function resendRoutes(
         summary: "Send again every event whose delivery failed for good since a time",
         tags,
         params: webhookParams,
-        body: z.object({ since }),
+        body: z.object({ since: sinceField }),
         response: { 202: resentShape },
       },
     },

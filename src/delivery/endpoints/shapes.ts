@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { timestamp } from "../../platform/http/fields.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
-import { STATUSES, statusOf } from "../admin/status.ts";
 import type { LoggedAttempt, TracedAttempt } from "../journal/attempts.ts";
+import { STATUSES, statusOf } from "../journal/status.ts";
+import { PAUSE_REASONS } from "../schema.ts";
 import type { Endpoint } from "./endpoints.ts";
 
 export const endpointShape = z.object({
@@ -10,7 +11,7 @@ export const endpointShape = z.object({
   url: z.string(),
   enabled: z.boolean(),
   disabledReason: z
-    .enum(["owner", "gone", "failing"])
+    .enum(PAUSE_REASONS)
     .nullable()
     .describe("You paused it, the receiver answered 410, or it did nothing but fail for days."),
   failingSince: timestamp.nullable().describe("Since when every attempt has failed."),

@@ -7,7 +7,7 @@ import type { Claim } from "./claim.ts";
 export type Step = (
   | { state: "delivered"; reason?: undefined; dueAt?: undefined }
   | { state: "waiting"; reason: WaitReason; dueAt: Date }
-  | { state: "held"; reason?: undefined; dueAt: Date }
+  | { state: "ready" | "held"; reason?: undefined; dueAt: Date }
   | { state: "failed"; reason: FailureReason; dueAt?: undefined }
 ) & {
   /** When the preferences that call for this step were stored. */
@@ -32,6 +32,11 @@ export function stepInsteadOfAttempt(claim: Claim, now: Date): Step | undefined 
     return { state: "waiting", reason: "rate_limited", dueAt: claim.notBefore };
   }
   return undefined;
+}
+
+/** Ends the lease, so that any worker may claim the delivery afresh. */
+export function handBack(now: Date): Step {
+  return { state: "ready", dueAt: now };
 }
 
 export function stepAfterAttempt(

@@ -2,17 +2,10 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { sql, type RawBuilder } from "kysely";
 import type { Clock } from "../../platform/clock.ts";
 import { notify, type Db, type Tables } from "../../platform/database/database.ts";
-import { deliveryId } from "../admin/delivery-id.ts";
 import { DELIVERIES_READY } from "../events.ts";
-import type { ChannelName, DeliveryState, FailureReason } from "../schema.ts";
-
-/** A delivery must match all that is given. */
-export interface Filters {
-  reason?: FailureReason;
-  channel?: ChannelName;
-  product?: string;
-  since?: Date;
-}
+import type { DeliveryState } from "../schema.ts";
+import { deliveryId } from "./delivery-id.ts";
+import { narrowedBy, type Filters } from "./filters.ts";
 
 export interface Selection extends Filters {
   eventSeq?: number;
@@ -47,19 +40,6 @@ export async function requeue(
     // The embedded database never yields to the event loop.
     await nextTurn();
   }
-}
-
-/** The conditions on a row of `deliveries`, with `since` applied to its column `time`. */
-export function narrowedBy(filters: Filters, time: RawBuilder<unknown>): RawBuilder<unknown>[] {
-  const { reason, channel, product, since } = filters;
-  return [
-    reason && sql`reason = ${reason}`,
-    channel && sql`channel = ${channel}`,
-    product === undefined
-      ? undefined
-      : sql`(select product from events where seq = event_seq) = ${product}`,
-    since && sql`${time} >= ${since}`,
-  ].filter((condition) => condition !== undefined);
 }
 
 function matching(selection: Selection, started: Date): RawBuilder<unknown> {

@@ -16,6 +16,3 @@ export interface Notice {
 
 /** Turns an event's parsed payload into words. The same payload must always give the same words. */
 export type Wording = (payload: never) => Notice;
-
-/** For each product, the wording of each type of event. */
-export type Wordings = Record<string, Record<string, Wording>>;

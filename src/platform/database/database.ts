@@ -1,5 +1,4 @@
 import { CamelCasePlugin, Kysely, sql, type Dialect } from "kysely";
-import type pg from "pg";
 import type { Settings } from "../config/settings.ts";
 import type { Job } from "../loop.ts";
 import type { Sealed } from "../secrets/vault.ts";
@@ -51,10 +50,4 @@ export function atomically<Result>(db: Db, work: (tx: Db) => Promise<Result>): P
 /** Wakes listeners in every process once the surrounding transaction commits. */
 export async function notify(db: Db, topic: string): Promise<void> {
   await sql`select pg_notify('ledgerbell', ${topic})`.execute(db);
-}
-
-/** The name of the unique constraint that `error` says was violated, if that is what it says. */
-export function violatedUnique(error: unknown): string | undefined {
-  const { code, constraint } = error as Partial<pg.DatabaseError>;
-  return code === "23505" ? constraint : undefined;
 }

@@ -4,7 +4,7 @@ import type { Outcome } from "../../channel.ts";
 import { renderEmail } from "../../messages/email.ts";
 import type { Notice } from "../../messages/notice.ts";
 import { webUrl } from "../../messages/plain-text.ts";
-import { BAD_RECIPIENT, refusal, RETRY } from "../provider.ts";
+import { BAD_RECIPIENT, refusal, RETRY } from "../refusal.ts";
 import { emailAddress } from "./fields.ts";
 import { withoutAddresses, type Transport } from "./transport.ts";
 

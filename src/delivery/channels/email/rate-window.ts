@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { SECOND } from "../../../platform/clock.ts";
-import { waitIn } from "../provider.ts";
+import { waitIn } from "../refusal.ts";
 
 /** The lowest rate that Resend gives an account, assumed until an answer tells. */
 const LOWEST_LIMIT = 2;

@@ -10,7 +10,7 @@ import {
   unanswered,
   waitIn,
   type Sorted,
-} from "../provider.ts";
+} from "../refusal.ts";
 import { RateWindow } from "./rate-window.ts";
 import { withoutAddresses, type Transport } from "./transport.ts";
 

@@ -8,7 +8,7 @@ import {
   RETRY,
   unanswered,
   type Sorted,
-} from "../provider.ts";
+} from "../refusal.ts";
 import { withoutAddresses, type Transport } from "./transport.ts";
 
 /** Many servers keep these objections, which are to us, until they are given a recipient. */

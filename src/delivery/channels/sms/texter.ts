@@ -2,7 +2,7 @@ import type { Settings } from "../../../platform/config/settings.ts";
 import type { Outcome } from "../../channel.ts";
 import type { Notice } from "../../messages/notice.ts";
 import { renderSms } from "../../messages/sms.ts";
-import { BAD_RECIPIENT, refusal } from "../provider.ts";
+import { BAD_RECIPIENT, refusal } from "../refusal.ts";
 import { phoneNumber } from "./fields.ts";
 
 export interface Texter {

@@ -13,7 +13,7 @@ import {
   unanswered,
   waitIn,
   type Sorted,
-} from "../provider.ts";
+} from "../refusal.ts";
 
 export interface TwilioAccount {
   sid: string;

@@ -1,12 +1,6 @@
-export interface StoredEvent {
-  seq: number;
-  createdAt: Date;
-  product: string;
-  recipient: string;
-  type: string;
-  id: string;
-  payload: string;
-}
+import type { Tables } from "../../../platform/database/database.ts";
+
+export type StoredEvent = Tables["events"];
 
 /** One way to follow a product's events. */
 export interface View {

@@ -7,11 +7,13 @@ import type { ChannelName } from "./schema.ts";
 /** Another process may have saved something else, so the same news is saved again this often. */
 const SAVE_AGAIN_AFTER = 10 * SECOND;
 
+type Wait = Extract<Step, { state: "waiting" }>;
+
 /** What a channel's provider has said of all messages, as opposed to one. */
 export class ProviderState {
   readonly #channel: ChannelName;
-  #throttledUntil = new Date(0);
-  #blockedUntil = new Date(0);
+  #throttled: Wait | undefined;
+  #blocked: Wait | undefined;
   /** Null once a message has gone through. Undefined is no news since the last save. */
   #problem: string | null | undefined;
   #saved: { problem: string | null; until: Date } | undefined;
@@ -24,25 +26,26 @@ export class ProviderState {
   hear({ verdict, response }: Outcome, now: Date): Step | undefined {
     if (verdict.kind === "delivered") this.#problem = null;
     if (verdict.kind === "throttled") {
-      this.#throttledUntil = later(now, requestedWait(verdict));
-      return { state: "waiting", reason: "rate_limited", dueAt: this.#throttledUntil };
+      const dueAt = later(now, requestedWait(verdict));
+      this.#throttled = { state: "waiting", reason: "rate_limited", dueAt };
+      return this.#throttled;
     }
     if (verdict.kind !== "blocked" && verdict.kind !== "set-aside") return undefined;
     this.#problem = response;
     const dueAt = later(now, requestedWait(verdict));
-    if (verdict.kind === "blocked") this.#blockedUntil = dueAt;
-    return { state: "waiting", reason: "provider", dueAt };
+    const wait: Wait = { state: "waiting", reason: "provider", dueAt };
+    if (verdict.kind === "blocked") this.#blocked = wait;
+    return wait;
   }
 
   /** While it is, nothing should be claimed. */
   isThrottled(now: Date): boolean {
-    return this.#throttledUntil > now;
+    return unlessOver(this.#throttled, now) !== undefined;
   }
 
   /** A blocked channel still claims, and sets each message aside, so that its fallbacks run. */
-  stepWhileBlocked(now: Date): Step | undefined {
-    const dueAt = this.#blockedUntil;
-    return dueAt > now ? { state: "waiting", reason: "provider", dueAt } : undefined;
+  stepInsteadOfSending(now: Date): Step | undefined {
+    return unlessOver(this.#blocked, now) ?? unlessOver(this.#throttled, now);
   }
 
   /** In the database, so that every process can show it. */
@@ -61,4 +64,8 @@ export class ProviderState {
           .execute());
     this.#saved = { problem, until: later(now, SAVE_AGAIN_AFTER) };
   }
+}
+
+function unlessOver(wait: Wait | undefined, now: Date): Wait | undefined {
+  return wait && wait.dueAt > now ? wait : undefined;
 }

@@ -1,0 +1,35 @@
+import { sql, type RawBuilder } from "kysely";
+import { z } from "zod";
+import type { ChannelName, FailureReason } from "../schema.ts";
+
+/** A delivery must match all that is given. */
+export interface Filters {
+  reason?: FailureReason;
+  channel?: ChannelName;
+  product?: string;
+  since?: Date;
+}
+
+/** A date alone means its midnight in UTC. */
+export const sinceField = z
+  .string()
+  .trim()
+  .pipe(
+    z.union([z.iso.datetime({ offset: true }), z.iso.date()], {
+      error: "must be a date such as 2027-01-31, or a time such as 2027-01-31T09:30:00Z",
+    }),
+  )
+  .transform((text) => new Date(text));
+
+/** The conditions on a row of `deliveries`, with `since` applied to its column `time`. */
+export function narrowedBy(filters: Filters, time: RawBuilder<unknown>): RawBuilder<unknown>[] {
+  const { reason, channel, product, since } = filters;
+  return [
+    reason && sql`reason = ${reason}`,
+    channel && sql`channel = ${channel}`,
+    product === undefined
+      ? undefined
+      : sql`(select product from events where seq = event_seq) = ${product}`,
+    since && sql`${time} >= ${since}`,
+  ].filter((condition) => condition !== undefined);
+}
