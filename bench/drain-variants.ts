@@ -2,7 +2,7 @@ import type { Postgres } from "../scripts/postgres.ts";
 import type { Environment } from "../src/platform/config/settings.ts";
 import { compare, whole } from "./harness/compare.ts";
 import { drainRate, ENDPOINTS, loopRate, setUp, WEBHOOKS } from "./harness/draining.ts";
-import { addDeliveries } from "./harness/journal.ts";
+import { addDeliveries, tallyDeliveries } from "./harness/journal.ts";
 import { startReceiver } from "./harness/receiver.ts";
 import { onServer, setStage } from "./harness/stage.ts";
 
@@ -34,6 +34,7 @@ export async function drainVariants(postgres: Postgres, scale: number): Promise<
     // The rounds share a database, so that the history is written once.
     const environment = { ...(await setUp(stage, onServer(postgres), backlog)), ...settings };
     if (history) await addDeliveries(environment, { count: history, creators }, "delivered");
+    await tallyDeliveries(environment);
     await compare(
       `Draining ${whole(count)} webhooks ${title}`,
       () => drainRate(environment, backlog),

@@ -2,7 +2,7 @@ import type { Postgres } from "../scripts/postgres.ts";
 import { stopChild } from "./harness/child.ts";
 import { eachRound, report } from "./harness/compare.ts";
 import { addCreators } from "./harness/creators.ts";
-import { addDeliveries } from "./harness/journal.ts";
+import { addDeliveries, tallyDeliveries } from "./harness/journal.ts";
 import { startServer } from "./harness/server.ts";
 import { embeddedStore, onServer, setStage } from "./harness/stage.ts";
 
@@ -17,6 +17,7 @@ export async function start(postgres: Postgres, scale: number): Promise<void> {
     const environment = { ...stage.environment, ...(await store()) };
     await addCreators(environment, data.creators, "http://127.0.0.1");
     await addDeliveries(environment, data, "delivered");
+    await tallyDeliveries(environment);
     const times = await eachRound(async () => {
       const startedAt = performance.now();
       const { server } = await startServer(environment);

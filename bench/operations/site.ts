@@ -4,7 +4,7 @@ import type { Environment } from "../../src/platform/config/settings.ts";
 import { stopChild } from "../harness/child.ts";
 import { addCreators, addEndpoints, sessionOf, slugOf, walletOf } from "../harness/creators.ts";
 import { addHistories } from "../harness/histories.ts";
-import { addDeliveries } from "../harness/journal.ts";
+import { addDeliveries, tallyDeliveries } from "../harness/journal.ts";
 import { startServer } from "../harness/server.ts";
 import { query as runSql } from "../harness/stage.ts";
 
@@ -56,6 +56,7 @@ export class Site {
       const count = Math.ceil(rows * share);
       await addDeliveries(environment, { count, creators: BUSY_CREATORS }, state);
     }
+    await tallyDeliveries(environment);
     // No worker, or what one route queues would be sent while the next is timed.
     this.#running = await startServer(environment, ["serve", "--role", "api"]);
     this.params.tipId = await this.firstId("GET /api/v1/analytics/recent");
