@@ -45,7 +45,10 @@ export interface FollowerOptions<Event, Page> {
   pollIntervalMs: number;
 }
 
-type DecodedPage<Event> = Omit<EventPage, "events"> & Decoded<Event>;
+interface DecodedPage<Event> extends Omit<EventPage, "events">, Decoded<Event> {
+  /** The page after it, once that has been asked for. */
+  next?: Promise<DecodedPage<Event>>;
+}
 
 /** What a follower knows while it holds the lease. Dropping it means starting from the row again. */
 interface Turn<Event> {
@@ -134,9 +137,8 @@ export class Follower<Event, Page> implements Job {
     const page = await (turn.nextPage ?? this.#fetch(turn.cursor, signal));
     // The page that ends a catch-up counts, or health would go on showing the follower as behind.
     const isCatchingUp = page.hasMore || turn.nextPage !== undefined;
-    turn.nextPage = page.hasMore ? this.#fetch(page.cursor, signal) : undefined;
-    // Its failure surfaces when the next run awaits it, unless this page fails first.
-    turn.nextPage?.catch(() => undefined);
+    this.#fetchAfter(page, signal);
+    turn.nextPage = page.next;
 
     const report = progressReport(page, this.#options.clock());
     const mustSave = isCatchingUp || this.#isWorthSaving(turn, page);
@@ -152,6 +154,12 @@ export class Follower<Event, Page> implements Job {
   async #fetch(cursor: string | null, signal: AbortSignal): Promise<DecodedPage<Event>> {
     const page = await this.#source.pageAfter(cursor, signal);
     return { ...page, ...decodeAll(this.#options.indexer, page.events) };
+  }
+
+  #fetchAfter(page: DecodedPage<Event>, signal: AbortSignal): void {
+    if (page.hasMore) page.next ??= this.#fetch(page.cursor, signal);
+    // Its failure surfaces when a later run awaits it, unless an earlier page fails first.
+    page.next?.catch(() => undefined);
   }
 
   #isWorthSaving({ savedCursor, savedAt }: Turn<Event>, page: DecodedPage<Event>): boolean {
@@ -218,6 +226,8 @@ export class Follower<Event, Page> implements Job {
     const { db, indexer } = this.#options;
     if (events.length === 0) return db.transaction().execute(begin);
     const page = await indexer.prepare(events, signal, gap);
+    // Asked for now, the page after next is parsed while the database is busy, not while it waits.
+    this.#turn?.nextPage?.then((next) => this.#fetchAfter(next, signal)).catch(() => undefined);
     return db.transaction().execute(async (tx) => {
       if (!(await begin(tx))) return false;
       await indexer.store(tx, page);

@@ -69,10 +69,10 @@ export function invoicesIndexer(options: InvoicesIndexerOptions): Indexer<Invoic
       return { invoices, happenings, tokens };
     },
     async store(tx, { invoices, happenings, tokens }) {
-      const announcements = await during(saveInvoices(tx, invoices), () =>
-        happenings.flatMap((happening) => announce(happening, tokens.get(happening.invoice.token))),
-      );
-      await publish(tx, PRODUCT, announcements, clock());
+      await during(saveInvoices(tx, invoices), () => {
+        const events = happenings.flatMap((each) => announce(each, tokens.get(each.invoice.token)));
+        return publish(tx, PRODUCT, events, clock());
+      });
     },
   };
 }

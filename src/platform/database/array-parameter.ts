@@ -2,53 +2,34 @@ import { sql, type RawBuilder } from "kysely";
 
 export type Cell = string | number | bigint | boolean | Date | null | undefined;
 
-type Value = NonNullable<Cell>;
-
 interface Encoding {
-  type: string;
   oid: number;
-  /** At least as many as `write` takes. */
-  bytesFor(value: Value): number;
+  size: number;
   /** Answers where the value ends. */
-  write(bytes: Buffer, value: Value, at: number): number;
+  write: (bytes: Buffer, value: NonNullable<Cell>, at: number) => number;
 }
 
+const HEADER_BYTES = 20;
+const LENGTH_BYTES = 4;
+const NULL_LENGTH = -1;
+const TEXT_OID = 25;
 const POSTGRES_EPOCH = Date.UTC(2000, 0, 1);
 
-const TEXT: Encoding = {
-  type: "text",
-  oid: 25,
-  bytesFor: (value) => Buffer.byteLength(textOf(value)),
-  write: (bytes, value, at) => at + bytes.write(textOf(value), at),
-};
-
-const ENCODINGS: Encoding[] = [
-  {
-    type: "boolean",
-    oid: 16,
-    bytesFor: () => 1,
-    write: (bytes, value, at) => bytes.writeInt8(Number(value), at),
-  },
-  {
-    type: "integer",
-    oid: 23,
-    bytesFor: () => 4,
-    write: (bytes, value, at) => bytes.writeInt32BE(Number(value), at),
-  },
-  {
-    type: "bigint",
+const ENCODINGS: Record<string, Encoding> = {
+  boolean: { oid: 16, size: 1, write: (bytes, value, at) => bytes.writeInt8(Number(value), at) },
+  integer: { oid: 23, size: 4, write: (bytes, value, at) => bytes.writeInt32BE(Number(value), at) },
+  bigint: {
     oid: 20,
-    bytesFor: () => 8,
+    size: 8,
     write: (bytes, value, at) => bytes.writeBigInt64BE(BigInt(value.valueOf()), at),
   },
-  {
-    type: "timestamptz",
+  timestamptz: {
     oid: 1184,
-    bytesFor: () => 8,
+    size: 8,
     write: (bytes, date, at) =>
       bytes.writeBigInt64BE(BigInt(Number(date) - POSTGRES_EPOCH) * 1000n, at),
   },
-];
+};
 
 /**
  * An array of `type` in PostgreSQL's binary form, which neither side has to escape or parse. Strings,
@@ -56,24 +37,49 @@ const ENCODINGS: Encoding[] = [
  */
 export function arrayParameter(type: string, cells: Cell[]): RawBuilder<unknown> {
   const isText = cells.some((cell) => typeof cell === "string");
-  const encoding = ENCODINGS.find((each) => each.type === type && !isText) ?? TEXT;
-  let size = 20 + 4 * cells.length;
-  for (const cell of cells)
-    if (cell !== null && cell !== undefined) size += encoding.bytesFor(cell);
-
-  const bytes = Buffer.allocUnsafe(size);
-  let at = 0;
-  // Dimensions, whether nulls may occur, element type, length, first index.
-  for (const word of [1, 1, encoding.oid, cells.length, 1]) at = bytes.writeInt32BE(word, at);
-  for (const cell of cells) {
-    const isNull = cell === null || cell === undefined;
-    const end = isNull ? at + 4 : encoding.write(bytes, cell, at + 4);
-    bytes.writeInt32BE(isNull ? -1 : end - at - 4, at);
-    at = end;
-  }
-  return sql`${bytes}::${sql.raw(encoding.type)}[]::${sql.raw(type)}[]`;
+  const encoding = isText ? undefined : ENCODINGS[type];
+  const bytes = encoding ? fixedArray(cells, encoding) : textArray(cells);
+  return sql`${bytes}::${sql.raw(encoding ? type : "text")}[]::${sql.raw(type)}[]`;
 }
 
-function textOf(value: Value): string {
-  return value instanceof Date ? value.toISOString() : value.toString();
+function fixedArray(cells: Cell[], { oid, size, write }: Encoding): Buffer {
+  const bytes = newArray(oid, cells.length, (LENGTH_BYTES + size) * cells.length);
+  let at = HEADER_BYTES;
+  for (const cell of cells) {
+    at = bytes.writeInt32BE(isNull(cell) ? NULL_LENGTH : size, at);
+    if (!isNull(cell)) at = write(bytes, cell, at);
+  }
+  return bytes.subarray(0, at);
+}
+
+/** One write for all the texts, with room left for their lengths, costs far less than one each. */
+function textArray(cells: Cell[]): Buffer {
+  const texts = cells.map(textOf);
+  const joined = ["", ...texts].join(" ".repeat(LENGTH_BYTES));
+  const size = Buffer.byteLength(joined);
+  const isAscii = size === joined.length;
+  const bytes = newArray(TEXT_OID, cells.length, size);
+  bytes.write(joined, HEADER_BYTES, isAscii ? "latin1" : "utf8");
+  let at = HEADER_BYTES;
+  texts.forEach((text, index) => {
+    const length = isAscii ? text.length : Buffer.byteLength(text);
+    at = bytes.writeInt32BE(isNull(cells[index]) ? NULL_LENGTH : length, at) + length;
+  });
+  return bytes;
+}
+
+function newArray(oid: number, length: number, size: number): Buffer {
+  const bytes = Buffer.allocUnsafe(HEADER_BYTES + size);
+  // Dimensions, whether nulls may occur, element type, length, first index.
+  [1, 1, oid, length, 1].forEach((word, index) => bytes.writeInt32BE(word, 4 * index));
+  return bytes;
+}
+
+function isNull(cell: Cell): cell is null | undefined {
+  return cell === null || cell === undefined;
+}
+
+function textOf(cell: Cell): string {
+  if (typeof cell === "string") return cell;
+  return cell instanceof Date ? cell.toISOString() : String(cell ?? "");
 }

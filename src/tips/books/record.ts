@@ -53,7 +53,7 @@ export async function recordTips(tx: Db, tips: NewTip[]): Promise<void> {
     event_id: ["text", ({ event }) => event.id],
     public_id: ["text", ({ publicId }) => publicId],
     ledger: ["integer", ({ event }) => event.ledger],
-    ledger_at: ["timestamptz", ({ ledgerAt }) => ledgerAt],
+    ledger_at: ["timestamptz", ({ event }) => event.closedAt],
     tx_hash: ["text", ({ event }) => event.txHash],
     jar_id: ["text", ({ event }) => event.jarId],
     jar_owner: ["text", ({ jarOwner }) => jarOwner],

@@ -1,4 +1,4 @@
-import { publish } from "../../delivery/events.ts";
+import { publish, type NewEvent } from "../../delivery/events.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { during } from "../../platform/database/during.ts";
 import { adoptTips, correctOwners, redivideTips, renameUnclaimed } from "../books/amend.ts";
@@ -36,14 +36,15 @@ export async function storePage(tx: Db, page: Page, now: Date): Promise<number> 
   const settlement = await page.settle?.(tx, unheard, now);
   for (const tip of settlement?.payments ?? []) tip.payment = true;
 
-  const events = await during(recordTips(tx, fresh), () =>
-    unheard.flatMap((tip) =>
-      tip.creator && !tip.payment ? announcement(tip, tip.creator.id) : [],
-    ),
-  );
-  await publish(tx, "tips", events, now);
+  await during(recordTips(tx, fresh), () => publish(tx, "tips", announcements(unheard), now));
   if (settlement) await publish(tx, settlement.product, settlement.events, now);
   return fresh.length;
+}
+
+function announcements(tips: BookedTip[]): NewEvent[] {
+  return tips.flatMap((tip) =>
+    tip.creator && !tip.payment ? announcement(tip, tip.creator.id) : [],
+  );
 }
 
 async function amendEarlierPages(tx: Db, page: Page, now: Date): Promise<void> {
