@@ -28,13 +28,13 @@ export interface Attempt extends Outcome {
 export class Courier {
   readonly #clock: Clock;
   readonly #log: Log;
-  readonly #observe: ObserveAttempt;
+  readonly #observe: ObserveAttempt | undefined;
   readonly #opened: LRUCache<Sealed, { text: string | undefined }>;
 
-  constructor(parts: { vault: Vault; clock: Clock; log: Log; metrics: Registry }) {
+  constructor(parts: { vault: Vault; clock: Clock; log: Log; metrics?: Registry }) {
     this.#clock = parts.clock;
     this.#log = parts.log;
-    this.#observe = attemptMetrics(parts.metrics);
+    this.#observe = parts.metrics && attemptMetrics(parts.metrics);
     // Keyed by ciphertext, so a changed address or secret can never be served from here.
     this.#opened = new LRUCache({
       max: 25_000,
@@ -60,7 +60,7 @@ export class Courier {
     }
     const { verdict, statusCode, response } = outcome;
     const durationMs = Math.round(performance.now() - started);
-    this.#observe(channel.name, verdict, durationMs);
+    this.#observe?.(channel.name, verdict, durationMs);
     return { verdict, statusCode, response, attemptedAt, durationMs };
   }
 

@@ -55,7 +55,7 @@ export class Dispatcher implements Job {
   }
 
   async runOnce(): Promise<number> {
-    if (this.#sender.waiting > ENOUGH_IN_HAND) return WHILE_SENDING;
+    if (this.#hasEnoughInHand()) return WHILE_SENDING;
     const moreAreDue = await this.#release();
     // Recording comes first, because it frees the endpoints' own slots for the claim.
     await this.#record();
@@ -152,7 +152,11 @@ export class Dispatcher implements Job {
   #end(result: Result): void {
     this.#results.push(result);
     this.#slots.release(result.claim);
-    this.wake();
+    if (!this.#hasEnoughInHand()) this.wake();
+  }
+
+  #hasEnoughInHand(): boolean {
+    return this.#sender.waiting > ENOUGH_IN_HAND;
   }
 }
 

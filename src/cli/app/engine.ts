@@ -50,7 +50,12 @@ export async function createEngine(
     metrics,
     rpc,
     sessions: new Sessions({ db, clock, secret, lifetimeMs: settings.JWT_EXPIRES_IN }),
-    courier: new Courier({ vault, clock, log, metrics }),
+    courier: new Courier({
+      vault,
+      clock,
+      log,
+      metrics: settings.METRICS_ENABLED ? metrics : undefined,
+    }),
     ...messaging,
     async close() {
       await Promise.all([...messaging.configuredChannels, rpc].map((each) => each.close()));

@@ -1,19 +1,18 @@
-import { StringDecoder } from "node:string_decoder";
-import type { Dispatcher } from "undici";
+import { util, type Dispatcher } from "undici";
 import type { Answered } from "./post-result.ts";
-
-type Controller = Dispatcher.DispatchController;
-type Headers = Record<string, string | string[] | undefined>;
 
 /** How a request ended. It has both an answer and an error when the body was cut short. */
 export type Exchange = { answer: Answered; error?: Error } | { answer?: undefined; error: Error };
 
-/** Reads the status and the first bytes of one response, without the cost of a stream. */
+/**
+ * Reads the status and the first bytes of one response, without the cost of a stream. These are the
+ * methods that undici 7 calls itself; its newer ones come through an adapter that parses every header.
+ */
 export class AnswerReader implements Dispatcher.DispatchHandler {
   readonly #done: (exchange: Exchange) => void;
-  // Holds back a character that is split between chunks, or by the limit.
-  readonly #decoder = new StringDecoder();
+  readonly #chunks: Buffer[] = [];
   #bytesLeft: number;
+  #abort: ((error: Error) => void) | undefined;
   #answer: Answered | undefined;
 
   constructor(maxBytes: number, done: (exchange: Exchange) => void) {
@@ -21,39 +20,42 @@ export class AnswerReader implements Dispatcher.DispatchHandler {
     this.#done = done;
   }
 
-  onRequestStart(): void {
-    // undici recognises its current handler interface by this method.
+  onConnect(abort: (error: Error) => void): void {
+    this.#abort = abort;
   }
 
-  onResponseStart(_controller: Controller, statusCode: number, headers: Headers): void {
-    if (statusCode < 200) return;
-    this.#answer = {
-      kind: "answered",
-      statusCode,
-      body: "",
-      location: first(headers.location),
-      retryAfter: first(headers["retry-after"]),
-    };
+  onHeaders(statusCode: number, rawHeaders: Buffer[]): boolean {
+    if (statusCode < 200) return true;
+    this.#answer = { kind: "answered", statusCode, body: "" };
+    if (statusCode >= 300) {
+      const headers = util.parseHeaders(rawHeaders);
+      this.#answer.location = [headers.location].flat()[0];
+      this.#answer.retryAfter = [headers["retry-after"]].flat()[0];
+    }
+    return true;
   }
 
-  onResponseData(controller: Controller, chunk: Buffer): void {
-    if (!this.#answer) return;
-    const text = this.#decoder.write(chunk.subarray(0, this.#bytesLeft));
-    // PostgreSQL's text type cannot hold NUL.
-    this.#answer.body += text.replaceAll("\0", "");
+  onData(chunk: Buffer): boolean {
+    this.#chunks.push(chunk.length > this.#bytesLeft ? chunk.subarray(0, this.#bytesLeft) : chunk);
     this.#bytesLeft -= chunk.length;
-    if (this.#bytesLeft < 0) controller.abort(new Error("The answer is over the size limit."));
+    if (this.#bytesLeft < 0) this.#abort?.(new Error("The answer is over the size limit."));
+    return true;
   }
 
-  onResponseEnd(): void {
-    if (this.#answer) this.#done({ answer: this.#answer });
+  onComplete(): void {
+    if (!this.#answer) return;
+    this.#answer.body = this.#text();
+    this.#done({ answer: this.#answer });
   }
 
-  onResponseError(_controller: Controller, error: Error): void {
+  onError(error: Error): void {
+    // The cut may have split a character.
+    if (this.#answer) this.#answer.body = this.#text().replace(/\uFFFD$/, "");
     this.#done({ answer: this.#answer, error });
   }
-}
 
-function first(header: Headers[string]): string | undefined {
-  return Array.isArray(header) ? header[0] : header;
+  /** PostgreSQL's text type cannot hold NUL. */
+  #text(): string {
+    return Buffer.concat(this.#chunks).toString().replaceAll("\0", "");
+  }
 }
