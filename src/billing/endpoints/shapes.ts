@@ -2,8 +2,7 @@ import { z } from "zod";
 import { BILLING_EVENT_TYPES } from "../../client/billing-events.ts";
 import type { Endpoint } from "../../delivery/endpoints/endpoints.ts";
 import { endpointShape, showEndpoint } from "../../delivery/endpoints/shapes.ts";
-import { choiceField } from "../../delivery/preferences/fields.ts";
-import { timestamp } from "../../platform/http/fields.ts";
+import { choiceField, timestamp } from "../../platform/http/fields.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
 
 export const eventFilter = z

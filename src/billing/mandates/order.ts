@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { choiceField } from "../../delivery/preferences/fields.ts";
 import { DAY, SECOND } from "../../platform/clock.ts";
 import { httpUrl } from "../../platform/config/values.ts";
-import { storableText } from "../../platform/http/fields.ts";
+import { choiceField, storableText } from "../../platform/http/fields.ts";
 
 export const INTERVAL_SECONDS = {
   day: DAY / SECOND,

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { choiceField } from "../../delivery/preferences/fields.ts";
-import { rawAmount, storableText } from "../../platform/http/fields.ts";
+import { choiceField, rawAmount, storableText } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
 import type { ChainContext } from "../context.ts";
 import { pageOf, pageQuery, pageShape } from "../paging.ts";

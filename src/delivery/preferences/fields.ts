@@ -1,5 +1,6 @@
 import { IANAZone } from "luxon";
 import { z } from "zod";
+import { choiceField } from "../../platform/http/fields.ts";
 import { FREQUENCIES } from "./times.ts";
 
 const hour = z.int().min(0).max(23);
@@ -11,15 +12,5 @@ const timezone = z
   .refine((name) => IANAZone.isValidZone(name), "must be a time zone, such as Europe/Lisbon");
 
 export const quietHoursField = z.object({ startHour: hour, endHour: hour, timezone });
-
-/** One of `choices`, in any letter case. */
-export function choiceField<const Choice extends string>(
-  choices: readonly Choice[],
-): z.ZodType<Choice> {
-  return z.preprocess(
-    (value) => (typeof value === "string" ? value.trim().toLowerCase() : value),
-    z.enum(choices),
-  );
-}
 
 export const frequencyField = choiceField(FREQUENCIES);

@@ -1,9 +1,9 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import type { Operator } from "../../accounts/operator.ts";
-import { choiceField } from "../../delivery/preferences/fields.ts";
 import { CHANNEL_NAMES } from "../../delivery/schema.ts";
 import type { Settings } from "../../platform/config/settings.ts";
+import { choiceField } from "../../platform/http/fields.ts";
 import { callerOf, exemptFromLimits } from "../../platform/http/rate-limits.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { partyAddress } from "../../platform/stellar-address.ts";

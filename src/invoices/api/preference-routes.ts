@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { previewDigest } from "../../delivery/digests/preview.ts";
-import { choiceField, frequencyField, quietHoursField } from "../../delivery/preferences/fields.ts";
+import { frequencyField, quietHoursField } from "../../delivery/preferences/fields.ts";
 import { FREQUENCIES } from "../../delivery/preferences/times.ts";
 import { CHANNEL_NAMES } from "../../delivery/schema.ts";
-import { timestamp } from "../../platform/http/fields.ts";
+import { choiceField, timestamp } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
 import {
   DEFAULT_PREFERENCES,

@@ -26,3 +26,13 @@ export function queryInteger(min: number, max: number, fallback: number): z.ZodT
 export const queryOffset = queryInteger(0, 1_000_000, 0);
 
 export const queryFlag = z.stringbool({ truthy: ["true"], falsy: ["false"] });
+
+/** One of `choices`, in any letter case. */
+export function choiceField<const Choice extends string>(
+  choices: readonly Choice[],
+): z.ZodType<Choice> {
+  return z.preprocess(
+    (value) => (typeof value === "string" ? value.trim().toLowerCase() : value),
+    z.enum(choices),
+  );
+}

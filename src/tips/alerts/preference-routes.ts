@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { previewDigest } from "../../delivery/digests/preview.ts";
-import { choiceField, frequencyField, quietHoursField } from "../../delivery/preferences/fields.ts";
+import { frequencyField, quietHoursField } from "../../delivery/preferences/fields.ts";
 import {
   changePreferences,
   EVERYTHING,
@@ -12,7 +12,7 @@ import { FREQUENCIES } from "../../delivery/preferences/times.ts";
 import { CHANNEL_NAMES } from "../../delivery/schema.ts";
 import type { Clock } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
-import { timestamp } from "../../platform/http/fields.ts";
+import { choiceField, timestamp } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { ALERT_TYPES, asRecipient } from "./contacts.ts";
 
