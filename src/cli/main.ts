@@ -8,7 +8,7 @@ import { readEnvironment } from "./terminal/environment.ts";
 import type { Output } from "./terminal/output.ts";
 
 // Where memory is plentiful, V8 lets the heap grow to four times what is live before it collects.
-setFlagsFromString("--heap-growing-percent=150");
+setFlagsFromString("--heap-growing-percent=110");
 
 // Each command loads its own code, so that one does not wait for the libraries of the others.
 const program = new Command("ledgerbell")
