@@ -16,6 +16,7 @@ import { checkNewContract } from "../../tips/indexing/new-contract.ts";
 import { tipsAudience } from "../../tips/live.ts";
 import { notificationRoutes } from "../../tips/notifications/routes.ts";
 import { pageRoutes } from "../../tips/pages/routes.ts";
+import { TIPS_STREAM } from "../../tips/stream.ts";
 import { webhookDeliveryRoutes } from "../../tips/webhooks/delivery-routes.ts";
 import { webhookRoutes } from "../../tips/webhooks/routes.ts";
 import type { Engine } from "../app/engine.ts";
@@ -32,7 +33,7 @@ export function tipsContract(
   const chain = billingContext(engine, { contractId, token });
   return {
     chain,
-    stream: "tips",
+    stream: TIPS_STREAM,
     indexer: tipsIndexer({ ...engine, ...chain, rider: billingRider(chain) }),
     checkSwitch: (previousId, signal) => checkNewContract(chain, previousId, signal),
     async retire(tx, previousId) {
