@@ -1,4 +1,3 @@
-import { promisify } from "node:util";
 import pg from "pg";
 
 const types = new pg.TypeOverrides();
@@ -12,18 +11,14 @@ export function createPool(config: pg.PoolConfig): pg.Pool {
   // would also end the process.
   pool.on("error", () => undefined);
   pool.on("connect", (client) => client.on("error", () => undefined));
-  pool.on("connect", queryByCallback);
+  pool.on("connect", answerWithLastResult);
   return pool;
 }
 
-/**
- * pg's own promises hang on a closure that V8 allocates in the old generation, which keeps every
- * result alive until a full collection. A long export would grow the heap by over 100 MB.
- */
-function queryByCallback(client: pg.PoolClient): void {
+/** Where one message holds several statements, pg answers with a list that Kysely cannot read. */
+function answerWithLastResult(client: pg.PoolClient): void {
   const query = client.query.bind(client) as (...args: unknown[]) => unknown;
-  const promised = promisify(query) as typeof query;
   Object.assign(client, {
-    query: (...args: unknown[]) => (typeof args.at(-1) === "function" ? query : promised)(...args),
+    query: async (...args: unknown[]) => [await query(...args)].flat().at(-1),
   });
 }
