@@ -22,7 +22,7 @@ const POLL_INTERVAL = SECOND / 2;
 const LEASE_MARGIN = 25 * SECOND;
 const RELEASE_BATCH = 5000;
 /** With more sends than this still to start, a run would only make batches smaller. */
-const ENOUGH_IN_HAND = 512;
+const ENOUGH_IN_HAND = 1024;
 const WHILE_SENDING = 5;
 
 /**
@@ -125,7 +125,7 @@ export class Dispatcher implements Job {
     }
     for (const claim of await this.#sendable(claims, now)) {
       this.#slots.take(claim);
-      this.#sender.add(claim, now);
+      this.#sender.add(claim);
     }
     return claims;
   }

@@ -1,25 +1,25 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
-
 /** Sends that start together. Each step then runs for many in a row, which caches reward. */
-const BURST = 32;
-const MOST_UNANSWERED = 96;
+const BURST = 64;
+/** Over twice the sockets to one origin, so that each answer finds the next send signed. */
+const MOST_UNANSWERED = 112;
 /** How long unanswered sends may hold others back. After that, the wait is their receivers'. */
 const PATIENCE_MS = 10;
 
 /**
- * Starts sends about as fast as they are answered. A large claim that started at once would open a
- * socket for each send, where quick receivers need a few dozen, and would stall the event loop.
+ * Starts sends about as fast as they are answered. A large claim that started at once would open
+ * sockets by the thousand, where quick receivers need a few dozen, and would stall the event loop.
  */
 export class Pacer<Item> {
-  readonly #send: (item: Item) => Promise<void>;
+  readonly #send: (burst: Item[]) => Promise<void>[];
   #waiting: Item[] = [];
-  readonly #sending = new Set<Promise<void>>();
+  #unfinished = 0;
+  readonly #whenIdle: (() => void)[] = [];
   #recent = { unanswered: 0 };
   #isBurstPlanned = false;
   #isPatienceRunning = false;
 
-  /** `send` must not reject. */
-  constructor(send: (item: Item) => Promise<void>) {
+  /** `send` starts each item, and must not reject. */
+  constructor(send: (burst: Item[]) => Promise<void>[]) {
     this.#send = send;
   }
 
@@ -41,12 +41,17 @@ export class Pacer<Item> {
   }
 
   /** Resolves once all that was added has been sent. */
-  async idle(): Promise<void> {
-    while (this.waiting + this.#sending.size > 0) await Promise.all([...this.#sending, nextTurn()]);
+  idle(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#whenIdle.push(resolve);
+      this.#plan();
+    });
   }
 
   #plan(): void {
-    if (this.#recent.unanswered > MOST_UNANSWERED) {
+    if (this.waiting + this.#unfinished === 0) {
+      for (const resolve of this.#whenIdle.splice(0)) resolve();
+    } else if (this.#recent.unanswered > MOST_UNANSWERED) {
       if (!this.#isPatienceRunning) setTimeout(() => this.#stopWaiting(), PATIENCE_MS);
       this.#isPatienceRunning = true;
     } else if (this.waiting > 0) {
@@ -58,13 +63,14 @@ export class Pacer<Item> {
   #burst(): void {
     this.#isBurstPlanned = false;
     const recent = this.#recent;
-    for (const item of this.#waiting.splice(0, BURST)) {
-      const sending = this.#send(item).then(() => {
-        this.#sending.delete(sending);
-        recent.unanswered -= 1;
-        this.#plan();
-      });
-      this.#sending.add(sending);
+    const end = (): void => {
+      this.#unfinished -= 1;
+      recent.unanswered -= 1;
+      this.#plan();
+    };
+    for (const sending of this.#send(this.#waiting.splice(0, BURST))) {
+      void sending.then(end);
+      this.#unfinished += 1;
       recent.unanswered += 1;
     }
     this.#plan();

@@ -144,6 +144,7 @@ export const deliverySchema = `
   create index endpoints_by_recipient on endpoints (recipient, product);
 
   -- A first lease changes no indexed column, and pages keep room for it, so it writes no index.
+  -- Settling does, so the key's pages keep room for a second entry of each row.
   create table deliveries (
     event_seq bigint not null,
     queued_at timestamptz not null,
@@ -159,7 +160,7 @@ export const deliverySchema = `
     state text collate "C" not null default 'ready',
     reason text,
     last_error text,
-    primary key (event_seq, endpoint_id)
+    primary key (event_seq, endpoint_id) with (fillfactor = 45)
   ) with (
     fillfactor = 60,
     autovacuum_vacuum_scale_factor = 0.01,

@@ -14,12 +14,6 @@ export interface SenderParts {
   retrySchedule: (product: string) => readonly number[];
 }
 
-interface Send {
-  claim: Sendable;
-  /** In Unix milliseconds. */
-  startBy: number;
-}
-
 /** After a longer stall, a send might outlast its lease, and another worker would repeat it. */
 const START_WITHIN = 15 * SECOND;
 
@@ -28,9 +22,9 @@ export class Sender {
   readonly #parts: SenderParts;
   readonly #provider: ProviderState;
   readonly #end: (result: Result) => void;
-  readonly #pacer = new Pacer<Send>((send) => this.#send(send));
+  readonly #pacer = new Pacer<Sendable>((burst) => this.#start(burst));
   /** Failing endpoints seldom answer quickly, so no other send stands in line behind theirs. */
-  readonly #failingPacer = new Pacer<Send>((send) => this.#send(send));
+  readonly #failingPacer = new Pacer<Sendable>((burst) => this.#start(burst));
 
   constructor(parts: SenderParts, provider: ProviderState, onResult: (result: Result) => void) {
     this.#parts = parts;
@@ -43,9 +37,8 @@ export class Sender {
     return this.#pacer.waiting;
   }
 
-  add(claim: Sendable, claimedAt: Date): void {
-    const startBy = claimedAt.getTime() + START_WITHIN;
-    (claim.failing ? this.#failingPacer : this.#pacer).add({ claim, startBy });
+  add(claim: Sendable): void {
+    (claim.failing ? this.#failingPacer : this.#pacer).add(claim);
   }
 
   /** Resolves once every claim has its result. */
@@ -53,11 +46,15 @@ export class Sender {
     await Promise.all([this.#pacer.idle(), this.#failingPacer.idle()]);
   }
 
-  async #send({ claim, startBy }: Send): Promise<void> {
+  #start(burst: Sendable[]): Promise<void>[] {
+    const start = this.#parts.clock();
+    return burst.map((claim) => this.#send(claim, start));
+  }
+
+  async #send(claim: Sendable, start: Date): Promise<void> {
     const { courier, channel, retrySchedule, clock } = this.#parts;
-    const start = clock();
-    const instead =
-      start.getTime() > startBy ? handBack(start) : this.#provider.stepInsteadOfSending(start);
+    const isLate = start.getTime() - claim.claimedAt.getTime() > START_WITHIN;
+    const instead = isLate ? handBack(start) : this.#provider.stepInsteadOfSending(start);
     if (instead) {
       this.#end({ claim, step: instead });
       return;
@@ -76,8 +73,8 @@ export class Sender {
   /** The endpoint's sends that have not started. Their next claim sees what it has asked for. */
   #withdraw({ endpointId }: Claim, now: Date): void {
     for (const pacer of [this.#pacer, this.#failingPacer]) {
-      const sends = pacer.withdraw(({ claim }) => claim.endpointId === endpointId);
-      for (const { claim } of sends) this.#end({ claim, step: handBack(now) });
+      const claims = pacer.withdraw((claim) => claim.endpointId === endpointId);
+      for (const claim of claims) this.#end({ claim, step: handBack(now) });
     }
   }
 }

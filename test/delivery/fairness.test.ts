@@ -17,12 +17,12 @@ it("serves an endpoint while another on its host hangs with 5,000 queued", async
   await rig.endpoint(`${receiver.url}/healthy`, "bob");
   await rig.publish(5000, "alice");
   rig.worker(patient).run();
-  await receiver.waitFor(16);
+  await receiver.waitFor(32);
 
   const ids = await rig.publish(100, "bob");
-  await receiver.waitFor(116);
+  await receiver.waitFor(132);
   expect(idsOf(at(receiver, "/healthy")).sort()).toEqual(ids.sort());
-  expect(at(receiver, "/stuck")).toHaveLength(16);
+  expect(at(receiver, "/stuck")).toHaveLength(32);
 });
 
 it("holds the cap of an endpoint over several workers, and refills its slots one by one", async () => {
@@ -162,12 +162,12 @@ it("starts every send of a large claim although none is answered", async () => {
 
 it("starts an endpoint's send without waiting for those of failing ones", async () => {
   const failing = { failingSince: rig.clock() };
-  for (let n = 0; n < 20; n++) await rig.endpoint("https://hook.example", "alice", failing);
+  for (let n = 0; n < 50; n++) await rig.endpoint("https://hook.example", "alice", failing);
   await rig.endpoint("https://hook.example", "bob");
   await rig.publish(2, "alice");
   await rig.publish(1, "bob");
   const channel = scriptedChannel(() => ({ kind: "retry" }));
   await rig.worker({}, channel).drain();
-  expect(channel.sent).toHaveLength(41);
-  expect(channel.sent.findIndex(({ recipient }) => recipient === "bob")).toBeLessThan(40);
+  expect(channel.sent).toHaveLength(101);
+  expect(channel.sent.findIndex(({ recipient }) => recipient === "bob")).toBeLessThan(100);
 });

@@ -5,7 +5,7 @@ import { MINUTE } from "../../src/platform/clock.ts";
 import { deliveryRig, scriptedChannel } from "./rig.ts";
 
 const rig = deliveryRig();
-const BURST = 32;
+const BURST = 64;
 
 it.each([
   ["throttled", "rate_limited"],
@@ -48,7 +48,7 @@ it("hands back the sends that a stall has left with too little of their lease", 
 
 it("holds no send back for those that have long been unanswered", async () => {
   let started = 0;
-  const pacer = new Pacer(() => new Promise<void>(() => (started += 1)));
+  const pacer = new Pacer((burst) => burst.map(() => new Promise<void>(() => (started += 1))));
   for (let n = 0; n < 4 * BURST; n++) pacer.add(n);
   await expect.poll(() => started).toBe(4 * BURST);
   await sleep(20);

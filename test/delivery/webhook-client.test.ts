@@ -14,6 +14,7 @@ import { startReceiver } from "../support/receiver.ts";
 const ok = { kind: "answered", statusCode: 200, body: "ok" };
 const timedOut = { kind: "unreachable", reason: "No answer within 300 ms." };
 const closedEarly = { kind: "unreachable", reason: "The connection was closed without an answer." };
+const shutDown = { kind: "unreachable", reason: "The sender was shutting down." };
 const toLoopback = async () => ["127.0.0.1"];
 const named = (url, name = "hooks.test") => url.replace("127.0.0.1", name);
 
@@ -40,8 +41,10 @@ async function startWatchedReceiver(respond = (response) => response.end("ok")) 
   const sockets = [];
   const closings = [];
   const receiver = await startReceiver(({ path }, response) => {
+    if (!sockets.includes(response.socket)) {
+      closings.push(new Promise((resolve) => response.socket.once("close", resolve)));
+    }
     sockets.push(response.socket);
-    closings.push(new Promise((resolve) => response.socket.once("close", resolve)));
     respond(response, path, sockets.length);
   });
   return { ...receiver, sockets, allClosed: () => Promise.all(closings) };
@@ -267,7 +270,6 @@ describe("connections", () => {
     expect(await Promise.race([...hanging, client.send(`${receiver.url}/well`)])).toEqual(ok);
 
     await client.close();
-    const shutDown = { kind: "unreachable", reason: "The sender was shutting down." };
     expect(await Promise.all([...hanging, client.send(receiver.url)])).toEqual(
       Array(51).fill(shutDown),
     );
@@ -283,6 +285,76 @@ describe("connections", () => {
     const stalled = Array.from({ length: 20 }, () => client.send(named(url, "stalled.test")));
     expect(await Promise.race([...stalled, client.send(named(url))])).toEqual(ok);
     expect(resolve.mock.calls).toEqual([["stalled.test"], ["hooks.test"]]);
+  });
+});
+
+describe("a rush to one origin", () => {
+  const paths = Array.from({ length: 300 }, (_, n) => `/${n}`);
+
+  /** With the timers stopped, a request that waits can start only when another has ended. */
+  function stopTimers() {
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => void vi.useRealTimers());
+  }
+
+  test("shares a few dozen sockets", async () => {
+    const { url, sockets } = await startWatchedReceiver((response, path) => response.end(path));
+    const client = startClient();
+    stopTimers();
+    const results = await Promise.all(paths.map((path) => client.send(url + path)));
+    expect(results.map(({ body }) => body)).toEqual(paths);
+    expect(new Set(sockets).size).toBe(48);
+  });
+
+  const raw = (headers, body) => ["HTTP/1.1 200 OK", ...headers, "", body].join("\r\n");
+  const sized = (body, ...headers) => raw([`content-length: ${body.length}`, ...headers], body);
+
+  test.each([
+    ["closes after each", (path) => sized(path, "connection: close")],
+    ["closes after each, unannounced", (path) => sized(path)],
+    ["ends each by closing", (path) => raw([], path)],
+    ["adds one that nobody asked for", (path) => sized(path) + sized("/stray")],
+    ["makes each too long", (path) => sized(path.padEnd(2000))],
+  ])("gets each its own answer from a server that %s", async (_name, answer) => {
+    const answered = [];
+    const server = createTcpServer((socket) => {
+      socket
+        .on("error", () => undefined)
+        .once("data", (request) => {
+          const [, path] = request.toString().split(" ");
+          answered.push(path);
+          socket.end(answer(path));
+        });
+    });
+    const [host, client] = [await listen(server), startClient()];
+    stopTimers();
+    const results = await Promise.all(paths.map((path) => client.send(`http://${host}${path}`)));
+    expect(results.map(({ body }) => body?.trim())).toEqual(paths);
+    expect(answered.sort()).toEqual(paths.toSorted());
+  });
+
+  test("starts in full behind slow answers, and holds no later request back", async () => {
+    const receiver = await startWatchedReceiver(
+      (response, path) => path === "/well" && response.end("ok"),
+    );
+    const client = startClient();
+    stopTimers();
+    for (const path of paths) void client.send(receiver.url + path);
+    vi.advanceTimersByTime(40);
+    await receiver.waitFor(paths.length);
+    expect(await client.send(`${receiver.url}/well`)).toEqual(ok);
+  });
+
+  test("ends with the client, and what still waited is never sent", async () => {
+    const receiver = await startWatchedReceiver(() => undefined);
+    const client = startClient();
+    stopTimers();
+    const posts = paths.map((path) => client.send(receiver.url + path));
+    await receiver.waitFor(48);
+    await client.close();
+    expect(await Promise.all(posts)).toEqual(Array(paths.length).fill(shutDown));
+    await receiver.allClosed();
+    expect(receiver.requests).toHaveLength(48);
   });
 });
 

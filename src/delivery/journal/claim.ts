@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { atomically, type Db } from "../../platform/database/database.ts";
+import { type Db } from "../../platform/database/database.ts";
 import type { Content } from "../channel.ts";
 import type { Destination } from "../courier.ts";
 import { isWanted } from "../preferences/wanted.ts";
@@ -12,6 +12,7 @@ export interface Claim extends Content {
   /** The lease's token: every change of the row raises it. */
   version: number;
   attempts: number;
+  claimedAt: Date;
   /** Null when the endpoint has been deleted, or its owner no longer wants this event there. */
   destination: Destination | null;
   failing: boolean;
@@ -22,7 +23,13 @@ export interface Claim extends Content {
 
 export type Sendable = Claim & { destination: Destination };
 
-type Leased = Claim & { wanted: boolean };
+type EndpointNow = Destination & Pick<Claim, "failing" | "notBefore">;
+
+interface LeasedRow extends Omit<Claim, "claimedAt" | "destination" | "failing" | "notBefore"> {
+  wanted: boolean;
+  /** As JSON, and on one of its rows only, since it would be most of each. */
+  endpoint: EndpointNow | null;
+}
 
 export interface ClaimRequest {
   channel: ChannelName;
@@ -45,16 +52,37 @@ const BY_INDEX_ALONE = sql`
   set local enable_hashjoin = off; set local enable_mergejoin = off;
   set local enable_memoize = off; set local jit = off`;
 
-export function claimReady(db: Db, request: ClaimRequest): Promise<Claim[]> {
-  return atomically(db, async (tx) => {
-    await BY_INDEX_ALONE.execute(tx);
-    const claims = await lease(tx, request);
-    const destinations = await destinationsOf(tx, claims);
-    for (const claim of claims) {
-      if (claim.wanted) claim.destination = destinations.get(claim.endpointId) ?? null;
-    }
-    return claims;
-  });
+export async function claimReady(db: Db, request: ClaimRequest): Promise<Claim[]> {
+  const rows = await lease(db, request);
+  const endpoints = new Map<number, EndpointNow>();
+  for (const { endpointId, endpoint } of rows) {
+    if (endpoint) endpoints.set(endpointId, revived(endpoint));
+  }
+  return rows.map((row) => claimOf(row, endpoints.get(row.endpointId), request.now));
+}
+
+function revived(endpoint: EndpointNow): EndpointNow {
+  endpoint.notBefore &&= new Date(endpoint.notBefore);
+  endpoint.previousSecretUntil &&= new Date(endpoint.previousSecretUntil);
+  return endpoint;
+}
+
+function claimOf(row: LeasedRow, endpoint: EndpointNow | undefined, claimedAt: Date): Claim {
+  const { eventSeq, endpointId, version, attempts, eventId, eventType, payload, queuedAt } = row;
+  return {
+    eventSeq,
+    endpointId,
+    version,
+    attempts,
+    eventId,
+    eventType,
+    payload,
+    queuedAt,
+    claimedAt,
+    destination: endpoint && row.wanted ? endpoint : null,
+    failing: endpoint?.failing ?? false,
+    notBefore: endpoint?.notBefore ?? null,
+  };
 }
 
 /**
@@ -64,13 +92,17 @@ export function claimReady(db: Db, request: ClaimRequest): Promise<Claim[]> {
  *
  * Leased rows stay at the head of that line until they settle, and that is the whole mechanism of
  * the cap: any process sees the same first `perEndpoint` rows and can take only the free ones.
+ *
+ * The values are literals so that the settings and the query travel as one message, which is one
+ * transaction and one round trip.
  */
-async function lease(db: Db, request: ClaimRequest): Promise<Leased[]> {
-  const { channel, now, leasedUntil, afterEndpoint, limit, failingLimit } = request;
-  const perFailingEndpoint = Math.min(request.perFailingEndpoint, failingLimit);
-  const { rows } = await sql<Leased>`
+async function lease(db: Db, request: ClaimRequest): Promise<LeasedRow[]> {
+  const [channel, afterEndpoint] = [sql.lit(request.channel), sql.lit(request.afterEndpoint)];
+  const perFailingEndpoint = Math.min(request.perFailingEndpoint, request.failingLimit);
+  const { rows } = await sql<LeasedRow>`
+    ${BY_INDEX_ALONE};
     with recursive turns (endpoint_id) as (
-      select ${afterEndpoint}::integer
+      select ${afterEndpoint}
       union all
       select (
         select endpoint_id from deliveries
@@ -82,7 +114,8 @@ async function lease(db: Db, request: ClaimRequest): Promise<Leased[]> {
         count(*) filter (where endpoint.failing) over (rows unbounded preceding) as nth_failing
       from turns
       left join lateral (
-        select paused_by, not_before, channels, channels_by_type, failing_since is not null as failing
+        select id as owner, paused_by, channels, channels_by_type,
+          failing_since is not null as failing
         from endpoints left join preferences using (recipient, product)
         where id = turns.endpoint_id limit 1
       ) endpoint on true
@@ -91,41 +124,36 @@ async function lease(db: Db, request: ClaimRequest): Promise<Leased[]> {
         where state = 'ready' and channel = ${channel} and endpoint_id = turns.endpoint_id
         order by backlog, event_seq
         limit case when endpoint.failing
-          then ${perFailingEndpoint}::integer else ${request.perEndpoint}::integer end
+          then ${sql.lit(perFailingEndpoint)} else ${sql.lit(request.perEndpoint)} end
       ) head
       where turns.endpoint_id > ${afterEndpoint}
-        and (head.leased_until is null or head.leased_until <= ${now})
+        and (head.leased_until is null or head.leased_until <= ${sql.lit(request.now)})
     ), locked as (
       select free.* from free
       cross join lateral (
         select from deliveries where ctid = free.place and version = free.version
         for update skip locked
       ) delivery
-      where failing is not true or nth_failing <= ${failingLimit}
-      limit (select ${limit}::integer)
+      where failing is not true or nth_failing <= ${sql.lit(request.failingLimit)}
+      limit (select ${sql.lit(request.limit)})
     )
     update deliveries
-    set leased_until = ${leasedUntil}, version = locked.version + 1, backlog = false
-    from locked
-    cross join lateral (select id, type, payload from events where seq = locked.seq limit 1) event
+    set leased_until = ${sql.lit(request.leasedUntil)}, version = taken.version + 1, backlog = false
+    from (select *, lag(owner) over () as owner_before from locked) taken
+    cross join lateral (select id, type, payload from events where seq = taken.seq limit 1) event
     where deliveries.ctid = place
     returning event_seq as "eventSeq", endpoint_id as "endpointId", deliveries.version, attempts,
       id as "eventId", type as "eventType", payload, ${isWanted("type", "channel")} as wanted,
-      failing is true as failing, not_before as "notBefore",
-      case when paused_by is not null then queued_at end as "queuedAt", null as destination
+      case when paused_by is not null then queued_at end as "queuedAt",
+      case when owner is distinct from owner_before then (
+        select to_json(endpoint) from (
+          select product, recipient, address, secret, format, failing, not_before as "notBefore",
+            previous_secret as "previousSecret", previous_secret_until as "previousSecretUntil"
+          from endpoints where id = owner
+        ) endpoint
+      ) end as endpoint
   `.execute(db.withoutPlugins());
   return rows;
-}
-
-/** Read once for each endpoint, since they would be most of each claim's row. */
-async function destinationsOf(db: Db, claims: Claim[]): Promise<Map<number, Destination>> {
-  if (claims.length === 0) return new Map();
-  const ids = [...new Set(claims.map((claim) => claim.endpointId))];
-  const { rows } = await sql<Destination & { id: number }>`
-    select id, product, recipient, address, secret, format,
-      previous_secret as "previousSecret", previous_secret_until as "previousSecretUntil"
-    from endpoints where id = any(${ids}::integer[])`.execute(db.withoutPlugins());
-  return new Map(rows.map((destination) => [destination.id, destination]));
 }
 
 /** Makes ready the waiting deliveries whose time has come, behind each endpoint's new ones. */

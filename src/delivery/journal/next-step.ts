@@ -14,6 +14,7 @@ export type Step = (
   preferredAt?: Date;
 };
 
+const DELIVERED: Step = { state: "delivered" };
 const KEPT_WHILE_PAUSED = 7 * DAY;
 const LONGEST_REQUESTED_WAIT = HOUR;
 /** Spreads the retries of deliveries that failed together. */
@@ -45,7 +46,7 @@ export function stepAfterAttempt(
   retrySchedule: readonly number[],
   now: Date,
 ): Step {
-  if (verdict.kind === "delivered") return { state: "delivered" };
+  if (verdict.kind === "delivered") return DELIVERED;
   if (verdict.kind === "failed") return { state: "failed", reason: verdict.reason };
 
   const scheduled = retrySchedule[claim.attempts];

@@ -6,6 +6,7 @@ import { noticeOf, type Voices } from "../../voice.ts";
 import { createWebhookClient, type PostResult } from "./http-client.ts";
 import { secretsOf, standardSignature } from "./signature.ts";
 
+const DELIVERED: Verdict = { kind: "delivered" };
 const LONGEST_LOCATION = 500;
 
 export function webhookChannel(settings: Settings, voices: Voices): Channel {
@@ -62,7 +63,7 @@ function outcomeOf(result: PostResult, now: Date): Outcome {
 }
 
 function verdictOf(statusCode: number, afterMs: number | undefined): Verdict {
-  if (statusCode >= 200 && statusCode < 300) return { kind: "delivered" };
+  if (statusCode >= 200 && statusCode < 300) return DELIVERED;
   if (statusCode === 410) return { kind: "gone" };
   if (statusCode === 429 && afterMs !== undefined) return { kind: "slow-down", afterMs };
   return { kind: "retry", afterMs };

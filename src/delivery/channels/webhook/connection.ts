@@ -2,6 +2,8 @@ import { connect, type LookupFunction, type Socket } from "node:net";
 import { buildConnector, Client, type Dispatcher } from "undici";
 import { AnswerReader, type Exchange } from "./answer-reader.ts";
 
+export type Request = Dispatcher.DispatchOptions;
+
 /** Node drops an address after 250 ms by default, which is too soon for a distant server. */
 const NEXT_ADDRESS_AFTER_MS = 1_500;
 const MAX_IDLE_MS = 30_000;
@@ -32,14 +34,17 @@ export class Connection {
     return this.#keptAlive;
   }
 
-  send(request: Dispatcher.DispatchOptions, maxResponseBytes: number): Promise<Exchange> {
-    return new Promise((resolve) => {
-      const reader = new AnswerReader(maxResponseBytes, (exchange) => {
-        if (!exchange.error) this.#keptAlive = true;
-        resolve(exchange);
-      });
-      this.#client.dispatch(request, reader);
+  send(request: Request, maxResponseBytes: number, done: (exchange: Exchange) => void): void {
+    const reader = new AnswerReader(maxResponseBytes, (exchange) => {
+      if (exchange.error) {
+        // `done` may go on with another socket, which undici cannot read while it parses this one.
+        queueMicrotask(() => done(exchange));
+      } else {
+        this.#keptAlive = true;
+        done(exchange);
+      }
     });
+    this.#client.dispatch(request, reader);
   }
 
   /** Ends the request under way, if there is one, with an error. */

@@ -2,6 +2,10 @@ import { hash } from "node:crypto";
 
 const BLOCK_BYTES = 64;
 const DIGEST_BYTES = 32;
+const MOST_BYTES_A_CHARACTER = 3;
+
+/** Shared by all keys, and as long as the longest text has needed. */
+let inner = Buffer.alloc(0);
 
 export type Hmac = (text: string, encoding: "hex" | "base64") => string;
 
@@ -17,10 +21,12 @@ export function hmacWith(key: Buffer): Hmac {
   outer.set(block.map((byte) => byte ^ 0x5c));
 
   return (text, encoding) => {
-    const inner = Buffer.allocUnsafe(BLOCK_BYTES + Buffer.byteLength(text));
+    const most = BLOCK_BYTES + MOST_BYTES_A_CHARACTER * text.length;
+    if (inner.length < most) inner = Buffer.alloc(most);
     inner.set(innerPad);
-    inner.write(text, BLOCK_BYTES);
-    outer.write(hash("sha256", inner, "binary"), BLOCK_BYTES, "binary");
+    const written = inner.write(text, BLOCK_BYTES);
+    const digest = hash("sha256", inner.subarray(0, BLOCK_BYTES + written), "binary");
+    outer.write(digest, BLOCK_BYTES, "binary");
     return hash("sha256", outer, encoding);
   };
 }

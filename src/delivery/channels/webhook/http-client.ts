@@ -1,6 +1,9 @@
 import { Resolver } from "node:dns/promises";
 import { LRUCache } from "lru-cache";
+import type { Exchange } from "./answer-reader.ts";
 import { ConnectionPool } from "./connection-pool.ts";
+import type { Request } from "./connection.ts";
+import { OriginLines } from "./origin-lines.ts";
 import {
   AbandonedError,
   failureOf,
@@ -41,13 +44,45 @@ export function createWebhookClient(options: WebhookClientOptions): WebhookClien
     max: MAX_CACHED_URLS,
     memoMethod: (url) => targetOf(url, allowPrivateHosts),
   });
+  const lines = new OriginLines<PostResult>();
   let shutdown: Error | undefined;
 
+  function send(origin: string, request: Request, done: (result: PostResult) => void): void {
+    if (shutdown) {
+      done(failureOf(shutdown));
+      return;
+    }
+    let connection = pool.take(origin);
+    let timeout: Error | undefined;
+    const abandon = (): void => {
+      timeout = new AbandonedError(`No answer within ${timeoutMs} ms.`);
+      void connection.destroy();
+    };
+    // Timers run before sockets are read, so after a stall the answer may be waiting unread.
+    let lastLook: NodeJS.Immediate | undefined;
+    const deadline = setTimeout(() => (lastLook = setImmediate(abandon)), timeoutMs);
+
+    const end = ({ answer, error }: Exchange): void => {
+      if (error) pool.discard(connection);
+      else pool.giveBack(connection);
+      const abandoned = timeout ?? shutdown;
+      if (!answer && !abandoned && connection.keptAlive && isClosedByPeer(error)) {
+        // The server may have closed the idle socket just as we wrote to it.
+        connection = pool.takeFresh(origin);
+        connection.send(request, maxResponseBytes, end);
+        return;
+      }
+      clearTimeout(deadline);
+      clearImmediate(lastLook);
+      done(answer ?? failureOf(abandoned ?? error));
+    };
+    connection.send(request, maxResponseBytes, end);
+  }
+
   return {
-    async post(url, headers, body) {
-      if (shutdown) return failureOf(shutdown);
+    post(url, headers, body) {
       const target = targets.memo(url);
-      if (target.kind === "refused") return target;
+      if (target.kind === "refused") return Promise.resolve(target);
       const { origin, path, authorization } = target;
       const request = {
         method: "POST",
@@ -55,36 +90,7 @@ export function createWebhookClient(options: WebhookClientOptions): WebhookClien
         headers: authorization ? { ...headers, authorization } : headers,
         body,
       };
-
-      let connection = pool.take(origin);
-      let timeout: Error | undefined;
-      const abandon = (): void => {
-        timeout = new AbandonedError(`No answer within ${timeoutMs} ms.`);
-        void connection.destroy();
-      };
-      // Timers run before sockets are read, so after a stall the answer may be waiting unread.
-      let lastLook: NodeJS.Immediate | undefined;
-      const deadline = setTimeout(() => (lastLook = setImmediate(abandon)), timeoutMs);
-      const abandoned = (): Error | undefined => timeout ?? shutdown;
-
-      let exchange = await connection.send(request, maxResponseBytes);
-      if (
-        !exchange.answer &&
-        connection.keptAlive &&
-        isClosedByPeer(exchange.error) &&
-        !abandoned()
-      ) {
-        // The server may have closed the idle socket just as we wrote to it.
-        pool.discard(connection);
-        connection = pool.takeFresh(origin);
-        exchange = await connection.send(request, maxResponseBytes);
-      }
-      clearTimeout(deadline);
-      clearImmediate(lastLook);
-
-      if (exchange.error) pool.discard(connection);
-      else pool.giveBack(connection);
-      return exchange.answer ? exchange.answer : failureOf(abandoned() ?? exchange.error);
+      return lines.run(origin, (done) => send(origin, request, done));
     },
 
     async close() {

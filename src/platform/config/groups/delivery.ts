@@ -8,10 +8,10 @@ export const delivery = {
     .prefault("5000")
     .describe("The deadline of one attempt, from DNS to the last byte."),
   WEBHOOK_DELIVERY_CONCURRENCY: integer(1, 10_000)
-    .prefault("2048")
+    .prefault("4096")
     .describe("Requests in flight per process."),
   WEBHOOK_ENDPOINT_CONCURRENCY: integer(1, 10_000)
-    .prefault("16")
+    .prefault("32")
     .describe("Requests in flight per endpoint, over all processes."),
   WEBHOOK_MAX_BODY_SIZE: integer(0, 65_536)
     .prefault("1024")
