@@ -11,6 +11,9 @@ const MAX_IDLE_MS = 30_000;
 // Shared, because it holds the TLS sessions that later connections resume.
 const startTls = buildConnector({ timeout: 0 });
 
+/** Plain sockets read into this, and copy out. Node would allocate as much for every read. */
+const inbox = Buffer.allocUnsafe(64 * 1024);
+
 /** One socket to an origin, for one request at a time. It connects when first used. */
 export class Connection {
   readonly origin: string;
@@ -61,13 +64,16 @@ export class Connection {
     callback: buildConnector.Callback,
   ): void {
     const secure = options.protocol === "https:";
-    const socket = connect({
+    const socket: Socket = connect({
       host: options.hostname,
       port: Number(options.port || (secure ? 443 : 80)),
       lookup,
       autoSelectFamily: true,
       autoSelectFamilyAttemptTimeout: NEXT_ADDRESS_AFTER_MS,
       noDelay: true,
+      onread: secure
+        ? undefined
+        : { buffer: inbox, callback: (size) => socket.push(Buffer.from(inbox.subarray(0, size))) },
     });
     const fail = (error: Error): void => callback(error, null);
     socket.once("error", fail).once("connect", () => {
