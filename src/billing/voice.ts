@@ -5,7 +5,7 @@ import type { Voice } from "../delivery/voice.ts";
 export const billingVoice: Voice = {
   headers(message, timestamp) {
     const signatures = secretsOf(message).map(
-      (secret) => `v1=${legacyDigest(secret, `${timestamp}.${message.payload}`)}`,
+      (secret) => `v1=${legacyDigest(secret, message.payload, `${timestamp}.`)}`,
     );
     return {
       "user-agent": "Ledgerbell-Webhook/1.0",

@@ -61,6 +61,8 @@ export class Sender {
     }
 
     const attempt = await courier.attempt(channel, claim.destination, claim, start);
+    // The claim lives on until its result is recorded, and the payload is most of its size.
+    claim.payload = "";
     const { verdict } = attempt;
     const now = clock();
     const spared = this.#provider.hear(attempt, now);

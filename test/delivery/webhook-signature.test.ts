@@ -57,9 +57,11 @@ test("signs as Node's HMAC does, with keys shorter and longer than a block", () 
     fc.integer({ min: 62, max: 66 }).map((n) => "k".repeat(n)),
   );
   fc.assert(
-    fc.property(secret, text, (key, message) => {
-      expect(legacyDigest(key, message)).toBe(
-        createHmac("sha256", key).update(message).digest("hex"),
+    fc.property(secret, text, text, (key, prefix, body) => {
+      expect(legacyDigest(key, body, prefix)).toBe(
+        createHmac("sha256", key)
+          .update(prefix + body)
+          .digest("hex"),
       );
     }),
     { seed: 2104, numRuns: 500 },

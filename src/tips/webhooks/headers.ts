@@ -3,7 +3,7 @@ import type { Voice } from "../../delivery/voice.ts";
 
 /** What a receiver written for Novatip checks. */
 export const novatipHeaders: Voice["headers"] = ({ payload, secret = "" }, timestamp) => {
-  const digest = legacyDigest(secret, `${timestamp}.${payload}`);
+  const digest = legacyDigest(secret, payload, `${timestamp}.`);
   return {
     "user-agent": "Novatip-Webhook/1.0",
     "x-novatip-timestamp": String(timestamp),

@@ -24,8 +24,8 @@ export function secretsOf({ secret, previousSecret }: Message): string[] {
 }
 
 /** What Novatip's, Jorvi's and ILN's receivers check. The key is the secret's text, never decoded. */
-export function legacyDigest(secret: string, text: string): string {
-  return hmacs.memo(secret).legacy(text, "hex");
+export function legacyDigest(secret: string, body: string, prefix = ""): string {
+  return hmacs.memo(secret).legacy(prefix, body, "hex");
 }
 
 /** The `webhook-signature` header. `timestamp` is in Unix seconds. */
@@ -35,7 +35,7 @@ export function standardSignature(
   timestamp: number,
   body: string,
 ): string {
-  return `v1,${hmacs.memo(secret).standard(`${id}.${timestamp}.${body}`, "base64")}`;
+  return `v1,${hmacs.memo(secret).standard(`${id}.${timestamp}.`, body, "base64")}`;
 }
 
 /** The bytes that a `whsec_` secret encodes, or any other secret's text. */
