@@ -10,7 +10,7 @@ import type { Output } from "./terminal/output.ts";
 // Where memory is plentiful, V8 lets the heap grow to four times what is live before it collects.
 setFlagsFromString("--heap-growing-percent=110");
 // Once a batch has outlived a collection, V8 would make later ones in the old generation. There they
-// keep all that they refer to, such as pg's results, alive until a full collection.
+// keep all that they refer to alive until a full collection.
 setFlagsFromString("--no-allocation-site-pretenuring");
 
 // Each command loads its own code, so that one does not wait for the libraries of the others.

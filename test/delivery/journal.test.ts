@@ -60,6 +60,24 @@ it("reads only the head of the line, when the planner knows that it is all one e
   });
 });
 
+it("ends a delivery whose event is gone, and sends the rest of its endpoint's", async () => {
+  const receiver = await startReceiver();
+  await rig.endpoint(receiver.url);
+  const [gone] = await rig.publish(3);
+  await rig.db.deleteFrom("events").where("id", "=", gone).execute();
+  await rig.worker().drain();
+
+  expect(receiver.requests).toHaveLength(2);
+  const { rows } = await sql`select state, reason from deliveries order by event_seq`.execute(
+    rig.db,
+  );
+  expect(rows).toEqual([
+    { state: "failed", reason: "skipped" },
+    { state: "delivered", reason: null },
+    { state: "delivered", reason: null },
+  ]);
+});
+
 it("reads about as many rows as are due, with 200,000 waiting for later", async () => {
   await fill(200_000, "waiting", later(rig.clock(), HOUR));
   await fill(10, "waiting", rig.clock());

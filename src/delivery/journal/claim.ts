@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { type Db } from "../../platform/database/database.ts";
+import { AS_ONE_MESSAGE, type Db } from "../../platform/database/database.ts";
 import type { Content } from "../channel.ts";
 import type { Destination } from "../courier.ts";
 import { isWanted } from "../preferences/wanted.ts";
@@ -13,7 +13,7 @@ export interface Claim extends Content {
   version: number;
   attempts: number;
   claimedAt: Date;
-  /** Null when the endpoint has been deleted, or its owner no longer wants this event there. */
+  /** Null when the endpoint or the event has been deleted, or the owner no longer wants it there. */
   destination: Destination | null;
   failing: boolean;
   /** Given only while its endpoint is paused. */
@@ -92,15 +92,12 @@ function claimOf(row: LeasedRow, endpoint: EndpointNow | undefined, claimedAt: D
  *
  * Leased rows stay at the head of that line until they settle, and that is the whole mechanism of
  * the cap: any process sees the same first `perEndpoint` rows and can take only the free ones.
- *
- * The values are literals so that the settings and the query travel as one message, which is one
- * transaction and one round trip.
  */
 async function lease(db: Db, request: ClaimRequest): Promise<LeasedRow[]> {
   const [channel, afterEndpoint] = [sql.lit(request.channel), sql.lit(request.afterEndpoint)];
   const perFailingEndpoint = Math.min(request.perFailingEndpoint, request.failingLimit);
   const { rows } = await sql<LeasedRow>`
-    ${BY_INDEX_ALONE};
+    ${AS_ONE_MESSAGE}; ${BY_INDEX_ALONE};
     with recursive turns (endpoint_id) as (
       select ${afterEndpoint}
       union all
@@ -140,10 +137,12 @@ async function lease(db: Db, request: ClaimRequest): Promise<LeasedRow[]> {
     update deliveries
     set leased_until = ${sql.lit(request.leasedUntil)}, version = taken.version + 1, backlog = false
     from (select *, lag(owner) over () as owner_before from locked) taken
-    cross join lateral (select id, type, payload from events where seq = taken.seq limit 1) event
+    left join lateral (select id, type, payload from events where seq = taken.seq limit 1) event
+      on true
     where deliveries.ctid = place
     returning event_seq as "eventSeq", endpoint_id as "endpointId", deliveries.version, attempts,
-      id as "eventId", type as "eventType", payload, ${isWanted("type", "channel")} as wanted,
+      id as "eventId", type as "eventType", payload,
+      id is not null and ${isWanted("type", "channel")} as wanted,
       case when paused_by is not null then queued_at end as "queuedAt",
       case when owner is distinct from owner_before then (
         select to_json(endpoint) from (

@@ -2,7 +2,7 @@ import { CamelCasePlugin, Kysely, sql, type Dialect } from "kysely";
 import type { Settings } from "../config/settings.ts";
 import type { Job } from "../loop.ts";
 import type { Sealed } from "../secrets/vault.ts";
-import { connectToServer } from "./server.ts";
+import { connectToServer, IMPATIENCE } from "./server.ts";
 import { Writes } from "./writes.ts";
 
 /** Each part adds its own tables to this interface, beside the migration that creates them. */
@@ -46,6 +46,14 @@ export async function openDatabase(
 export function atomically<Result>(db: Db, work: (tx: Db) => Promise<Result>): Promise<Result> {
   return db.isTransaction ? work(db) : db.transaction().execute(work);
 }
+
+/**
+ * Goes before statements that travel as one message, which is a whole transaction in one round
+ * trip. They can take no parameters, and the answer is the last one's.
+ */
+export const AS_ONE_MESSAGE = sql.raw(
+  `set transaction isolation level read committed; ${IMPATIENCE}`,
+);
 
 /** Wakes listeners in every process once the surrounding transaction commits. */
 export async function notify(db: Db, topic: string): Promise<void> {

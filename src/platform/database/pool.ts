@@ -1,3 +1,4 @@
+import { promisify } from "node:util";
 import pg from "pg";
 
 const types = new pg.TypeOverrides();
@@ -15,10 +16,18 @@ export function createPool(config: pg.PoolConfig): pg.Pool {
   return pool;
 }
 
-/** Where one message holds several statements, pg answers with a list that Kysely cannot read. */
+/**
+ * Where one message holds several statements, pg answers with a list that Kysely cannot read.
+ *
+ * This asks by callback, because pg's own promises keep every result alive until a full collection.
+ * A long export would grow the heap by over 50 MB.
+ */
 function answerWithLastResult(client: pg.PoolClient): void {
   const query = client.query.bind(client) as (...args: unknown[]) => unknown;
+  const promised = promisify(query) as (...args: unknown[]) => Promise<unknown>;
+  const last = async (...args: unknown[]): Promise<unknown> =>
+    [await promised(...args)].flat().at(-1);
   Object.assign(client, {
-    query: async (...args: unknown[]) => [await query(...args)].flat().at(-1),
+    query: (...args: unknown[]) => (typeof args.at(-1) === "function" ? query : last)(...args),
   });
 }

@@ -38,18 +38,20 @@ export async function connectToServer(url: string): Promise<Backend> {
 }
 
 /**
- * A process that freezes inside a transaction would hold its locks against all the others. The
- * limit is set for each transaction, because a pooler does not keep the settings of a session.
+ * A process that freezes inside a transaction, between statements or in the middle of a long answer,
+ * would hold its locks against all the others. The limits are set for each transaction, because a
+ * pooler does not keep the settings of a session.
  */
+export const IMPATIENCE = `
+  set local idle_in_transaction_session_timeout = '20s'; set local tcp_user_timeout = '20s'`;
+
 class ImpatientDriver extends PostgresDriver {
   override async beginTransaction(
     connection: DatabaseConnection,
     { isolationLevel = "read committed", accessMode = "read write" }: TransactionSettings,
   ): Promise<void> {
     await connection.executeQuery(
-      CompiledQuery.raw(`
-        begin isolation level ${isolationLevel} ${accessMode};
-        set local idle_in_transaction_session_timeout = '20s'`),
+      CompiledQuery.raw(`begin isolation level ${isolationLevel} ${accessMode}; ${IMPATIENCE}`),
     );
   }
 }

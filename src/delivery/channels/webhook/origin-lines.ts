@@ -14,7 +14,9 @@ interface Line {
 
 /**
  * Lets a rush of requests to one origin share a few sockets. Each starts in the very call that ends
- * an earlier one, so undici never sees the socket idle, and skips its timers and checks for that.
+ * an earlier one, so undici treats it like one from its own queue: the socket is never idle, and gets
+ * neither a keep-alive timer nor a last look for answers that nobody asked for.
+ *
  * None waits for longer than twice `PATIENCE_MS`: behind slow answers, all start side by side.
  */
 export class OriginLines<Result> {
