@@ -68,10 +68,7 @@ it("ends a delivery whose event is gone, and sends the rest of its endpoint's", 
   await rig.worker().drain();
 
   expect(receiver.requests).toHaveLength(2);
-  const { rows } = await sql`select state, reason from deliveries order by event_seq`.execute(
-    rig.db,
-  );
-  expect(rows).toEqual([
+  expect(await rig.deliveries()).toMatchObject([
     { state: "failed", reason: "skipped" },
     { state: "delivered", reason: null },
     { state: "delivered", reason: null },

@@ -1,33 +1,9 @@
-import { once } from "node:events";
-import { connect, createServer } from "node:net";
 import { sql } from "kysely";
 import { expect, it, onTestFinished } from "vitest";
 import { AS_ONE_MESSAGE, openDatabase } from "../../src/platform/database/database.ts";
 import { serverUrl } from "../support/database-server.ts";
 import { freshStorage } from "../support/database.ts";
-
-/** Stands before the database. Once frozen it reads no answers, just like a stopped process. */
-async function startRelay(databaseUrl) {
-  const url = new URL(databaseUrl);
-  const target = { host: url.hostname, port: Number(url.port) };
-  const links = [];
-  const relay = createServer((near) => {
-    const far = connect(target);
-    for (const socket of [near, far]) socket.on("error", () => undefined);
-    near.pipe(far).pipe(near);
-    links.push({ near, far });
-  });
-  await once(relay.listen(0, "127.0.0.1"), "listening");
-  url.port = relay.address().port;
-  return {
-    url: url.href,
-    freeze: () => links.forEach(({ far }) => far.unpipe()),
-    close() {
-      relay.close();
-      for (const { near, far } of links) [near, far].forEach((socket) => socket.destroy());
-    },
-  };
-}
+import { startRelay } from "../support/relay.ts";
 
 // PostgreSQL can limit an unread answer only where the system has TCP_USER_TIMEOUT.
 it.runIf(serverUrl && process.platform === "linux")(
@@ -47,11 +23,11 @@ it.runIf(serverUrl && process.platform === "linux")(
     await expect.poll(() => thaw).toBeDefined();
     // Opens the second connection while answers still arrive.
     await sql`select 1`.execute(frozen.db);
-    relay.freeze();
+    relay.make("frozen");
     const unread = sql`${AS_ONE_MESSAGE}; select pg_advisory_xact_lock(2);
       select repeat('x', 1000000) from generate_series(1, 100)`.execute(frozen.db);
     onTestFinished(async () => {
-      relay.close();
+      relay.make("cut");
       thaw();
       await Promise.allSettled([idle, unread]);
       await frozen.close();

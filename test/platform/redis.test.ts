@@ -1,37 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { connect, createServer } from "node:net";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { startApp } from "../support/app.ts";
+import { startRelay } from "../support/relay.ts";
 import { startBareServer } from "./server-rig.ts";
 
 /** Set by `npm run test:postgres`. */
 const redisUrl = process.env.TEST_REDIS_URL;
-
-/** The way to Redis, which a test can make `cut` or `silent`, and `open` again. */
-async function redisLink() {
-  let state = "open";
-  const sockets = new Set();
-  const proxy = createServer((client) => {
-    if (state === "cut") return client.destroy();
-    const redis = connect(Number(new URL(redisUrl).port), "127.0.0.1");
-    sockets.add(client);
-    client.on("data", (data) => state === "open" && redis.write(data));
-    redis.pipe(client);
-    for (const end of [client, redis]) {
-      end.on("error", () => undefined).on("close", () => [client, redis].map((s) => s.destroy()));
-    }
-  }).listen(0, "127.0.0.1");
-  await once(proxy, "listening");
-  onTestFinished(() => void proxy.close());
-  return {
-    url: `redis://127.0.0.1:${proxy.address().port}`,
-    make(next: string) {
-      state = next;
-      if (next === "cut") for (const socket of sockets) socket.destroy();
-    },
-  };
-}
 
 const connected = ({ server }) => expect.poll(() => server.redis.status).toBe("ready");
 
@@ -62,7 +37,7 @@ describe.skipIf(!redisUrl)("with Redis", () => {
   });
 
   it.each(["cut", "silent"])("counts on by itself while the link is %s", async (fault) => {
-    const link = await redisLink();
+    const link = await startRelay(redisUrl);
     const [ours, other] = [await startProcess(link.url), await startProcess(redisUrl)];
     const request = newCaller();
     await other.statuses(request, request);
@@ -82,7 +57,7 @@ describe.skipIf(!redisUrl)("with Redis", () => {
   });
 
   it("shows Redis in readiness, stays ready without it, and logs the outage once", async () => {
-    const link = await redisLink();
+    const link = await startRelay(redisUrl);
     link.make("cut");
     const app = await startApp({ REDIS_URL: link.url });
     onTestFinished(() => app.close());
