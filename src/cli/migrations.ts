@@ -13,6 +13,13 @@ import { booksSchema } from "../tips/books/schema.ts";
 import { creatorsSchema } from "../tips/creators/schema.ts";
 import { importSchema } from "../tips/import/schema.ts";
 import { notificationsSchema } from "../tips/notifications/schema.ts";
+import { accountsMigrations } from "../accounts/migrations.ts";
+import { chainMigrations } from "../chain/migrations.ts";
+import { deliveryMigrations } from "../delivery/migrations.ts";
+import { preferencesMigrations } from "../delivery/preferences/migrations.ts";
+import { tipsMigrations } from "../tips/migrations.ts";
+import { billingMigrations } from "../billing/migrations.ts";
+import { invoicesMigrations } from "../invoices/migrations.ts";
 
 /** In the order in which they apply. A released migration never changes; add a new one. */
 export const migrations: Migration[] = [
@@ -23,6 +30,13 @@ export const migrations: Migration[] = [
   named("tips", creatorsSchema, booksSchema, notificationsSchema, importSchema),
   named("billing", billingEventsSchema, billingSchema),
   named("invoices", invoicesSchema),
+  ...accountsMigrations,
+  ...chainMigrations,
+  ...deliveryMigrations,
+  ...preferencesMigrations,
+  ...tipsMigrations,
+  ...billingMigrations,
+  ...invoicesMigrations,
 ];
 
 function named(name: string, ...schemas: string[]): Migration {
