@@ -1,3 +1,6 @@
+/** Those of every Stellar asset. */
+export const ASSET_DECIMALS = 7;
+
 const FEWEST_DECIMALS = 2;
 
 /** Base units as whole units, exactly: zeros are trimmed down to two decimals, digits never are. */

@@ -15,8 +15,3 @@ export function later(time: Date, milliseconds: number): Date {
 export function unixSeconds(time: Date): number {
   return Math.floor(time.getTime() / SECOND);
 }
-
-/** For people: `2027-01-03 14:05 UTC`. */
-export function readableTime(time: Date): string {
-  return `${time.toISOString().slice(0, 16).replace("T", " ")} UTC`;
-}

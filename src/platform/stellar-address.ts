@@ -14,8 +14,3 @@ export const partyAddress = address.refine(
   (text) => StrKey.isValidEd25519PublicKey(text) || StrKey.isValidContract(text),
   "must be a Stellar address: 56 characters, from G or C, with a valid checksum",
 );
-
-/** For people, as wallets show it. */
-export function shortAddress(address: string): string {
-  return `${address.slice(0, 4)}…${address.slice(-4)}`;
-}

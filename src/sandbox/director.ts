@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { formatAmount } from "../platform/amount.ts";
-import { readableTime } from "../platform/clock.ts";
-import { shortAddress } from "../platform/stellar-address.ts";
+import { readableTime, shortAddress } from "../platform/words.ts";
 import type { DemoTip } from "./demo-tips.ts";
 import { stepsOf, type Story } from "./invoice-stories.ts";
 import { passTime } from "./passing-time.ts";

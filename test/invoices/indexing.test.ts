@@ -40,7 +40,7 @@ describe.each([1, 2, 3])("generation %i", (generation) => {
         },
         subject: "Invoice #1 funded",
         message:
-          "Your invoice #1 for 100.00 USDC is fully funded, and is due on 2026-12-01 00:00 UTC.",
+          "Your invoice #1 for 100.00 USDC is fully funded, and is due on 1 Dec 2026, 00:00 UTC.",
         eventId: event.id,
         eventType: "funded",
         token: { address: world.token, symbol: "USDC", decimals: 7 },

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { amountIn, money, parseAmount } from "../../web/money/amount.ts";
+import { money } from "../../src/platform/words.ts";
+import { amountIn, parseAmount } from "../../web/money/amount.ts";
 import { bpsIn, divide } from "../../web/money/splits.ts";
 import { bytesLeft, cleanMessage } from "../../web/tip/message.ts";
 

@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
+import { figure } from "../../src/platform/words.ts";
 import { answer, api } from "../api/client.ts";
 import { Card } from "../ui/card.tsx";
 import { CHANNEL_LABELS } from "../ui/channels.ts";
-import { figure } from "../ui/format.ts";
 import { Badge, Loaded, Notice } from "../ui/states.tsx";
 import { Table } from "../ui/table.tsx";
 import { Time } from "../ui/time.tsx";

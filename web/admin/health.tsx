@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { formatAmount } from "../../src/platform/amount.ts";
+import { figure, shortAddress } from "../../src/platform/words.ts";
 import { type Answer, answer, api } from "../api/client.ts";
 import { config } from "../app/config.ts";
-import { figure, shortAddress } from "../ui/format.ts";
 import { Time } from "../ui/time.tsx";
 import styles from "./admin.module.css";
 import { HealthCard, type Verdict } from "./health-card.tsx";

@@ -1,10 +1,10 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import { figure } from "../../src/platform/words.ts";
 import { api } from "../api/client.ts";
 import { type Bar, BarChart } from "../ui/bar-chart.tsx";
 import { Card } from "../ui/card.tsx";
 import { CHANNEL_LABELS } from "../ui/channels.ts";
-import { figure } from "../ui/format.ts";
 import { Segmented } from "../ui/segmented.tsx";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { asOperator, watched } from "./operator.ts";

@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
+import { figure } from "../../src/platform/words.ts";
 import { api } from "../api/client.ts";
 import { Stat } from "../ui/card.tsx";
-import { figure } from "../ui/format.ts";
 import { Loaded } from "../ui/states.tsx";
 import styles from "./admin.module.css";
 import { asOperator, watched } from "./operator.ts";

@@ -1,5 +1,5 @@
+import { count } from "../../src/platform/words.ts";
 import type { paths } from "../api/schema.d.ts";
-import { count } from "../ui/format.ts";
 
 export type Filters = Pick<
   paths["/api/admin/deliveries"]["get"]["parameters"]["query"],

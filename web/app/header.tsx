@@ -1,10 +1,10 @@
 import { useState } from "react";
 import { Link } from "wouter";
+import { shortAddress } from "../../src/platform/words.ts";
 import { signOut, useSession } from "../api/session.ts";
 import { Button } from "../ui/button.tsx";
 import { CopyField } from "../ui/copy.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-import { shortAddress } from "../ui/format.ts";
 import { NavLink } from "../ui/nav.tsx";
 import { useWalletAddress } from "../wallet/connection.ts";
 import { config } from "./config.ts";

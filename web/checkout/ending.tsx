@@ -1,8 +1,8 @@
 import { Link } from "wouter";
-import { money } from "../money/amount.ts";
+import { money } from "../../src/platform/words.ts";
 import { every } from "../money/period.ts";
 import { CopyField } from "../ui/copy.tsx";
-import { nameOf } from "../ui/format.ts";
+import { nameOf } from "../ui/name.ts";
 import { Outcome } from "../ui/outcome.tsx";
 import type { Checkout } from "./query.ts";
 

@@ -4,7 +4,7 @@ import { isBadLink } from "../api/error.ts";
 import { NotFound } from "../app/not-found.tsx";
 import { Frame } from "../app/page.tsx";
 import { Card } from "../ui/card.tsx";
-import { nameOf } from "../ui/format.ts";
+import { nameOf } from "../ui/name.ts";
 import { Loaded } from "../ui/states.tsx";
 import styles from "./checkout.module.css";
 import { Ending, hasSucceeded } from "./ending.tsx";

@@ -1,5 +1,5 @@
 import { useEffect } from "react";
-import { money } from "../money/amount.ts";
+import { money } from "../../src/platform/words.ts";
 import { Button } from "../ui/button.tsx";
 import { ErrorNotice } from "../ui/states.tsx";
 import { useCall } from "../wallet/use-call.ts";

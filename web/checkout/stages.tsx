@@ -1,8 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { money } from "../money/amount.ts";
+import { money, shortAddress } from "../../src/platform/words.ts";
 import { every } from "../money/period.ts";
-import { shortAddress } from "../ui/format.ts";
 import { allowanceOf } from "../wallet/allowance.ts";
 import styles from "./checkout.module.css";
 import type { Plan, Recurrence, Stage } from "./plan.ts";

@@ -1,8 +1,8 @@
-import { money } from "../money/amount.ts";
+import { money, shortAddress } from "../../src/platform/words.ts";
 import { every } from "../money/period.ts";
 import { Avatar } from "../ui/avatar.tsx";
 import { Facts } from "../ui/facts.tsx";
-import { nameOf, shortAddress } from "../ui/format.ts";
+import { nameOf } from "../ui/name.ts";
 import { dateTime } from "../ui/time.tsx";
 import styles from "./checkout.module.css";
 import type { Checkout } from "./query.ts";

@@ -1,5 +1,5 @@
+import { shortAddress } from "../../src/platform/words.ts";
 import { WalletAvatar } from "../ui/avatar.tsx";
-import { shortAddress } from "../ui/format.ts";
 import styles from "./dashboard.module.css";
 
 export function Wallet({ address }: { address: string }) {

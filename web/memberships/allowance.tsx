@@ -1,5 +1,5 @@
+import { money } from "../../src/platform/words.ts";
 import { queries } from "../api/queries.ts";
-import { money } from "../money/amount.ts";
 import { aboutDay } from "../money/period.ts";
 import { Card } from "../ui/card.tsx";
 import { allowanceOf, approval } from "../wallet/allowance.ts";

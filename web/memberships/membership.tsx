@@ -1,12 +1,12 @@
 import { useState } from "react";
 import { Link } from "wouter";
-import { money } from "../money/amount.ts";
+import { money } from "../../src/platform/words.ts";
 import { aboutDay, every } from "../money/period.ts";
 import { Avatar } from "../ui/avatar.tsx";
 import { Button } from "../ui/button.tsx";
 import { Card } from "../ui/card.tsx";
 import { Dialog } from "../ui/dialog.tsx";
-import { nameOf } from "../ui/format.ts";
+import { nameOf } from "../ui/name.ts";
 import { Badge, type Tone } from "../ui/states.tsx";
 import { CallButton } from "../wallet/call-button.tsx";
 import { cancellation } from "../wallet/schedule.ts";

@@ -1,7 +1,5 @@
-import { formatAmount } from "../../src/platform/amount.ts";
+import { ASSET_DECIMALS } from "../../src/platform/amount.ts";
 
-/** Those of every Stellar asset. */
-const DECIMALS = 7;
 /** A trustline holds an int64. */
 const LARGEST = 2n ** 63n - 1n;
 
@@ -33,8 +31,8 @@ export function parseAmount(typed: string): ParsedAmount {
 
   const { whole = "", fraction = "" } = (PLAIN.exec(text) ?? GROUPED.exec(text))?.groups ?? {};
   if (whole + fraction === "") return invalid("Enter an amount in dollars, such as 5 or 2.50.");
-  if (fraction.length > DECIMALS) return invalid(`Use at most ${DECIMALS} decimals.`);
-  const raw = BigInt(whole.replace(/\D/g, "") + fraction.padEnd(DECIMALS, "0"));
+  if (fraction.length > ASSET_DECIMALS) return invalid(`Use at most ${ASSET_DECIMALS} decimals.`);
+  const raw = BigInt(whole.replace(/\D/g, "") + fraction.padEnd(ASSET_DECIMALS, "0"));
   if (raw === 0n) return invalid("Enter more than zero.");
   return raw > LARGEST ? invalid("That is more than a wallet can hold.") : { kind: "amount", raw };
 }
@@ -51,10 +49,4 @@ export function amountIn(typed: string): bigint | undefined {
 
 export function isBlankOrZero(typed: string): boolean {
   return /^[\s$0.,]*$/.test(typed);
-}
-
-/** Base units as `$1,234.50`, with every digit that is not zero. */
-export function money(raw: bigint | string): string {
-  const [whole = "", fraction = ""] = formatAmount(BigInt(raw), DECIMALS).split(".");
-  return `$${whole.replace(/\B(?=(\d{3})+$)/g, ",")}.${fraction}`;
 }

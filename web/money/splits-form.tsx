@@ -1,8 +1,8 @@
 import { StrKey } from "@stellar/stellar-sdk/base";
 import { type ReactNode, useState } from "react";
+import { percent } from "../../src/platform/words.ts";
 import { Button } from "../ui/button.tsx";
 import { Field, Form } from "../ui/field.tsx";
-import { percent } from "../ui/format.ts";
 import { Badge, Notice } from "../ui/states.tsx";
 import type { Argument } from "../wallet/contract.ts";
 import styles from "./splits-form.module.css";

@@ -1,6 +1,5 @@
 import { useEffect, useState } from "react";
-import { money } from "../money/amount.ts";
-import { shortAddress } from "../ui/format.ts";
+import { money, shortAddress } from "../../src/platform/words.ts";
 import type { Tip } from "./arrivals.ts";
 import { hasBlockedWord } from "./blocked-words.ts";
 import type { OverlayOptions } from "./options.ts";

@@ -1,10 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { Link } from "wouter";
+import { shortAddress } from "../../src/platform/words.ts";
 import { answer, api } from "../api/client.ts";
 import { useSession } from "../api/session.ts";
 import { Button } from "../ui/button.tsx";
 import { Card } from "../ui/card.tsx";
-import { shortAddress } from "../ui/format.ts";
 import { ErrorNotice, Notice } from "../ui/states.tsx";
 
 const STORIES = [

@@ -1,9 +1,10 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import { money } from "../../src/platform/words.ts";
 import { answer, api } from "../api/client.ts";
 import { queries } from "../api/queries.ts";
 import { AmountField } from "../money/amount-field.tsx";
-import { amountIn, money } from "../money/amount.ts";
+import { amountIn } from "../money/amount.ts";
 import { Button } from "../ui/button.tsx";
 import { Card } from "../ui/card.tsx";
 import { Checkbox, Field, Form } from "../ui/field.tsx";

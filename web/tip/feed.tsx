@@ -1,9 +1,8 @@
+import { money, shortAddress } from "../../src/platform/words.ts";
 import { isTip, type LiveTip, useLiveEvents } from "../api/live.ts";
 import { queries } from "../api/queries.ts";
-import { money } from "../money/amount.ts";
 import { WalletAvatar } from "../ui/avatar.tsx";
 import { Card } from "../ui/card.tsx";
-import { shortAddress } from "../ui/format.ts";
 import { Badge, Empty } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
 import { type TipPageData, tipPageQuery } from "./query.ts";

@@ -1,8 +1,8 @@
 import { useEffect, useRef } from "react";
+import { money } from "../../src/platform/words.ts";
 import type { Plan } from "../checkout/plan.ts";
 import { forgetProgress, receiptOf, useProgress } from "../checkout/progress.ts";
 import { Signing } from "../checkout/signing.tsx";
-import { money } from "../money/amount.ts";
 import { Button } from "../ui/button.tsx";
 import type { Pledge } from "./pledge.ts";
 import { confirmJar, type Creator } from "./query.ts";

@@ -4,7 +4,7 @@ import { NotFound } from "../app/not-found.tsx";
 import { Frame } from "../app/page.tsx";
 import { Avatar } from "../ui/avatar.tsx";
 import { Card } from "../ui/card.tsx";
-import { nameOf } from "../ui/format.ts";
+import { nameOf } from "../ui/name.ts";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { Feed } from "./feed.tsx";
 import { type Creator, tipPageQuery } from "./query.ts";

@@ -1,7 +1,7 @@
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { Link } from "wouter";
-import { money } from "../money/amount.ts";
-import { nameOf } from "../ui/format.ts";
+import { money } from "../../src/platform/words.ts";
+import { nameOf } from "../ui/name.ts";
 import { Loading } from "../ui/states.tsx";
 import { endPledge, usePledge } from "./pledge.ts";
 import { type Creator } from "./query.ts";

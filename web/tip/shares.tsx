@@ -1,7 +1,6 @@
-import { money } from "../money/amount.ts";
+import { money, percent, shortAddress } from "../../src/platform/words.ts";
 import { divide, type Split } from "../money/splits.ts";
 import { WalletAvatar } from "../ui/avatar.tsx";
-import { percent, shortAddress } from "../ui/format.ts";
 import styles from "./tip.module.css";
 
 export function Shares({ splits, amount }: { splits: Split[]; amount: bigint | undefined }) {

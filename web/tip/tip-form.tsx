@@ -1,10 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import { count, money } from "../../src/platform/words.ts";
 import { AmountField } from "../money/amount-field.tsx";
-import { amountIn, money } from "../money/amount.ts";
+import { amountIn } from "../money/amount.ts";
 import { Button } from "../ui/button.tsx";
 import { Form, TextArea } from "../ui/field.tsx";
-import { count, nameOf } from "../ui/format.ts";
+import { nameOf } from "../ui/name.ts";
 import { Segmented } from "../ui/segmented.tsx";
 import { ErrorNotice } from "../ui/states.tsx";
 import { callContract } from "../wallet/contract.ts";

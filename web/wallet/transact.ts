@@ -1,8 +1,7 @@
 import { type Account, Operation, scValToNative, Transaction } from "@stellar/stellar-sdk/base";
 import { Api, assembleTransaction } from "@stellar/stellar-sdk/rpc";
+import { money, shortAddress } from "../../src/platform/words.ts";
 import { config } from "../app/config.ts";
-import { money } from "../money/amount.ts";
-import { shortAddress } from "../ui/format.ts";
 import type { Call, Receipt } from "./contract.ts";
 import { WalletError } from "./error.ts";
 import { draft, node, operationOf, read, simulate, unreachable } from "./simulate.ts";

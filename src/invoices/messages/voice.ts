@@ -3,8 +3,9 @@ import { ENDPOINT_PAUSED, type EndpointNotice } from "../../delivery/endpoints/h
 import { pausedNotice } from "../../delivery/endpoints/wording.ts";
 import type { Notice } from "../../delivery/messages/notice.ts";
 import type { Voice } from "../../delivery/voice.ts";
-import { readableTime, SECOND } from "../../platform/clock.ts";
+import { SECOND } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
+import { readableTime } from "../../platform/words.ts";
 import { TRIGGERS, type InvoicePayload } from "../triggers/payload.ts";
 import { ilnHeaders } from "./headers.ts";
 

@@ -1,6 +1,7 @@
 import type { TokenInfo } from "../../chain/contracts/token-info.ts";
 import { formatAmount } from "../../platform/amount.ts";
-import { readableTime, SECOND } from "../../platform/clock.ts";
+import { SECOND } from "../../platform/clock.ts";
+import { readableTime } from "../../platform/words.ts";
 import type { Invoice } from "../state/invoice.ts";
 import type { Actor, Trigger } from "./payload.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { rawAmount } from "../../platform/http/fields.ts";
-import { shortAddress } from "../../platform/stellar-address.ts";
+import { shortAddress } from "../../platform/words.ts";
 import type { ReceivedWebhook } from "../inbox.ts";
 import { counted, quoted, verdict } from "../terminal.ts";
 import { type RecordedTip, type Recording, UNREADABLE_TIP } from "./recording.ts";

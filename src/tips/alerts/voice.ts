@@ -4,9 +4,9 @@ import { pausedNotice } from "../../delivery/endpoints/wording.ts";
 import type { Notice } from "../../delivery/messages/notice.ts";
 import type { Voice } from "../../delivery/voice.ts";
 import { formatAmount } from "../../platform/amount.ts";
-import { HOUR, readableTime } from "../../platform/clock.ts";
+import { HOUR } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
-import { shortAddress } from "../../platform/stellar-address.ts";
+import { readableTime, shortAddress } from "../../platform/words.ts";
 import { DECIMALS } from "../indexing/announcement.ts";
 import { novatipHeaders } from "../webhooks/headers.ts";
 

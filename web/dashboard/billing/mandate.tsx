@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
+import { money } from "../../../src/platform/words.ts";
 import { answer, api } from "../../api/client.ts";
 import { refresh } from "../../api/queries.ts";
-import { money } from "../../money/amount.ts";
 import { ConfirmButton } from "../../ui/confirm.tsx";
 import { CopyButton, CopyField } from "../../ui/copy.tsx";
 import { Dialog } from "../../ui/dialog.tsx";

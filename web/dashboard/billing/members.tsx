@@ -1,11 +1,10 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import { figure, money } from "../../../src/platform/words.ts";
 import { answer, api } from "../../api/client.ts";
-import { money } from "../../money/amount.ts";
 import { Button } from "../../ui/button.tsx";
 import { Card, Stat } from "../../ui/card.tsx";
 import { Select } from "../../ui/field.tsx";
-import { figure } from "../../ui/format.ts";
 import { PAGE_SIZE, Paged } from "../../ui/paged.tsx";
 import { Empty, Loaded, Notice } from "../../ui/states.tsx";
 import { type Column, Table } from "../../ui/table.tsx";

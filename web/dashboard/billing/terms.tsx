@@ -1,5 +1,5 @@
+import { money } from "../../../src/platform/words.ts";
 import type { Answer } from "../../api/client.ts";
-import { money } from "../../money/amount.ts";
 import { every } from "../../money/period.ts";
 import { Badge, type Tone } from "../../ui/states.tsx";
 

@@ -1,10 +1,9 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import { count, money } from "../../../src/platform/words.ts";
 import { type Answer, answer, api } from "../../api/client.ts";
-import { money } from "../../money/amount.ts";
 import { type Bar, BarChart } from "../../ui/bar-chart.tsx";
 import { Card } from "../../ui/card.tsx";
-import { count } from "../../ui/format.ts";
 import { Segmented } from "../../ui/segmented.tsx";
 import { Loaded } from "../../ui/states.tsx";
 

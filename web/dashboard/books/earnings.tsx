@@ -1,11 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
+import { money, percent, shortAddress } from "../../../src/platform/words.ts";
 import { type Answer, answer, api } from "../../api/client.ts";
 import { config } from "../../app/config.ts";
-import { money } from "../../money/amount.ts";
 import { ButtonLink } from "../../ui/button.tsx";
 import { Card } from "../../ui/card.tsx";
 import { Facts } from "../../ui/facts.tsx";
-import { percent, shortAddress } from "../../ui/format.ts";
 import { byOffset, PAGE_SIZE, Paged } from "../../ui/paged.tsx";
 import { Badge, Empty, Loaded, Notice } from "../../ui/states.tsx";
 import { type Column, Table } from "../../ui/table.tsx";

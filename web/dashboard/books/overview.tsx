@@ -1,14 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
+import { count, figure, money, shortAddress } from "../../../src/platform/words.ts";
 import { answer, api } from "../../api/client.ts";
 import type { Me } from "../../api/me.ts";
 import { config } from "../../app/config.ts";
-import { money } from "../../money/amount.ts";
 import { WalletAvatar } from "../../ui/avatar.tsx";
 import { ButtonLink } from "../../ui/button.tsx";
 import { Card, Stat } from "../../ui/card.tsx";
 import { CopyButton } from "../../ui/copy.tsx";
-import { count, figure, shortAddress } from "../../ui/format.ts";
 import { Empty, LiveBadge, Loaded, Notice } from "../../ui/states.tsx";
 import { membersQuery } from "../billing/members.tsx";
 import styles from "../dashboard.module.css";

@@ -1,8 +1,7 @@
 import type { ReactNode } from "react";
+import { money, shortAddress } from "../../../src/platform/words.ts";
 import type { Answer } from "../../api/client.ts";
-import { money } from "../../money/amount.ts";
 import { WalletAvatar } from "../../ui/avatar.tsx";
-import { shortAddress } from "../../ui/format.ts";
 import { Badge, Empty } from "../../ui/states.tsx";
 import { Time } from "../../ui/time.tsx";
 import styles from "../dashboard.module.css";

@@ -1,12 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { Link } from "wouter";
+import { money, shortAddress } from "../../../src/platform/words.ts";
 import { type Answer, answer, api } from "../../api/client.ts";
 import { refresh } from "../../api/queries.ts";
-import { money } from "../../money/amount.ts";
 import { Button, ButtonLink } from "../../ui/button.tsx";
 import { Card } from "../../ui/card.tsx";
-import { shortAddress } from "../../ui/format.ts";
 import { PAGE_SIZE, Paged } from "../../ui/paged.tsx";
 import { Segmented } from "../../ui/segmented.tsx";
 import { Empty, ErrorNotice } from "../../ui/states.tsx";

@@ -1,13 +1,12 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import { count, money } from "../../../src/platform/words.ts";
 import { type Answer, answer, api } from "../../api/client.ts";
 import { refresh } from "../../api/queries.ts";
-import { money } from "../../money/amount.ts";
 import { Card } from "../../ui/card.tsx";
 import { type Channel, CHANNEL_CHOICE, CHANNELS, HAS_EMAIL_OR_SMS } from "../../ui/channels.ts";
 import { Choices } from "../../ui/choices.tsx";
 import { Checkbox, Form, Select } from "../../ui/field.tsx";
-import { count } from "../../ui/format.ts";
 import { QuietHours } from "../../ui/quiet-hours.tsx";
 import { Save } from "../../ui/save.tsx";
 import { Loaded, Notice } from "../../ui/states.tsx";

@@ -1,12 +1,12 @@
 import { type ReactNode, useState } from "react";
 import { DAY } from "../../../src/platform/clock.ts";
+import { count } from "../../../src/platform/words.ts";
 import { refresh } from "../../api/queries.ts";
 import { serverNow } from "../../api/server-time.ts";
 import { Button } from "../../ui/button.tsx";
 import { Card } from "../../ui/card.tsx";
 import { ConfirmButton } from "../../ui/confirm.tsx";
 import { Select } from "../../ui/field.tsx";
-import { count } from "../../ui/format.ts";
 import { Paged } from "../../ui/paged.tsx";
 import { Segmented } from "../../ui/segmented.tsx";
 import { Empty, Notice } from "../../ui/states.tsx";

@@ -1,4 +1,3 @@
-import { readableTime } from "../../../platform/clock.ts";
 import { streamsTurnedOn } from "../../../platform/config/contracts.ts";
 import {
   BadSettings,
@@ -6,6 +5,7 @@ import {
   type Environment,
   type Settings,
 } from "../../../platform/config/settings.ts";
+import { readableTime } from "../../../platform/words.ts";
 import { createRpc } from "../../app/rpc.ts";
 import { checkContracts } from "./contracts.ts";
 import { checkDatabase } from "./database.ts";
