@@ -12,6 +12,7 @@ export interface LiveEvent {
 }
 
 export interface LiveTip extends LiveEvent {
+  id: string;
   from: string;
   amountRaw: string;
   message: string;
@@ -21,6 +22,18 @@ export interface LiveTip extends LiveEvent {
 
 export function isTip(event: LiveEvent): event is LiveTip {
   return event.type === "tip.received";
+}
+
+/** The creator has hidden a tip's message, or shown it again. */
+export interface LiveModeration extends LiveEvent {
+  tipId: string;
+  txHash: string;
+  messageHidden: boolean;
+  message: string;
+}
+
+export function isModeration(event: LiveEvent): event is LiveModeration {
+  return event.type === "tip.moderated";
 }
 
 export interface LiveHandlers {

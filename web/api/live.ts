@@ -2,7 +2,7 @@ import { useEffect, useEffectEvent, useState } from "react";
 import { session } from "./client.ts";
 import { follow, type LiveHandlers, type LiveTopic } from "./follow.ts";
 
-export { isTip, type LiveEvent, type LiveTip } from "./follow.ts";
+export { isModeration, isTip, type LiveEvent, type LiveTip } from "./follow.ts";
 
 /** Follows a topic while the component is shown, and answers whether the socket is open. */
 export function useLiveEvents(
