@@ -8,7 +8,8 @@ import { openTab } from "./tab.ts";
 
 export function launchChromium() {
   const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-  return chromium.launch({ executablePath });
+  // Playwright turns the pop-up blocker off, which no visitor's browser does.
+  return chromium.launch({ executablePath, ignoreDefaultArgs: ["--disable-popup-blocking"] });
 }
 
 /**
