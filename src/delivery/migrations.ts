@@ -1,4 +1,30 @@
 import type { Migration } from "../platform/database/migrate.ts";
 
 /** Those that follow release 0.1.0. */
-export const deliveryMigrations: Migration[] = [];
+export const deliveryMigrations: Migration[] = [
+  {
+    name: "webhook alerts and repeatable secrets",
+    statements: `
+      alter table endpoints
+        add column failing_alerted_at timestamptz,
+        add column gave_up_alerted_at timestamptz,
+        add column secret_request text`,
+  },
+  {
+    // Whoever was told of a pause is told of the other two, and by the same channels.
+    name: "subscriptions to webhook alerts",
+    statements: `
+      update endpoints set event_types = event_types || '{endpoint.failing,endpoint.gave_up}'
+      where product = 'tips' and 'endpoint.paused' = any(event_types);
+
+      update preferences set channels_by_type = channels_by_type || jsonb_build_object(
+        'endpoint.failing', channels_by_type -> 'endpoint.paused',
+        'endpoint.gave_up', channels_by_type -> 'endpoint.paused'
+      ) where channels_by_type ? 'endpoint.paused'`,
+  },
+  {
+    name: "members of digests",
+    statements: `
+      create index deliveries_digested on deliveries (digest_seq) where digest_seq is not null`,
+  },
+];

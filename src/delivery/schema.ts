@@ -8,7 +8,7 @@ export type ChannelName = (typeof CHANNEL_NAMES)[number];
 /** A body other than the event's own JSON. */
 export type WebhookFormat = "discord";
 
-/** `owner` asked for it; `gone` answered 410; `failing` has done nothing else for days. */
+/** `owner` asked for it; `gone` said that it no longer exists; `failing` has done nothing else for days. */
 export const PAUSE_REASONS = ["owner", "gone", "failing"] as const;
 
 /**
@@ -44,18 +44,24 @@ export interface EndpointTable {
   /** Signs beside `secret` until `previousSecretUntil`. */
   previousSecret: Sealed | null;
   previousSecretUntil: Date | null;
+  /** A digest of the request that set `secret`, if it had an `Idempotency-Key`. */
+  secretRequest: string | null;
   format: WebhookFormat | null;
   eventTypes: string[];
   /** Gets an event only when the recipient's other destinations have failed it. */
   fallback: Generated<boolean>;
   /** Nothing is queued for an endpoint that is not. */
   confirmed: Generated<boolean>;
+  /** When the inbox's owner stopped our mail. It is unconfirmed until they confirm it again. */
+  unsubscribedAt: Date | null;
   /** The product whose feed and mail tell the owner when it fails, if not its own. */
   noticesVia: string | null;
   pausedBy: (typeof PAUSE_REASONS)[number] | null;
   notBefore: Date | null;
   failingSince: Date | null;
   failureNoticedAt: Date | null;
+  failingAlertedAt: Date | null;
+  gaveUpAlertedAt: Date | null;
   createdAt: Date;
   updatedAt: Date;
 }

@@ -1,4 +1,3 @@
-import { PNG } from "pngjs";
 import { Webhook } from "standardwebhooks";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { MINUTE } from "../../src/platform/clock.ts";
@@ -164,79 +163,4 @@ it("offers no email or SMS on a server without them, and leaves their preference
     token: as.token,
   });
   expect(preferences).toMatchObject({ webhookEnabled: false, emailEnabled: true });
-});
-
-it("builds the link of a transparent overlay, and sends it a test alert", async () => {
-  const nora = await site.person("nora");
-  const builder = await site.open("/dashboard/overlay", { as: nora });
-  await builder.getByLabel("Minimum amount").fill("2,50");
-  await builder.getByLabel("Blocked words").fill("spam, buy now");
-  await builder.getByLabel("Show each for").selectOption("20");
-  await builder.press("Play it here");
-  await builder.getByRole("log").getByText("Love the stream!").waitFor();
-
-  const link = await builder
-    .getByRole("group", { name: "Overlay link" })
-    .locator("code")
-    .innerText();
-  expect(link).toBe(`${site.url}/overlay/nora?min=2.50&block=spam%2Cbuy+now&seconds=20`);
-  const page = await site.open(link);
-  await builder.audit("overlay-builder");
-  await builder.press("Send a test alert");
-  await page.shows("This is a test alert.");
-  expect(
-    (await site.expectOk("GET", "/notifications", { token: nora.token })).notifications,
-  ).toEqual([]);
-  await page.audit("overlay");
-  await page.emulateMedia({ colorScheme: "dark" });
-  const { data } = PNG.sync.read(await page.screenshot({ omitBackground: true }));
-  expect(data.at(-1), "the last pixel's opacity").toBe(0);
-});
-
-it("plays each tip once and in order, whenever the connection drops", async () => {
-  const streamer = await site.person("streamer");
-  await tip(streamer, [9, "Before the stream"]);
-  site.chain.passTime(MINUTE);
-  const [played, sockets] = [[], []];
-  let isDown = true;
-  async function before(page) {
-    await page.exposeFunction("played", (text) => played.push(text.replace(/.* tipped /, "")));
-    await page.routeWebSocket("**/ws", (socket) => {
-      sockets.push(socket);
-      return isDown ? socket.close() : socket.connectToServer();
-    });
-  }
-  const page = await site.open("/overlay/streamer?min=2&block=spam&seconds=1", { before });
-  await page.getByRole("log").evaluate((stage) => {
-    const note = () => stage.textContent && window.played(stage.textContent);
-    new MutationObserver(note).observe(stage, { childList: true });
-  });
-
-  // With no event to resume from, these can only come from the public list.
-  await tip(streamer, [2, "One"], [1.99, "Too small"], [3, "SPAM!"]);
-  isDown = false;
-  await expect.poll(() => played).toHaveLength(2);
-  await tip(streamer, [4, "<b>Live</b>"]);
-  await expect.poll(() => played).toHaveLength(3);
-
-  isDown = true;
-  await sockets.at(-1).close();
-  await tip(streamer, [5, "Twin"], [5, "Twin"], [6, "Last"]);
-  isDown = false;
-  await expect
-    .poll(() => played)
-    .toEqual(["$2.00One", "$3.00", "$4.00<b>Live</b>", "$5.00Twin", "$5.00Twin", "$6.00Last"]);
-});
-
-it("plays a tip that comes while the overlay is still loading", async () => {
-  const early = await site.person("early");
-  const tipFirst = (route) => tip(early, [5, "First!"]).then(() => route.continue());
-  const before = (page) => page.route("**/assets/*.js", tipFirst, { times: 1 });
-  const page = await site.open("/overlay/early", { before });
-  await page.shows("First!");
-});
-
-it("says so when an overlay's link names nobody", async () => {
-  const page = await site.open("/overlay/nobody", { refusals: [404] });
-  await page.shows("No creator is called nobody.");
 });

@@ -4,6 +4,7 @@ import type { Channel } from "../channel.ts";
 import type { Courier } from "../courier.ts";
 import { logPing, type LoggedAttempt } from "../journal/attempts.ts";
 import type { Endpoint } from "./endpoints.ts";
+import { clearFailure } from "./health.ts";
 
 export function pingId(): string {
   return `ping_${randomUUID()}`;
@@ -16,5 +17,7 @@ export async function ping(
   { id = pingId(), type, payload }: { id?: string; type: string; payload: string },
 ): Promise<LoggedAttempt> {
   const content = { eventId: id, eventType: type, payload };
-  return logPing(db, endpoint.id, await courier.attempt(channel, endpoint, content));
+  const attempt = await logPing(db, endpoint.id, await courier.attempt(channel, endpoint, content));
+  if (attempt.success) await clearFailure(db, endpoint.id);
+  return attempt;
 }

@@ -5,7 +5,7 @@ import { ApiError } from "../../platform/http/api-error.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { sinceField } from "../journal/filters.ts";
 import { attemptAt, attemptParams, webhookParams, type OwnWebhooks } from "./own-webhook.ts";
-import { resend, resendEvent } from "./resend.ts";
+import { resendEvent, resendMissed } from "./resend.ts";
 import { resentShape } from "./shapes.ts";
 
 /** `path` is that of one webhook, with its `:id`. */
@@ -45,16 +45,21 @@ export function resendRoutes(
     {
       config: { limit: own.limit("resend-all") },
       schema: {
-        summary: "Send again every event whose delivery failed for good since a time",
+        summary: "Send again, at once, every event that was given up or awaits a retry",
         tags,
         params: webhookParams,
-        body: z.object({ since: sinceField }),
+        body: z
+          .strictObject({
+            since: sinceField.optional().describe("Leaves out those given up earlier."),
+          })
+          .nullish(),
         response: { 202: resentShape },
       },
     },
     async (request, reply) => {
       const webhook = await own.find(db, request, request.params.id);
-      return reply.status(202).send({ resent: await resend(parts, webhook, request.body) });
+      const resent = await resendMissed(parts, webhook, request.body?.since);
+      return reply.status(202).send({ resent });
     },
   );
 }

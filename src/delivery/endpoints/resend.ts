@@ -11,8 +11,23 @@ interface Parts {
   clock: Clock;
 }
 
-/** Answers how many of the endpoint's deliveries were queued again. */
-export function resend(parts: Parts, endpoint: Endpoint, selection: Selection): Promise<number> {
+/** Sends again, at once, all that was given up or awaits a retry. Returns how many that is. */
+export async function resendMissed(
+  parts: Parts,
+  endpoint: Endpoint,
+  since?: Date,
+): Promise<number> {
+  const resent = await resend(parts, endpoint, { since, states: ["failed", "waiting"] });
+  // The owner has dealt with the last alert, so the next event that is given up is news.
+  await parts.db
+    .updateTable("endpoints")
+    .set({ gaveUpAlertedAt: null })
+    .where("id", "=", endpoint.id)
+    .execute();
+  return resent;
+}
+
+function resend(parts: Parts, endpoint: Endpoint, selection: Selection): Promise<number> {
   const { id, recipient, pausedBy } = endpoint;
   if (pausedBy !== null) throw paused();
   return requeue(parts, { ...selection, endpointId: id }, { role: "owner", name: recipient });

@@ -111,7 +111,7 @@ async function lease(db: Db, request: ClaimRequest): Promise<LeasedRow[]> {
         count(*) filter (where endpoint.failing) over (rows unbounded preceding) as nth_failing
       from turns
       left join lateral (
-        select id as owner, paused_by, channels, channels_by_type,
+        select id as owner, paused_by, confirmed, channels, channels_by_type,
           failing_since is not null as failing
         from endpoints left join preferences using (recipient, product)
         where id = turns.endpoint_id limit 1
@@ -142,7 +142,7 @@ async function lease(db: Db, request: ClaimRequest): Promise<LeasedRow[]> {
     where deliveries.ctid = place
     returning event_seq as "eventSeq", endpoint_id as "endpointId", deliveries.version, attempts,
       id as "eventId", type as "eventType", payload,
-      id is not null and ${isWanted("type", "channel")} as wanted,
+      id is not null and confirmed is true and ${isWanted("type", "channel")} as wanted,
       case when paused_by is not null then queued_at end as "queuedAt",
       case when owner is distinct from owner_before then (
         select to_json(endpoint) from (

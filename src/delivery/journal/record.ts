@@ -1,5 +1,5 @@
 import type { Db } from "../../platform/database/database.ts";
-import { judgeAttempt, lockEndpoints, saveHealth } from "../endpoints/health.ts";
+import { judgeResult, lockEndpoints, saveHealth } from "../endpoints/health.ts";
 import { publish, type NewEvent } from "../events.ts";
 import { fallBack } from "./fallback.ts";
 import { settle, type Result } from "./settle.ts";
@@ -22,9 +22,8 @@ export async function recordResults(db: Db, results: Result[], now: Date): Promi
       }
       // Resumed since the claim: the resume has already looked for held deliveries, and missed this.
       if (result.step.reason === "paused" && endpoint.pausedBy === null) result.step.dueAt = now;
-      if (!result.attempt) continue;
       const product = endpoint.noticesVia ?? endpoint.product;
-      for (const notice of judgeAttempt(endpoint, result.attempt, now)) {
+      for (const notice of judgeResult(endpoint, result, now)) {
         notices.set(product, [...(notices.get(product) ?? []), notice]);
       }
     }

@@ -36,7 +36,7 @@ export async function requeue(
     total += batch.count;
     if (batch.count > 0) await notify(db, DELIVERIES_READY);
     if (batch.count < BATCH) return total;
-    since = batch.lastSettledAt;
+    since = batch.lastSettledAt ?? since;
     // The embedded database never yields to the event loop.
     await nextTurn();
   }
@@ -44,11 +44,15 @@ export async function requeue(
 
 function matching(selection: Selection, started: Date): RawBuilder<unknown> {
   const { eventSeq, endpointId, states = ["failed"] } = selection;
+  // One that awaits a retry has not settled: it is failing as of now.
+  const time = states.includes("waiting") ? sql`coalesce(settled_at, ${started})` : sql`settled_at`;
   const conditions = [
     sql`state in (${sql.join(states)})`,
     // In bulk, what fails again while we are at work is left alone, or the work might never end.
-    eventSeq === undefined ? sql`settled_at <= ${started}` : sql`event_seq = ${eventSeq}`,
-    ...narrowedBy(selection, sql`settled_at`),
+    eventSeq === undefined
+      ? sql`${time} <= ${started} and queued_at <= ${started}`
+      : sql`event_seq = ${eventSeq}`,
+    ...narrowedBy(selection, time),
   ];
   if (endpointId !== undefined) conditions.push(sql`endpoint_id = ${endpointId}`);
   return sql`${sql.join(conditions, sql` and `)}`;
@@ -59,8 +63,8 @@ async function requeueBatch(
   condition: RawBuilder<unknown>,
   { role, name }: Actor,
   now: Date,
-): Promise<{ count: number; lastSettledAt?: Date }> {
-  const { rows } = await sql<{ count: number; lastSettledAt: Date }>`
+): Promise<{ count: number; lastSettledAt?: Date | null }> {
+  const { rows } = await sql<{ count: number; lastSettledAt: Date | null }>`
     with chosen as (
       select ctid as place, settled_at from deliveries where ${condition}
       order by settled_at limit ${BATCH}
