@@ -58,7 +58,7 @@ export class TokenReader {
     const amount = asAmount(value, "the allowance");
     if (amount === 0n) return { amount };
 
-    const entry = await ledgerEntry(this.#rpc, this.#allowanceKey(from, spender), signal);
+    const entry = (await ledgerEntry(this.#rpc, [this.#allowanceKey(from, spender)], signal))?.data;
     if (entry?.type !== "contractData") return { amount };
     // Only a Stellar asset is known to store it this way; other tokens choose their own layout.
     const stored = decodeScVal(entry.value.val.toXdr("base64"));

@@ -2,6 +2,7 @@ import { xdr } from "@stellar/stellar-sdk";
 import { z } from "zod";
 import { eventFilter, filtersProblem, passesFilters } from "./event-filter.ts";
 import { endOfLedger, EVENT_ID, positionOf } from "./event-id.ts";
+import type { Faults } from "./faults.ts";
 import type { History, RpcEvent } from "./history.ts";
 import type { LedgerRange } from "./ledger-range.ts";
 import { INVALID_PARAMS, INVALID_REQUEST, parseParams, RpcError } from "./rpc-error.ts";
@@ -24,7 +25,7 @@ const eventsRequest = z.object({
 type EventsRequest = z.infer<typeof eventsRequest>;
 
 export function getEvents(
-  node: { history: History; range: LedgerRange; emptyPageForExpiredCursor: boolean },
+  node: { history: History; range: LedgerRange; faults: Faults },
   params: unknown,
 ): object {
   const request = parseParams(eventsRequest, params);
@@ -35,7 +36,7 @@ export function getEvents(
   const { oldestLedger, latestLedger } = node.range;
   const start = cursor ? positionOf(cursor).ledger : request.startLedger;
   const end = Math.min(start + LEDGERS_PER_SCAN, latestLedger + 1, request.endLedger || Infinity);
-  if (cursor && start < oldestLedger && node.emptyPageForExpiredCursor) {
+  if (cursor && start < oldestLedger && node.faults.emptyPageForExpiredCursor) {
     return { events: [], cursor: endOfLedger(end - 1), ...node.range };
   }
   if (start < oldestLedger || start > latestLedger) {
@@ -44,6 +45,7 @@ export function getEvents(
       `startLedger must be within the ledger range: ${oldestLedger} - ${latestLedger}`,
     );
   }
+  if (cursor && node.faults.stuckCursor) return { events: [], cursor, ...node.range };
 
   const page = readPage(node.history.eventsAfter(cursor ?? endOfLedger(start - 1)), end, request);
   const events = request.xdrFormat === "json" ? page.events.map(withJsonValues) : page.events;

@@ -35,9 +35,11 @@ export class InvoiceContract implements Contract {
   readonly reads = {
     get_invoice: (id: xdr.ScVal): xdr.ScVal => {
       if (id.type !== "scvU64") throw new TypeError("invoice_id must be a u64");
+      if (this.#chain.storage.isHidden("Invoice")) throw refusal("InvoiceNotFound");
       return layouts.view(this.generation, this.get(Number(scValToBigInt(id))));
     },
-    get_invoice_count: (): xdr.ScVal => u64(BigInt(this.#invoices.length)),
+    get_invoice_count: (): xdr.ScVal =>
+      u64(this.#chain.storage.isHidden("InvoiceCount") ? 0n : BigInt(this.#invoices.length)),
   };
 
   constructor(chain: LocalChain, options: InvoiceContractOptions = {}) {

@@ -1,4 +1,5 @@
 import { unixSeconds } from "../../platform/clock.ts";
+import type { Faults } from "./faults.ts";
 import type { LocalChain } from "./local-chain.ts";
 
 /** The ledgers that one node can see, in the fields that its answers carry. */
@@ -9,9 +10,9 @@ export interface LedgerRange {
   oldestLedgerCloseTime: string;
 }
 
-export function visibleRange(chain: LocalChain, lagLedgers: number): LedgerRange {
+export function visibleRange(chain: LocalChain, { lagLedgers, stalledAt }: Faults): LedgerRange {
   const { oldestLedger, history } = chain;
-  const latestLedger = Math.max(oldestLedger, chain.latestLedger - lagLedgers);
+  const latestLedger = Math.max(oldestLedger, stalledAt ?? chain.latestLedger - lagLedgers);
   return {
     latestLedger,
     latestLedgerCloseTime: String(unixSeconds(history.closeTime(latestLedger))),

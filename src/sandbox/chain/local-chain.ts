@@ -33,6 +33,10 @@ export class LocalChain {
   readonly storage = new Storage();
   readonly accounts = new Accounts(this);
   readonly queue = new TransactionQueue(this);
+  /** By account: the weight of its own key, and what a payment needs. By default 1 and 0. */
+  readonly thresholds = new Map<string, { master: number; medium: number }>();
+  /** By contract id: the last ledgers that its rent is paid for. Any other's is paid far ahead. */
+  readonly lifetimes = new Map<string, { code?: number; instance?: number }>();
   /** Whether a transaction that a node accepts gets a ledger at once. */
   closeOnSend = false;
   readonly #contracts = new Map<string, Contract>();

@@ -3,6 +3,7 @@ import type { z } from "zod";
 export const INVALID_REQUEST = -32600;
 export const METHOD_NOT_FOUND = -32601;
 export const INVALID_PARAMS = -32602;
+export const INTERNAL_ERROR = -32603;
 export const INTERNAL_ISSUE = -32003;
 
 export class RpcError extends Error {

@@ -3,7 +3,7 @@ import cors from "@fastify/cors";
 import Fastify, { type FastifyReply } from "fastify";
 import { z } from "zod";
 import { localOnly } from "../local-only.ts";
-import { type Fault, Faults } from "./faults.ts";
+import { type CallFault, Faults, isSimulationFault, type SimulationFault } from "./faults.ts";
 import type { LocalChain } from "./local-chain.ts";
 import { INTERNAL_ISSUE, INVALID_REQUEST, METHOD_NOT_FOUND, RpcError } from "./rpc-error.ts";
 import { type RpcMethod, rpcMethods } from "./rpc-methods.ts";
@@ -31,7 +31,7 @@ export async function serveRpc(
   chain: LocalChain,
   { port = 0 }: { port?: number } = {},
 ): Promise<RpcServer> {
-  const faults = new Faults();
+  const faults = new Faults(chain);
   const methods = rpcMethods(chain, faults);
   const calls = Object.fromEntries([...methods.keys()].map((name) => [name, 0]));
   const app = Fastify({ bodyLimit: 512 * 1024, forceCloseConnections: true });
@@ -49,17 +49,18 @@ export async function serveRpc(
 
     calls[name] = (calls[name] ?? 0) + 1;
     const fault = faults.take(name);
+    if (!fault || isSimulationFault(fault)) return reply.send(answer(id, method, params, fault));
     if (fault === "lostAnswer") answer(id, method, params);
-    return fault ? misbehave(reply, id, fault) : reply.send(answer(id, method, params));
+    return misbehave(reply, id, fault);
   });
 
   const url = await app.listen({ host: "127.0.0.1", port });
   return { url, faults, calls, close: () => app.close() };
 }
 
-function answer(id: CallId, method: RpcMethod, params: unknown): object {
+function answer(id: CallId, method: RpcMethod, params: unknown, fault?: SimulationFault): object {
   try {
-    return { jsonrpc: "2.0", id, result: method(params) };
+    return { jsonrpc: "2.0", id, result: method(params, fault) };
   } catch (error) {
     if (error instanceof RpcError) return failure(id, error.code, error.message);
     const message = "request failed to process due to internal issue";
@@ -71,7 +72,7 @@ function failure(id: CallId, code: number, message: string, data?: string): obje
   return { jsonrpc: "2.0", id, error: { code, message, data } };
 }
 
-function misbehave(reply: FastifyReply, id: CallId, fault: Fault): FastifyReply {
+function misbehave(reply: FastifyReply, id: CallId, fault: CallFault): FastifyReply {
   if (fault === "hang") return reply.hijack();
   if (fault === "reset" || fault === "lostAnswer") {
     reply.request.socket.resetAndDestroy();

@@ -16,6 +16,7 @@ export interface Changes {
 export class Storage {
   readonly #archived = new Set<string>();
   #journal: { accesses: Map<string, Access>; undo: (() => void)[] } | undefined;
+  #hidden: string | undefined;
 
   /** If `work` throws, it has changed nothing. */
   attempt<Result>(work: () => Result): Changes & { result: Result } {
@@ -31,6 +32,20 @@ export class Storage {
     } finally {
       this.#journal = undefined;
     }
+  }
+
+  /** Runs `work` as if there were no entry of this name. */
+  hiding<Result>(name: string, work: () => Result): Result {
+    this.#hidden = name;
+    try {
+      return work();
+    } finally {
+      this.#hidden = undefined;
+    }
+  }
+
+  isHidden(name: string): boolean {
+    return name === this.#hidden;
   }
 
   get isWatching(): boolean {
@@ -79,8 +94,9 @@ export class Table<Key extends string | bigint, Value> {
   }
 
   get(key: Key): Value | undefined {
+    const { storage, name } = this.#options;
     this.#note(key);
-    return this.#values.get(key);
+    return storage.isHidden(name) ? undefined : this.#values.get(key);
   }
 
   /** Undefined deletes the entry. */
