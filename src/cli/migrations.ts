@@ -20,6 +20,7 @@ import { preferencesMigrations } from "../delivery/preferences/migrations.ts";
 import { tipsMigrations } from "../tips/migrations.ts";
 import { billingMigrations } from "../billing/migrations.ts";
 import { invoicesMigrations } from "../invoices/migrations.ts";
+import { healthMigrations } from "../platform/health/migrations.ts";
 
 /** In the order in which they apply. A released migration never changes; add a new one. */
 export const migrations: Migration[] = [
@@ -37,6 +38,7 @@ export const migrations: Migration[] = [
   ...tipsMigrations,
   ...billingMigrations,
   ...invoicesMigrations,
+  ...healthMigrations,
 ];
 
 function named(name: string, ...schemas: string[]): Migration {
