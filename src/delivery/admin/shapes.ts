@@ -79,6 +79,7 @@ export const queueShape = z.object({
       waiting: z.int().describe("For a retry, a paused webhook, a limit or quiet hours."),
       held: z.int().describe("For a digest."),
       oldestDueAt: timestamp.nullable().describe("Null if none is due."),
+      nextDueAt: timestamp.nullable().describe("Null if none waits for a later time."),
     }),
   ),
 });
