@@ -34,8 +34,10 @@ export function Paged<Row>({ queryKey, load, refetchInterval, children }: PagedP
     refetchInterval: ({ state }) =>
       refetchInterval ? refetchInterval * (state.data?.pages.length ?? 1) : false,
   });
+  // A further page that fails is reported at the end of the list, where it was asked for.
+  const error = query.isFetchNextPageError ? null : query.error;
   return (
-    <Loaded query={query}>
+    <Loaded query={{ ...query, error }} requests={query.data?.pages.length}>
       {({ pages }) => (
         <>
           {children(pages.flatMap(({ data }) => data))}

@@ -1,5 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { SECOND } from "../../src/platform/clock.ts";
 import { Button } from "./button.tsx";
 
 export type Tone = "neutral" | "good" | "warning" | "bad";
@@ -48,23 +49,71 @@ export function Empty(props: { title: string; action?: ReactNode; children?: Rea
   );
 }
 
+const REFRESH_AFTER = 15 * SECOND;
+const LONGEST_WAIT = 10 * SECOND;
+
+const timeOfDay = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
+
+type Query<Data> = Pick<
+  UseQueryResult<Data>,
+  "data" | "error" | "fetchStatus" | "dataUpdatedAt"
+> & { refetch: () => unknown };
+
+/** Why the query's data may be old or missing. Undefined while the server answers. */
+export function useFailure({ error, fetchStatus }: Query<unknown>): string | undefined {
+  const [isSlow, setSlow] = useState(false);
+  useEffect(() => {
+    if (fetchStatus !== "fetching") return;
+    const timer = setTimeout(() => setSlow(true), LONGEST_WAIT);
+    return () => {
+      clearTimeout(timer);
+      setSlow(false);
+    };
+  }, [fetchStatus]);
+  if (fetchStatus === "paused") return "You are offline.";
+  return error?.message ?? (isSlow ? "The server is slow to answer." : undefined);
+}
+
+/** Reads a query again whenever it has rested for `interval` in a tab that is in view. */
+function useRefresh(query: Query<unknown>, interval: number): void {
+  const isResting = query.fetchStatus === "idle" && query.data !== undefined;
+  const refetch = useEffectEvent(() => document.hidden || query.refetch());
+  useEffect(() => {
+    if (!isResting) return;
+    const timer = setInterval(() => refetch(), interval);
+    return () => clearInterval(timer);
+  }, [isResting, interval]);
+}
+
 interface LoadedProps<Data> {
-  query: Pick<UseQueryResult<Data>, "data" | "error"> & { refetch: () => unknown };
+  query: Query<Data>;
+  /** How many requests a refresh takes. More of them make it rarer. */
+  requests?: number;
   children: (data: Data) => ReactNode;
 }
 
-/** A query's data, or its loading or error state. Data stays in view when a refresh fails. */
-export function Loaded<Data>({ query, children }: LoadedProps<Data>) {
-  if (query.data !== undefined) return children(query.data);
-  if (!query.error) return <Loading />;
+/** A query's data, kept current. When that fails, the data stays in view and is marked as old. */
+export function Loaded<Data>({ query, requests = 1, children }: LoadedProps<Data>) {
+  const { data, dataUpdatedAt } = query;
+  const failure = useFailure(query);
+  useRefresh(query, requests * REFRESH_AFTER);
+  if (data === undefined && failure === undefined) return <Loading />;
   return (
-    <Notice tone="bad">
-      <div className="row spread">
-        {query.error.message}
-        <Button size="small" onClick={() => void query.refetch()}>
-          Try again
-        </Button>
-      </div>
-    </Notice>
+    <>
+      {failure && (
+        <Notice tone={data === undefined ? "bad" : "warning"}>
+          <div className="row spread">
+            {data !== undefined &&
+              dataUpdatedAt > 0 &&
+              `Not updated since ${timeOfDay.format(dataUpdatedAt)}. `}
+            {failure}
+            <Button size="small" onClick={() => void query.refetch()}>
+              Try again
+            </Button>
+          </div>
+        </Notice>
+      )}
+      {data !== undefined && children(data)}
+    </>
   );
 }
