@@ -3,7 +3,7 @@ import { unixSeconds, type Clock } from "../platform/clock.ts";
 import type { Settings } from "../platform/config/settings.ts";
 import type { Db } from "../platform/database/database.ts";
 import { ApiError } from "../platform/http/api-error.ts";
-import { storableText, timestamp } from "../platform/http/fields.ts";
+import { ignoredField, storableText, timestamp } from "../platform/http/fields.ts";
 import type { Limit } from "../platform/http/rate-limits.ts";
 import { mount, type Server } from "../platform/http/server.ts";
 import { accountAddress } from "../platform/stellar-address.ts";
@@ -45,8 +45,19 @@ const verifySchema = {
       .optional()
       .describe("The message that was signed. Leave it out if the wallet signed the bare nonce."),
     signatureHex: signatureText.describe("The SEP-53 signature, in hex or base64."),
+    // Novatip's first clients send it. The key that counts is the one in the address.
+    publicKeyHex: ignoredField,
   }),
   response: { 200: z.object({ jwt: z.string(), isNewUser: z.boolean() }) },
+};
+
+const logoutSchema = {
+  summary: "Sign out",
+  tags,
+  body: z
+    .object({ everywhere: z.boolean().optional().describe("Ends every session of this wallet.") })
+    .nullish(),
+  response: { 204: z.undefined() },
 };
 
 const meSchema = {
@@ -91,15 +102,19 @@ export function signInRoutes(
 
   server.post("/auth/verify", verifyOptions, async ({ body }) => {
     const wallet = accountOf(body.walletAddress);
-    const { accountId, slug, isNewUser } = await signIn(
+    const { isNewUser, ...holder } = await signIn(
       { db, profiles },
       { wallet, message: body.message, signature: body.signatureHex, host, now: clock() },
     );
-    return { jwt: sessions.issue({ accountId, wallet, slug }), isNewUser };
+    return { jwt: sessions.issue({ ...holder, wallet }), isNewUser };
   });
 
   mount(server, "/auth", (scope) => {
     sessions.require(scope);
+    scope.post("/logout", { schema: logoutSchema }, async ({ session, body }, reply) => {
+      await (body?.everywhere ? sessions.endAll(session.accountId) : sessions.end(session));
+      return reply.status(204).send();
+    });
     scope.get("/me", { schema: meSchema }, async ({ session }) => {
       const profile = await profiles.describe(db, session.accountId);
       if (!profile) throw notSignedIn();

@@ -1,7 +1,18 @@
+import type { Generated } from "kysely";
+
 declare module "../platform/database/database.ts" {
   interface Tables {
     /** Deleting a row ends its sessions: an id is never used again, even for the same wallet. */
-    accounts: { id: string; wallet: string; createdAt: Date; signedInAt: Date | null };
+    accounts: {
+      id: string;
+      wallet: string;
+      createdAt: Date;
+      signedInAt: Date | null;
+      /** A token names the generation that it was issued in. Raising this ends them all. */
+      sessionGeneration: Generated<number>;
+    };
+    /** Sessions that were signed out, until their tokens have expired. */
+    endedSessions: { accountId: string; sessionId: string; expiresAt: Date };
     challenges: { nonce: string; wallet: string; issuedAt: Date; expiresAt: Date };
   }
 }

@@ -19,18 +19,18 @@ interface Attempt {
 export async function signIn(
   { db, profiles }: { db: Db; profiles: Profiles },
   attempt: Attempt,
-): Promise<{ accountId: string; slug: string; isNewUser: boolean }> {
+): Promise<{ accountId: string; slug: string; generation: number; isNewUser: boolean }> {
   const { wallet, now } = attempt;
   const challenge = answeredChallenge(await liveChallenges(db, wallet, now), attempt);
 
   return db.transaction().execute(async (tx) => {
     if (!(await spendChallenge(tx, challenge))) throw noChallenge();
 
-    const { id, isNew } = await findOrInsertAccount(tx, wallet, now);
+    const { id, generation, isNew } = await findOrInsertAccount(tx, wallet, now);
     if (isNew) await profiles.create(tx, { id, wallet }, now);
     const profile = await profiles.describe(tx, id);
     if (!profile) throw new Error(`Account ${id} has no profile.`);
-    return { accountId: id, slug: profile.slug, isNewUser: isNew };
+    return { accountId: id, slug: profile.slug, generation, isNewUser: isNew };
   });
 }
 
@@ -57,16 +57,16 @@ async function findOrInsertAccount(
   tx: Db,
   wallet: string,
   now: Date,
-): Promise<{ id: string; isNew: boolean }> {
+): Promise<{ id: string; generation: number; isNew: boolean }> {
   const newId = randomUUID();
-  const { id } = await tx
+  const { id, sessionGeneration: generation } = await tx
     .insertInto("accounts")
     .values({ id: newId, wallet, createdAt: now, signedInAt: now })
     // The update also locks an existing row against deletion until we commit.
     .onConflict((conflict) => conflict.column("wallet").doUpdateSet({ signedInAt: now }))
-    .returning("id")
+    .returning(["id", "sessionGeneration"])
     .executeTakeFirstOrThrow();
-  return { id, isNew: id === newId };
+  return { id, generation, isNew: id === newId };
 }
 
 function noChallenge(): ApiError {

@@ -27,6 +27,8 @@ it("issues an HS256 token with the five claims that clients read", async () => {
     slug: "newcomer",
     iat,
     exp: iat + 86_400,
+    jti: expect.any(String),
+    gen: 0,
   });
 });
 
@@ -36,7 +38,8 @@ it("shows the profile as it is now at /auth/me", async () => {
   await api.db.updateTable("testProfiles").set(profile).where("id", "=", id).execute();
 
   const { user } = await api.expectOk("GET", "/auth/me", { token });
-  expect(user).toEqual({ ...claimsOf(token), ...profile });
+  const { sub, wallet, iat, exp } = claimsOf(token);
+  expect(user).toEqual({ sub, wallet, iat, exp, ...profile });
 });
 
 it("gives a guarded route its session, and marks it as guarded", async () => {
@@ -45,6 +48,8 @@ it("gives a guarded route its session, and marks it as guarded", async () => {
 
   expect((await postNote(token)).body).toEqual({
     session: {
+      id: expect.any(String),
+      generation: 0,
       accountId: id,
       wallet: wallet.address,
       issuedAt: new Date(iat * SECOND).toISOString(),
@@ -83,6 +88,54 @@ it("refuses a deleted account's token, also after the wallet signs in again", as
   const again = await api.signIn(wallet);
   expect(outcome(await postNote(again.token))).toBe("200");
   expect(outcome(await postNote(token))).toBe("401 UNAUTHORIZED");
+});
+
+const signOut = (token: string, body?) => api.request("POST", "/auth/logout", { token, body });
+const statusOf = async (token: string, server = api) =>
+  (await server.request("GET", "/auth/me", { token })).status;
+
+it("ends a signed-out session in every process, and no other session", async () => {
+  const other = await api.startServer();
+  const { token, wallet } = await api.signIn();
+  const { token: sameSecond } = await api.signIn(wallet);
+  expect(await statusOf(token, other)).toBe(200);
+
+  expect((await signOut(token)).status).toBe(204);
+  expect([await statusOf(token), await statusOf(token, other)]).toEqual([401, 401]);
+  expect(await statusOf(sameSecond)).toBe(200);
+  expect(await statusOf((await api.signIn(wallet)).token)).toBe(200);
+});
+
+it("ends all of a wallet's sessions at once, and lets it sign in again", async () => {
+  const { token, wallet } = await api.signIn();
+  const [stolen, stranger] = [await api.signIn(wallet), await api.signIn()];
+
+  expect((await signOut(token, { everywhere: true })).status).toBe(204);
+  expect([await statusOf(token), await statusOf(stolen.token)]).toEqual([401, 401]);
+  expect(await statusOf(stranger.token)).toBe(200);
+  expect(await statusOf((await api.signIn(wallet)).token)).toBe(200);
+});
+
+it("keeps the sessions of release 0.1.0 until they are ended, in either way", async () => {
+  const { sub, wallet, slug, iat, exp } = claimsOf((await api.signIn()).token);
+  const [first, second, third] = [1, 2, 3].map((age) =>
+    signed({ sub, wallet, slug, iat: iat - age, exp }),
+  );
+
+  await signOut(first);
+  expect([await statusOf(first), await statusOf(second)]).toEqual([401, 200]);
+  await signOut(second, { everywhere: true });
+  expect(await statusOf(third)).toBe(401);
+});
+
+it("forgets an ended session once its token has expired", async () => {
+  await signOut((await api.signIn()).token);
+  api.advance(DAY);
+  const { token, id } = await api.signIn();
+  await signOut(token);
+
+  const kept = await api.db.selectFrom("endedSessions").select("accountId").execute();
+  expect(kept).toEqual([{ accountId: id }]);
 });
 
 it("honours a token signed elsewhere with the same secret, for an imported id", async () => {

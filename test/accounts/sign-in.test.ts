@@ -39,7 +39,7 @@ describe("signing in", () => {
     const second = await api.answer(wallet, message, { message });
 
     expect(first.body).toEqual({ jwt: expect.any(String), isNewUser: true });
-    expect(second.body).toEqual({ jwt: first.body.jwt, isNewUser: false });
+    expect(second.body).toEqual({ jwt: expect.any(String), isNewUser: false });
   });
 
   it.each([
@@ -197,8 +197,10 @@ describe("bad input", () => {
     ["a wrong checksum", "G".padEnd(56, "A")],
     ["a contract", StrKey.encodeContract(Buffer.alloc(32))],
   ])("refuses %s as INVALID_ACCOUNT on both routes", async (_name, walletAddress) => {
-    for (const path of ["/auth/challenge", "/auth/verify"]) {
-      const body = { walletAddress, signatureHex: "0".repeat(128) };
+    for (const [path, body] of [
+      ["/auth/challenge", { walletAddress }],
+      ["/auth/verify", { walletAddress, signatureHex: "0".repeat(128) }],
+    ]) {
       expect(outcome(await api.request("POST", path, { body }))).toBe("400 INVALID_ACCOUNT");
     }
   });

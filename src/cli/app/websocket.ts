@@ -38,7 +38,7 @@ export function serveWebSocket(
       this.set(clients.size);
     },
   });
-  return { jobs: [feed, clients], wake: () => feed.wake() };
+  return { jobs: [feed, clients, engine.sessions], wake: () => feed.wake() };
 }
 
 /** ILN's clients send a token only if one is set. Beside tips, an address has private events too. */

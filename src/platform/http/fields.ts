@@ -5,8 +5,11 @@ export const storableText = z
   .string()
   .refine(
     (text) => !text.includes("\0") && text.isWellFormed(),
-    "must not hold NUL or a lone surrogate",
+    "must not hold a null character or a broken emoji",
   );
+
+/** For what an existing client sends and we have no use for. Any other unknown field is refused. */
+export const ignoredField = z.unknown().optional().describe("Accepted, and ignored.");
 
 export const timestamp = z.codec(z.iso.datetime({ offset: true }), z.date(), {
   decode: (text) => new Date(text),
