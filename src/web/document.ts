@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { html } from "@remix-run/html-template";
@@ -12,23 +13,28 @@ export interface Preview {
   description: string;
   url?: string;
   image?: string;
+  /** Runs before the app's own files load, and even if they do not. */
+  script?: string;
 }
 
-const HEADERS = {
-  "content-security-policy": [
-    "default-src 'none'",
-    "script-src 'self'",
-    "style-src 'self'",
-    "img-src 'self' https:",
-    "connect-src 'self'",
-    "base-uri 'none'",
-    "form-action 'self'",
-    "frame-ancestors 'none'",
-  ].join("; "),
-  // Web wallets, such as Albedo and xBull, answer from a window that the page opens.
-  "cross-origin-opener-policy": "same-origin-allow-popups",
-  "cache-control": "no-cache",
-};
+function headersFor({ script }: Preview): Record<string, string> {
+  const inline = script === undefined ? "" : ` 'sha256-${hash("sha256", script, "base64")}'`;
+  return {
+    "content-security-policy": [
+      "default-src 'none'",
+      `script-src 'self'${inline}`,
+      "style-src 'self'",
+      "img-src 'self' https:",
+      "connect-src 'self'",
+      "base-uri 'none'",
+      "form-action 'self'",
+      "frame-ancestors 'none'",
+    ].join("; "),
+    // Web wallets, such as Albedo and xBull, answer from a window that the page opens.
+    "cross-origin-opener-policy": "same-origin-allow-popups",
+    "cache-control": "no-cache",
+  };
+}
 
 export async function sendDocument(
   reply: FastifyReply,
@@ -37,7 +43,7 @@ export async function sendDocument(
 ): Promise<FastifyReply> {
   // A function, since a replacement string would give `$&` in a creator's name a meaning.
   const page = (await template()).replace("<!--head-->", () => head(config, preview));
-  return reply.headers(HEADERS).type("text/html; charset=utf-8").send(page);
+  return reply.headers(headersFor(preview)).type("text/html; charset=utf-8").send(page);
 }
 
 /** Read each time, so that a rebuild needs no restart. */
@@ -48,8 +54,8 @@ function template(): Promise<string> {
   });
 }
 
-function head(config: AppConfig, { title, description, url, image }: Preview): string {
-  return String(
+function head(config: AppConfig, { title, description, url, image, script }: Preview): string {
+  const tags = String(
     html`<title>${title}</title>
       <meta name="description" content="${description}" />
       <meta property="og:type" content="website" />
@@ -62,4 +68,5 @@ function head(config: AppConfig, { title, description, url, image }: Preview): s
       <meta name="twitter:card" content="summary" />
       <meta name="app-config" content="${JSON.stringify(config)}" />`,
   );
+  return script === undefined ? tags : `${tags}<script id="watchdog">${script}</script>`;
 }

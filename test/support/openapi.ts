@@ -2,10 +2,13 @@ import Ajv from "ajv";
 import addFormats from "ajv-formats";
 import { answersOf } from "./traffic.ts";
 
-const UNKNOWN_ROUTE = { responses: { 404: errorResponse(), 429: errorResponse() } };
+const UNKNOWN_ROUTE = {
+  responses: { 404: errorResponse({ "text/html": {} }), 429: errorResponse() },
+};
 
-function errorResponse() {
-  return { content: { "application/json": { schema: { $ref: "#/components/schemas/Error" } } } };
+function errorResponse(otherTypes = {}) {
+  const schema = { $ref: "#/components/schemas/Error" };
+  return { content: { "application/json": { schema }, ...otherTypes } };
 }
 
 export function operationOf(document, { method, url }) {

@@ -37,7 +37,7 @@ describe("pages", () => {
     const body = { displayName: "</title><script>$&", bio: '"><img src=x>' };
     await app.expectOk("PATCH", "/creators/me", { token, body });
 
-    for (const url of ["/ada", "/@Ada"]) {
+    for (const url of ["/ada", "/@Ada", "/ada/", "/ada?utm_source=stream"]) {
       const page = await app.server.inject({ url });
       expect(page.statusCode).toBe(200);
       expect(page.body).toContain("<title>Support &lt;/title&gt;&lt;script&gt;$&amp; · Ledgerbell");
@@ -47,7 +47,7 @@ describe("pages", () => {
     }
   });
 
-  it.each(["/nobody", "/%00", "/favicon.ico", "/sandbox"])(
+  it.each(["/nobody", "/%00", "/favicon.ico", "/sandbox", "/nobody/", "/ada/more/still"])(
     "answers %s with a 404: a page for a browser, and JSON for a program",
     async (url) => {
       const page = await visit(url);
@@ -60,7 +60,15 @@ describe("pages", () => {
   );
 
   it("serves the app's paths, and leaves the API's alone", async () => {
-    for (const url of ["/", "/dashboard/webhooks/1", "/checkout/abc", "/overlay/ada", "/admin"]) {
+    for (const url of [
+      "/",
+      "/dashboard/webhooks/1",
+      "/checkout/abc",
+      "/overlay/ada",
+      "/admin",
+      "/admin/",
+      "/onboarding/?utm_source=mail",
+    ]) {
       expect([url, (await visit(url)).statusCode]).toEqual([url, 200]);
     }
     expect((await visit("/api/v1/nothing")).json().error.code).toBe("NOT_FOUND");

@@ -15,5 +15,5 @@ export function serveWebApp(server: Server, engine: Engine): void {
     mount(server, "/api/v1", (api) => overlayTestRoute(api, engine));
   }
   mount(server, "", serveAssets);
-  mount(server, "", (pages) => pageRoutes(pages, context));
+  pageRoutes(server, context);
 }
