@@ -1,3 +1,4 @@
+import { problemSentence } from "../../src/platform/http/api-error.ts";
 import type { components } from "./schema.d.ts";
 
 type Problem = components["schemas"]["Error"]["error"];
@@ -9,11 +10,21 @@ export class ApiError extends Error {
   readonly fieldErrors: Record<string, string[]>;
 
   constructor(status: number, { code, message, fieldErrors = {} }: Problem) {
-    super(message);
+    const sentences = Object.entries(fieldErrors).flatMap(([field, problems]) =>
+      problems.map((problem) => problemSentence(`The ${labelOf(field)}`, problem)),
+    );
+    super([...new Set(sentences)].join(" ") || message);
     this.status = status;
     this.code = code;
     this.fieldErrors = fieldErrors;
   }
+}
+
+/** The fields whose names in the API are not what a screen calls them. */
+const LABELS: Record<string, string> = { slug: "name", url: "URL", amountRaw: "amount" };
+
+function labelOf(field: string): string {
+  return LABELS[field] ?? field.replace(/(?<=[a-z])(?=[A-Z])|_/g, " ").toLowerCase();
 }
 
 /** The invoice API's `error` is a sentence, and a proxy's page has none. */
@@ -27,7 +38,7 @@ export async function refusalIn(response: Response): Promise<ApiError> {
 /** What the server found wrong with one field of a form. */
 export function fieldError(error: Error | null, field: string): string | undefined {
   const [message] = (error instanceof ApiError && error.fieldErrors[field]) || [];
-  return message?.replace(/^must\b/, "This must");
+  return message && problemSentence("This", message);
 }
 
 /** Whether the name or id in a link means nothing, or is malformed. */

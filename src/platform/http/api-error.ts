@@ -9,3 +9,9 @@ export class ApiError extends Error {
     this.code = code;
   }
 }
+
+/** A problem with some input usually continues its name, as "must be text" does. The web app uses this too. */
+export function problemSentence(subject: string, problem: string): string {
+  const joint = /^(must|may|is|has|cannot|needs)\b/.test(problem) ? " " : ": ";
+  return `${subject}${joint}${problem.replace(/\.$/, "")}.`;
+}

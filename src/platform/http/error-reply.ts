@@ -1,6 +1,7 @@
 import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { ApiError } from "./api-error.ts";
+import { InvalidInput } from "./validation.ts";
 
 export const errorSchema = z.object({
   error: z.object({
@@ -29,8 +30,6 @@ export function defaultCode(status: number): string {
   return defaultCodes[status] ?? "CLIENT_ERROR";
 }
 
-const MOST_ISSUES_REPORTED = 20;
-
 export function replyWithError(
   error: FastifyError,
   request: FastifyRequest,
@@ -42,37 +41,17 @@ export function replyWithError(
 }
 
 function describeError(error: FastifyError): Problem {
+  if (error instanceof InvalidInput) {
+    const { statusCode: status, code, message, formErrors, fieldErrors } = error;
+    return { status, code, message, formErrors, fieldErrors };
+  }
   if (error instanceof ApiError) {
     return { status: error.statusCode, code: error.code, message: error.message };
   }
-  if (error.validation) return describeValidation(error);
 
   const status = error.statusCode ?? 500;
   if (status >= 400 && status < 500) {
     return { status, code: defaultCode(status), message: error.message };
   }
   return { status: 500, code: "INTERNAL_SERVER_ERROR", message: "An unexpected error occurred." };
-}
-
-function describeValidation({ validation = [], validationContext }: FastifyError): Problem {
-  const formErrors: string[] = [];
-  const fieldErrors = new Map<string, string[]>();
-  const sentences: string[] = [];
-  for (const { instancePath, message = "is invalid" } of validation.slice(
-    0,
-    MOST_ISSUES_REPORTED,
-  )) {
-    const path = instancePath.split("/").filter(Boolean);
-    const [field] = path;
-    if (field === undefined) formErrors.push(message);
-    else fieldErrors.set(field, [...(fieldErrors.get(field) ?? []), message]);
-    sentences.push(`${path.join(".") || (validationContext ?? "request")}: ${message}`);
-  }
-  return {
-    status: 400,
-    code: "BAD_REQUEST",
-    message: sentences.join("; "),
-    formErrors,
-    fieldErrors: Object.fromEntries(fieldErrors),
-  };
 }

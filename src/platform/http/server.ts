@@ -8,11 +8,7 @@ import Fastify, {
   type RawRequestDefaultExpression,
   type RawServerDefault,
 } from "fastify";
-import {
-  serializerCompiler,
-  validatorCompiler,
-  type ZodTypeProvider,
-} from "fastify-type-provider-zod";
+import { serializerCompiler, type ZodTypeProvider } from "fastify-type-provider-zod";
 import type { Redis } from "ioredis";
 import { SECOND, type Clock } from "../clock.ts";
 import type { Settings } from "../config/settings.ts";
@@ -23,6 +19,7 @@ import { enforceLimits, RATE_LIMIT_HEADERS } from "./rate-limits.ts";
 import { connectRedis } from "./redis.ts";
 import { sendSecurityHeaders } from "./security-headers.ts";
 import { refuseUnreadableRequest } from "./unreadable-request.ts";
+import { validateInput } from "./validation.ts";
 
 declare module "fastify" {
   interface FastifyInstance {
@@ -61,13 +58,16 @@ export async function createServer({
     bodyLimit: LARGEST_BODY_BYTES,
     requestTimeout: settings.REQUEST_TIMEOUT_MS,
     connectionTimeout: settings.CONNECTION_TIMEOUT_MS,
-    // A long parameter is left to its route's schema, whose refusal names it.
-    routerOptions: { maxParamLength: maxHeaderSize },
+    routerOptions: {
+      ignoreTrailingSlash: true,
+      // A long parameter is left to its route's schema, whose refusal names it.
+      maxParamLength: maxHeaderSize,
+    },
     frameworkErrors: replyWithError,
     clientErrorHandler: refuseUnreadableRequest,
   }).withTypeProvider<ZodTypeProvider>();
 
-  server.setValidatorCompiler(validatorCompiler);
+  validateInput(server);
   server.setSerializerCompiler(serializerCompiler);
   server.setErrorHandler(replyWithError);
   server.setNotFoundHandler(() => {

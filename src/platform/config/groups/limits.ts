@@ -23,7 +23,7 @@ export const limits = {
   EMAIL_VERIFICATION_RATE_LIMIT: integer(1)
     .prefault("5")
     .describe("Changes of email address or phone number per creator and minute."),
-  BILLING_RATE_LIMIT: integer(1).prefault("1000").describe("Billing calls per API key and minute."),
+  BILLING_RATE_LIMIT: integer(1).prefault("1000").describe("Billing calls per account and minute."),
   REDIS_URL: z
     .url({ protocol: /^rediss?$/, error: "must be a redis:// or rediss:// URL" })
     .optional()
