@@ -21,7 +21,14 @@ export interface StreamTable {
 declare module "../platform/database/database.ts" {
   interface Tables {
     chainStreams: StreamTable;
-    chainGaps: { stream: string; fromLedger: number; toLedger: number; foundAt: Date };
+    chainGaps: {
+      stream: string;
+      fromLedger: number;
+      toLedger: number;
+      foundAt: Date;
+      /** When the operator gave up on reading these ledgers. */
+      acceptedAt: Date | null;
+    };
     undecodedEvents: { stream: string; id: string; event: string; reason: string };
   }
 }

@@ -13,6 +13,7 @@ const LEDGER_INTERVAL = 5 * SECOND;
 export type StreamProgress = Selectable<StreamTable>;
 
 export interface StreamStatus extends StreamProgress {
+  /** Those that the operator has not accepted. */
   gaps: (Gap & { foundAt: Date })[];
 }
 
@@ -48,6 +49,7 @@ export async function streamStatus(db: Db, stream: string): Promise<StreamStatus
     .selectFrom("chainGaps")
     .select(["fromLedger", "toLedger", "foundAt"])
     .where("stream", "=", stream)
+    .where("acceptedAt", "is", null)
     .orderBy("fromLedger")
     .execute();
   return { ...row, gaps };

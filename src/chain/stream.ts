@@ -112,6 +112,7 @@ export class Stream {
     await this.#update(tx)
       .set({ leaseHolder: this.#holder, leasedUntil: later(this.#clock(), LEASE) })
       .set({ cursor: sql`least(cursor collate "C", ${cursor})` })
+      .set({ cursorLedger: sql`least(cursor_ledger, ${ledger - 1})` })
       .execute();
     await forgetGapsFrom(tx, this.#name, ledger);
   }
