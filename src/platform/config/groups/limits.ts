@@ -24,6 +24,11 @@ export const limits = {
     .prefault("5")
     .describe("Changes of email address or phone number per creator and minute."),
   BILLING_RATE_LIMIT: integer(1).prefault("1000").describe("Billing calls per account and minute."),
+  UNPAID_MANDATES_PER_DAY: integer(1)
+    .prefault("5000")
+    .describe(
+      "Unpaid mandates that one account may have opened in 24 hours. Each 1,000 bytes of texts count as one more.",
+    ),
   REDIS_URL: z
     .url({ protocol: /^rediss?$/, error: "must be a redis:// or rediss:// URL" })
     .optional()
@@ -32,6 +37,6 @@ export const limits = {
 
 /** The settings that give each of these budgets one size. */
 export function everyLimitAt(requests: number): Record<string, string> {
-  const budgets = Object.keys(limits).filter((name) => /RATE_LIMIT(_MAX)?$/.test(name));
+  const budgets = Object.keys(limits).filter((name) => /RATE_LIMIT(_MAX)?$|_PER_DAY$/.test(name));
   return Object.fromEntries(budgets.map((name) => [name, String(requests)]));
 }
