@@ -7,6 +7,8 @@ services:
       NODE_ENV: production
       HOST: 0.0.0.0
       PORT: "3001"
+      # The port below is open to this host alone, so callers come through its proxy.
+      TRUST_PROXY: ${TRUST_PROXY:-1}
       DATA_DIR: /data
       DATABASE_URL: postgres://ledgerbell:${POSTGRES_PASSWORD:?set it in .env}@postgres/ledgerbell
     ports:

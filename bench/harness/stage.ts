@@ -79,6 +79,7 @@ export async function setStage(options: TipSplitterOptions = {}): Promise<Stage>
   const rpc = await serveRpc(chain);
   const environment = {
     NODE_ENV: "production",
+    TRUST_PROXY: "0",
     DATA_DIR: scratch,
     ADMIN_TOKEN: randomBytes(32).toString("hex"),
     HOST: "127.0.0.1",

@@ -33,6 +33,7 @@ export async function startWorld({ seed, embedded, build, folder }) {
     ...(postgres && { DATABASE_URL: postgres.url }),
     DATA_DIR: join(folder, "data"),
     NODE_ENV: "production",
+    TRUST_PROXY: "0",
     HOST: "127.0.0.1",
     PORT: "0",
     ADMIN_TOKEN: key(),

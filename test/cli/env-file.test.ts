@@ -125,6 +125,7 @@ it("starts on every setting that Novatip documents", { timeout }, async () => {
     PORT=3001
     HOST=0.0.0.0
     NODE_ENV=production
+    TRUST_PROXY=1
     REDIS_URL=redis://127.0.0.1:${await freePort()}
     STELLAR_NETWORK=testnet
     SOROBAN_RPC_URL=${world.rpcUrl}

@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
-import { readSettings } from "../../src/platform/config/settings.ts";
+import { isTrial } from "../../src/platform/config/contracts.ts";
+import { readSettings, servingProblems } from "../../src/platform/config/settings.ts";
 
 const contract = "CCKPD2MPAYQYCL7QJKUMJHTEJWNHSIP7BZYIZBRO3C4DM4VHZKL6VBRL";
 
@@ -67,4 +68,27 @@ it("takes a setting under its other name, and refuses two that disagree", () => 
   expect(problemsWith({ WEBHOOK_ENCRYPTION_KEY: key, ENCRYPTION_KEY: "cd".repeat(32) })).toEqual([
     "ENCRYPTION_KEY and WEBHOOK_ENCRYPTION_KEY name one setting, but differ",
   ]);
+});
+
+it("takes any NODE_ENV, and gives one that it does not know the defaults of production", () => {
+  const staging = readSettings({ NODE_ENV: "Staging" });
+  expect([staging.NODE_ENV, isTrial(staging)]).toEqual(["production", false]);
+  expect(problemsWith({ NODE_ENV: "staging", DATABASE_URL: "postgres://db/app" })).toHaveLength(2);
+});
+
+const mail = { SMTP_URL: "smtp://mail.example", EMAIL_FROM: "tips@example.com" };
+
+it.each([
+  [{ NODE_ENV: "production", TRUST_PROXY: " " }, "TRUST_PROXY is required in production"],
+  [{ NODE_ENV: "production", TRUST_PROXY: "0" }, undefined],
+  [mail, "API_BASE_URL is required"],
+  [{ ...mail, API_BASE_URL: "http://localhost:3001/" }, undefined],
+  [{ API_BASE_URL: "https://a.example/tips" }, "API_BASE_URL must have no path"],
+  [{ APP_BASE_URL: "https://a.example/tips" }, "APP_BASE_URL must have no path"],
+  [{ API_BASE_URL: "https://a.example/back", APP_BASE_URL: "https://a.example" }, undefined],
+  [{ API_BASE_URL: "https://a.example/api/v1", APP_BASE_URL: "https://b.example" }, "not end in"],
+])("judges whether a server may start with %j", (environment, problem) => {
+  expect(servingProblems(environment, readSettings(environment))).toEqual(
+    problem ? [expect.stringContaining(problem)] : [],
+  );
 });

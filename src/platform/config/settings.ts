@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import type { z } from "zod";
 import { OperatorError } from "../operator-error.ts";
 import { streamsTurnedOn } from "./contracts.ts";
+import { modeOf } from "./groups/server.ts";
 import { networkDefaults, networkOf } from "./networks.ts";
 import { aliases, settingsSchema, type SettingName } from "./schema.ts";
 
@@ -56,6 +57,39 @@ export function readSettings(environment: Environment): Settings {
   return parsed.data as Settings;
 }
 
+/**
+ * What a server must not start with, though a command such as `backup` may. With each of these it
+ * would look healthy to its operator and fail its users.
+ */
+export function servingProblems(environment: Environment, settings: Settings): string[] {
+  const given = (name: SettingName): string | undefined =>
+    environment[name]?.trim().toLowerCase() || undefined;
+  const { API_BASE_URL: api, APP_BASE_URL: app } = settings;
+  const servesTheApp = api === app || !given("API_BASE_URL");
+  const problems: [applies: unknown, problem: string][] = [
+    [
+      given("NODE_ENV") === "production" && !given("TRUST_PROXY"),
+      "TRUST_PROXY is required in production: set it to the number of proxies in front of this " +
+        "server, which is usually 1, or to 0 if callers reach it directly",
+    ],
+    [
+      (settings.RESEND_API_KEY ?? settings.SMTP_URL) && !given("API_BASE_URL"),
+      "API_BASE_URL is required with RESEND_API_KEY or SMTP_URL, as the links in mail begin with " +
+        "it: set it to where people reach this server, such as https://tips.example.com",
+    ],
+    [
+      servesTheApp && new URL(app).pathname !== "/",
+      `${given("API_BASE_URL") ? "API_BASE_URL" : "APP_BASE_URL"} must have no path, as the web ` +
+        "app works only at the root of a host: give it one of its own, such as https://tips.example.com",
+    ],
+    [
+      !servesTheApp && api.endsWith("/api/v1"),
+      "API_BASE_URL must not end in /api/v1, which is added to it",
+    ],
+  ];
+  return problems.filter(([applies]) => applies).map(([, problem]) => problem);
+}
+
 /** Such an installation stands in for ILN's service, at its ports and paths. */
 export function isInvoicesAlone(contracts: Settings | Environment): boolean {
   return streamsTurnedOn(contracts).join() === "invoices";
@@ -79,7 +113,8 @@ function defaultsFrom(given: Environment): Environment {
 
 function missingFrom(values: Environment): string[] {
   const network = values.STELLAR_NETWORK?.toLowerCase();
-  const sharedProduction = values.NODE_ENV?.toLowerCase() === "production" && values.DATABASE_URL;
+  const mode = modeOf(values.NODE_ENV?.toLowerCase() ?? "development");
+  const sharedProduction = mode === "production" && values.DATABASE_URL;
   const twilio = values.TWILIO_ACCOUNT_SID ?? values.TWILIO_AUTH_TOKEN ?? values.TWILIO_FROM_NUMBER;
   const requirements: [SettingName, unknown, string][] = [
     ["SOROBAN_RPC_URL", network === "mainnet", "on Mainnet"],

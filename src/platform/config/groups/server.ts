@@ -1,9 +1,18 @@
 import { baseUrl, flag, integer, listOf, oneOf, text } from "../values.ts";
 
+/** A name that we do not know, such as `staging`, gets the safer defaults. */
+export function modeOf(name: string): "development" | "test" | "production" {
+  return name === "development" || name === "test" ? name : "production";
+}
+
 export const server = {
-  NODE_ENV: oneOf("development", "production", "test")
+  NODE_ENV: text
+    .toLowerCase()
+    .transform(modeOf)
     .prefault("development")
-    .describe("`production` never starts the sandbox unasked, and limits CORS to a list."),
+    .describe(
+      "Any value but `development` and `test` counts as production: no sandbox unasked, and CORS by a list.",
+    ),
   HOST: text.prefault("0.0.0.0").describe("The address to listen on."),
   PORT: integer(0, 65535)
     .prefault("3001")
@@ -15,13 +24,17 @@ export const server = {
     .describe("Where people open the app. Wallets sign its host. Default: `API_BASE_URL`."),
   API_BASE_URL: baseUrl
     .optional()
-    .describe("Where this server is reached from outside. Default: `http://localhost:PORT`."),
+    .describe(
+      "Where this server is reached from outside. Required with mail. Default: `http://localhost:PORT`.",
+    ),
   CORS_ALLOWED_ORIGINS: listOf(baseUrl)
     .optional()
     .describe("Origins that browsers may call from, in production. Default: `APP_BASE_URL`."),
   TRUST_PROXY: integer(0, 10)
     .prefault("0")
-    .describe("How many proxies stand in front, each adding to `X-Forwarded-For`."),
+    .describe(
+      "How many proxies stand in front, each adding to `X-Forwarded-For`. Required with `NODE_ENV=production`.",
+    ),
   REQUEST_TIMEOUT_MS: integer(1)
     .prefault("10000")
     .describe("How long a client may take to send its request."),
