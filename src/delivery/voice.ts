@@ -11,6 +11,10 @@ export interface Voice {
   /** For each type of event that can go to a person: by email, SMS or Discord. */
   wordings: Record<string, Wording>;
   emailCap?: Cap;
+  /** An event whose `amountRaw` is less than this gets few of the places under a cap. */
+  dustBelow?: bigint;
+  /** A recipient may list other people's inboxes, so each inbox unsubscribes for itself. */
+  severalInboxes?: boolean;
   /** Cuts the retry schedule short. */
   mostAttempts?: number;
   /** Its events and their failed deliveries outlive a retention setting that is shorter than this. */

@@ -67,6 +67,8 @@ export const examples = {
     body: { hidden: false },
   }),
   "POST /api/v1/creators/phone/verify": ({ smsCode }) => ({ body: { code: smsCode } }),
+  "GET /api/v1/creators/email/confirm": confirmation,
+  "POST /api/v1/creators/email/confirm": confirmation,
   "GET /api/v1/creators/email/verify": confirmation,
   "POST /api/v1/creators/email/verify": confirmation,
   "GET /api/v1/unsubscribe": unsubscription,

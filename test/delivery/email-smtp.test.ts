@@ -10,6 +10,8 @@ import { HOSTILE } from "../support/hostile.ts";
 const to = "ada.lovelace@example.com";
 const letter = { to, notice: { subject: "Olá ☕", paragraphs: ["2.50 USDC"] }, key: "key-1" };
 const BLOCKED = { kind: "blocked", afterMs: 60_000 };
+const UNVERIFIED =
+  "Message rejected: Email address is not verified. The following identities failed the check:";
 const failed = (reason) => ({ kind: "failed", reason });
 
 /** A handler that answers its first call with this reply, and accepts from then on. */
@@ -35,7 +37,7 @@ async function start(options = {}, { login = "", query = "", ...settings } = {})
     async onData(stream, { id, envelope, secure }, done) {
       const recipients = envelope.rcptTo.map(({ address }) => address);
       const mail = await PostalMime.parse(await buffer(stream));
-      mails.push({ ...mail, recipients, connection: id, secure });
+      mails.push({ ...mail, recipients, connection: id, secure, smtpUtf8: envelope.smtpUtf8 });
       done();
     },
     ...options,
@@ -67,6 +69,14 @@ it("sends both parts and the one-click headers", async () => {
     "list-unsubscribe": `<${unsubscribeUrl}>`,
     "list-unsubscribe-post": "List-Unsubscribe=One-Click",
   });
+});
+
+it("sends to an address with an accent as it is, under SMTPUTF8", async () => {
+  const { mailer, mails } = await start();
+  await mailer.send({ ...letter, to: "josé@example.com" });
+  expect(mails).toMatchObject([
+    { recipients: ["josé@example.com"], to: [{ address: "josé@example.com" }], smtpUtf8: true },
+  ]);
 });
 
 it("keeps one connection, and one Message-ID for each key", async () => {
@@ -102,6 +112,20 @@ it.each([
   ["onMailFrom", 530, "Authentication required", BLOCKED],
   ["onMailFrom", 421, "Try later", { kind: "retry" }],
   ["onData", 554, `Spam for ${to}`, failed("permanent_error")],
+  ["onData", 554, `${UNVERIFIED} bell@bell.example`, BLOCKED],
+  ["onData", 554, `${UNVERIFIED} ${to}`, { kind: "set-aside" }],
+  ["onData", 554, "Access denied: User is not authorized to perform ses:SendRawEmail", BLOCKED],
+  ["onData", 554, "Message rejected: Sending paused for this account.", BLOCKED],
+  ["onData", 550, "The from address does not match a verified Sender Identity.", BLOCKED],
+  ["onData", 554, "5.2.252 SendAsDenied; not allowed to send as bell@bell.example", BLOCKED],
+  ["onData", 550, "5.4.5 Daily user sending limit exceeded.", BLOCKED],
+  ["onData", 550, "5.7.26 Unauthenticated email is not accepted", BLOCKED],
+  ["onRcptTo", 454, `4.7.1 <${to}>: Relay access denied`, BLOCKED],
+  ["onRcptTo", 550, "Sender verify failed", BLOCKED],
+  ["onRcptTo", 550, "5.7.1 Unable to relay", BLOCKED],
+  ["onRcptTo", 550, "5.4.1 Recipient address rejected: Access denied", failed("invalid_recipient")],
+  ["onRcptTo", 550, "5.2.2 Mailbox quota exceeded", failed("invalid_recipient")],
+  ["onRcptTo", 550, "<sendasdenied@example.com>: User unknown", failed("invalid_recipient")],
 ])("sorts %s %i, and repeats no address", async (step, statusCode, text, verdict) => {
   const { mailer } = await start({ [step]: refusingOnce(statusCode, text) });
   const outcome = await mailer.send(letter);

@@ -71,6 +71,12 @@ describe("mail through Resend", () => {
     [422, "invalid_parameter", failed("permanent_error")],
     [401, "restricted_api_key", { kind: "blocked", afterMs: 60_000 }],
     [403, "validation_error", { kind: "blocked", afterMs: 60_000 }],
+    [404, "not_found", { kind: "blocked", afterMs: 60_000 }],
+    [405, "method_not_allowed", { kind: "blocked", afterMs: 60_000 }],
+    [422, "invalid_from_address", { kind: "blocked", afterMs: 60_000 }],
+    [422, "invalid_access", { kind: "blocked", afterMs: 60_000 }],
+    [422, "invalid_region", { kind: "blocked", afterMs: 60_000 }],
+    [451, "security_error", { kind: "blocked", afterMs: 60_000 }],
   ])("sorts %i %s, and repeats no address", async (statusCode, name, verdict) => {
     const quoting = `Not to <${to.toUpperCase()}>, only to (owner@example.com).`;
     providers.resend.fail(resendError(statusCode, name, quoting));
@@ -85,10 +91,21 @@ describe("mail through Resend", () => {
     expect(verdict).toEqual(failed("invalid_recipient"));
   });
 
-  it("tells the operator which setting to fix", async () => {
-    const outcome = await (await mailerWith({ RESEND_API_KEY: "re_wrong" })).send(letter());
+  it.each([
+    ["RESEND_API_KEY", "re_wrong"],
+    ["EMAIL_FROM", "bell@unverified.test"],
+    ["EMAIL_FROM", "josé@ledgerbell.test"],
+  ])("tells the operator to fix %s when it is %s", async (name, value) => {
+    const outcome = await (await mailerWith({ [name]: value })).send(letter());
     expect(outcome.verdict.kind).toBe("blocked");
-    expect(outcome.response).toMatch(/^Set RESEND_API_KEY/);
+    expect(outcome.response.split(".")[0]).toContain(name);
+  });
+
+  it("is sent again, not refused, when it changed after a lost answer", async () => {
+    providers.resend.fail("lose-answer", 1);
+    await (await mailerWith()).send(letter({ key: "same" }));
+    const outcome = await (await mailerWith({ APP_NAME: "Renamed" })).send(letter({ key: "same" }));
+    expect(outcome.verdict).toEqual({ kind: "delivered" });
   });
 
   it.each([
@@ -173,6 +190,9 @@ describe("an email address", () => {
   it.each([
     ["  Ada.Lovelace+tips@Example.COM\n", "ada.lovelace+tips@example.com"],
     ["o'brien@mail.example.co.uk", "o'brien@mail.example.co.uk"],
+    ["José@example.com", "josé@example.com"],
+    ["jose\u0301@example.com", "josé@example.com"],
+    ["用户@example.com", "用户@example.com"],
     ["ada@München.example", "ada@xn--mnchen-3ya.example"],
   ])("reads %j", (typed, address) => {
     expect(emailAddress.parse(typed)).toBe(address);
@@ -191,7 +211,10 @@ describe("an email address", () => {
     "a,b@example.com",
     "Ada <a@example.com>",
     "a@example.com\r\nBcc: b@example.com",
+    "a\u202e@example.com",
+    "a\u00a0b@example.com",
     `${"a".repeat(65)}@example.com`,
+    `${"é".repeat(33)}@example.com`,
     `a@${"b.".repeat(130)}com`,
   ])("refuses %j", (typed) => {
     expect(emailAddress.safeParse(typed).error.issues).toHaveLength(1);

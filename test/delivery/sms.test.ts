@@ -47,7 +47,13 @@ describe("a text through Twilio", () => {
     [400, 21612, failed("invalid_recipient")],
     [400, 21614, failed("invalid_recipient")],
     [400, 21617, failed("permanent_error")],
-    [400, 21212, BLOCKED],
+    [400, 21266, failed("invalid_recipient")],
+    [400, 21635, failed("invalid_recipient")],
+    ...[21212, 21267, 21472, 21606, 21657, 21659, 21660, 21661, 21663, 21701, 21704, 30002].map(
+      (code) => [400, code, BLOCKED],
+    ),
+    [400, 21703, { kind: "set-aside" }],
+    [429, 63038, { kind: "throttled", afterMs: 3_600_000 }],
     [400, 21408, { kind: "set-aside" }],
     [400, 21608, { kind: "set-aside" }],
     [404, 20404, BLOCKED],
@@ -61,9 +67,20 @@ describe("a text through Twilio", () => {
     expect(outcome.response).toContain(`${code}: [number], [number], [number].`);
   });
 
+  it("waits for the operator on a code that we do not know, if it blames the sender", async () => {
+    providers.twilio.fail(twilioError(400, 21999, "The 'From' number needs a permit"));
+    expect((await send()).verdict.kind).toBe("set-aside");
+  });
+
+  it("holds up no other text when a short code cannot reach one country", async () => {
+    providers.twilio.fail(twilioError(400, 21659, "Short Code country mismatch"));
+    expect((await send({ TWILIO_FROM_NUMBER: "55501" })).verdict.kind).toBe("set-aside");
+  });
+
   it.each([
     ["TWILIO_AUTH_TOKEN", "wrong"],
     ["TWILIO_FROM_NUMBER", "+15005550007"],
+    ["TWILIO_FROM_NUMBER", `MG${"b".repeat(32)}`],
   ])("tells the operator to fix %s", async (name, value) => {
     expect(await send({ [name]: value })).toMatchObject({
       verdict: BLOCKED,

@@ -10,6 +10,8 @@ const TIME = "2027-01-03T10:00:00.000Z";
 const computedWith = {
   invoice: { id: 1, status: HOSTILE, due_date: 1 },
   count: 2,
+  amountRaw: "5",
+  heldRaw: "5",
   totalRaw: "15",
   first: TIME,
   last: TIME,
@@ -17,7 +19,8 @@ const computedWith = {
 };
 
 const payload = new Proxy(computedWith, {
-  get: (known, field) => (field === "latest" ? [payload, payload] : (known[field] ?? HOSTILE)),
+  get: (known, field) =>
+    ({ latest: [payload, payload], largest: payload, ...known })[field] ?? HOSTILE,
 });
 
 const wordings = Object.entries(voices).flatMap(([product, voice]) =>

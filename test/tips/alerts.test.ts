@@ -17,7 +17,7 @@ async function after(milliseconds: number) {
 }
 
 describe("past the hourly cap", () => {
-  it("mail forms one digest when the hour closes, and texts wait their turn", async () => {
+  it("mail and texts each form one digest when the hour closes", async () => {
     const maker = await rig.creator("email", "sms");
     await maker.tip(5);
     await after(50 * MINUTE);
@@ -30,9 +30,9 @@ describe("past the hourly cap", () => {
     await after(11 * MINUTE);
     expect(subjects(maker)).toEqual([ONE_TIP, ONE_TIP, digestOf("3 tips")]);
     expect(maker.mails()[2].text).toContain("$3.00 USDC in all");
-    expect(maker.texts()).toHaveLength(4);
+    expect(maker.texts()[2].body).toBe("Ledgerbell: you received 3 tips, $3.00 USDC in all.");
     await after(HOUR);
-    expect([maker.mails().length, maker.texts().length]).toEqual([3, 5]);
+    expect([maker.mails().length, maker.texts().length]).toEqual([3, 3]);
 
     const { notifications } = (await maker.call("GET", "/notifications")).body;
     expect(notifications.map(({ sent }) => sent)).toEqual(Array(5).fill(true));
@@ -60,6 +60,20 @@ describe("past the hourly cap", () => {
     await after(HOUR);
     expect(subjects(maker)).toEqual([ONE_TIP, ONE_TIP]);
   });
+});
+
+it("mails the longest message whole, and words every time for a person", async () => {
+  const maker = await rig.creator("email", "sms");
+  const message = `${"w".repeat(275)} end.`;
+  await maker.tip(3, { message });
+  await rig.settle();
+  await after(HOUR);
+  const [tip, , digest] = maker.mails();
+  expect(tip.text).toContain(message);
+  expect(tip.html).toContain(message);
+  expect(digest.text).toMatch(/in all, on \d+ \w+ \d{4}, 12:0\d UTC\./);
+  const words = [tip.text, digest.text, ...maker.texts().map(({ body }) => body)].join();
+  expect(words).not.toMatch(/\dT\d\d:/);
 });
 
 describe("the feed", () => {
@@ -121,6 +135,20 @@ describe("a digest", () => {
     await rig.settle();
     expect(subjects(maker)).toEqual([digestOf("25 tips")]);
     expect(maker.mails()[0].text).toContain("$25.00 USDC in all");
+  });
+
+  it("is previewed for the time that it goes, after quiet hours", async () => {
+    const maker = await rig.creator("email");
+    const quietHours = { startHour: 22, endHour: 7, timezone: "America/Bogota" };
+    await maker.prefer({ frequency: "daily", quietHours });
+    await maker.tip();
+    await rig.settle();
+    const { nextDigestAt } = (await maker.call("GET", "/notifications/digest")).body;
+    expect(nextDigestAt).toMatch(/T12:00:00.000Z$/);
+    await after(DAY - 5 * MINUTE);
+    expect(subjects(maker)).toEqual([]);
+    await after(6 * MINUTE);
+    expect(subjects(maker)).toEqual([digestOf("1 tip")]);
   });
 
   it("is unpacked when its reader goes back to real time", async () => {
@@ -276,7 +304,10 @@ it("pauses a webhook that has only failed for five days, and mails its owner", a
     await after(DAY + MINUTE);
   }
   expect(await enabled()).toBe(false);
-  expect(subjects(maker)).toEqual(["One of your webhooks was paused"]);
+  expect(subjects(maker)).toEqual([
+    "One of your webhooks is failing",
+    "One of your webhooks was paused",
+  ]);
 });
 
 it("sends Discord a readable alert that mentions nobody", async () => {

@@ -24,8 +24,8 @@ describe("an email address", () => {
     ]);
 
     const link = linkIn(maker.mails()[0]);
-    expect((await open("GET", link)).body).toEqual({ verified: true });
-    expect((await open("GET", link)).body.error.code).toBe("INVALID_EMAIL_VERIFICATION_TOKEN");
+    expect((await open("POST", link)).body).toEqual({ verified: true });
+    expect((await open("POST", link)).body.error.code).toBe("INVALID_EMAIL_VERIFICATION_TOKEN");
     expect((await maker.call("GET", "/auth/me")).body.user.emailVerifiedAt).not.toBeNull();
     await maker.tip(1, { amount: 50_000n, message: "Thank you" });
     await rig.settle();
@@ -40,11 +40,31 @@ describe("an email address", () => {
     const link = linkIn(maker.mails()[0]);
     const verifiedAt = async () =>
       (await maker.call("GET", "/creators/me")).body.creator.emailVerifiedAt;
-    expect((await open("GET", link, browser)).text).toContain("<button>");
+    for (const headers of [browser, { accept: "*/*" }, { accept: "application/json" }, {}]) {
+      expect((await open("GET", link, headers)).text).toContain("<button>");
+    }
     await open("HEAD", link);
     expect(await verifiedAt()).toBeNull();
     expect((await open("POST", link, browser)).status).toBe(200);
     expect(await verifiedAt()).not.toBeNull();
+  });
+
+  it("is confirmed by a GET of Novatip's route, which no mail names", async () => {
+    const maker = await rig.creator();
+    await maker.call("PATCH", "/creators/me", { email: maker.email });
+    expect(JSON.stringify(maker.mails())).not.toContain("/email/verify");
+    const path = `/creators/email/verify${linkIn(maker.mails()[0]).search}`;
+    expect((await rig.app.request("GET", path, { headers: browser })).text).toContain("<button>");
+    expect((await rig.app.request("GET", path)).body).toEqual({ verified: true });
+  });
+
+  it("with an accent is taken, and Resend's refusal of it is explained", async () => {
+    const maker = await rig.creator();
+    const { status, body } = await maker.call("PATCH", "/creators/me", {
+      email: "josé@example.com",
+    });
+    expect([status, rig.providers.resend.requests]).toEqual([502, 1]);
+    expect(body.error.message).toContain("accents");
   });
 
   it("has a link that ends after a day or with the address, and is no session", async () => {
@@ -54,9 +74,9 @@ describe("an email address", () => {
     const [replaced, current] = rig.providers.mails.map(linkIn);
     const token = current.searchParams.get("token");
     expect((await rig.app.request("GET", "/auth/me", { token })).status).toBe(401);
-    expect((await open("GET", replaced)).status).toBe(400);
+    expect((await open("POST", replaced)).status).toBe(400);
     rig.app.clock.advance(DAY + MINUTE);
-    expect((await open("GET", current)).status).toBe(400);
+    expect((await open("POST", current)).status).toBe(400);
   });
 
   it("stays as it was when the confirmation of a new one cannot be sent", async () => {
@@ -99,6 +119,85 @@ describe("an email address", () => {
     const body = { email: "a@mail.example" };
     const answer = await app.request("PATCH", "/creators/me", { token, body });
     expect([answer.status, answer.body.error.code]).toEqual([503, "EMAIL_DELIVERY_UNAVAILABLE"]);
+  });
+});
+
+describe("a new address and number", () => {
+  const change = (maker, n) =>
+    maker.call("PATCH", "/creators/me", { email: `new${n}@mail.example`, phone: `+141555590${n}` });
+  const digestsTo = () => [
+    ...rig.providers.mails.filter(({ subject }) => subject.includes("2 tips")).map(({ to }) => to),
+    ...rig.providers.texts.filter(({ body }) => body.includes("2 tips")).map(({ to }) => to),
+  ];
+
+  async function withDigestPending() {
+    const maker = await rig.creator("email", "sms");
+    await maker.prefer({ frequency: "daily" });
+    await maker.tip(2);
+    await rig.settle();
+    return maker;
+  }
+
+  async function sendDigests() {
+    rig.app.clock.advance(DAY);
+    await rig.settle();
+  }
+
+  it("leave the confirmed ones in use, with their digest, until they are confirmed", async () => {
+    const maker = await withDigestPending();
+    await change(maker, 10);
+    expect((await change(maker, 11)).body.creator).toMatchObject({
+      email: "new11@mail.example",
+      emailVerifiedAt: null,
+      confirmedEmail: maker.email,
+      phone: "+14155559011",
+      phoneVerifiedAt: null,
+      confirmedPhone: maker.phone,
+    });
+    expect((await maker.call("GET", "/auth/me")).body.user.emailVerifiedAt).toBeNull();
+    await sendDigests();
+    expect(digestsTo()).toEqual([maker.email, maker.phone]);
+  });
+
+  it("take over the digest once they are confirmed", async () => {
+    const maker = await withDigestPending();
+    await change(maker, 12);
+    await open("POST", linkIn(rig.providers.mails.at(-1)));
+    const code = rig.providers.texts.at(-1).body.slice(0, 6);
+    await maker.call("POST", "/creators/phone/verify", { code });
+    await sendDigests();
+    expect(digestsTo()).toEqual(["new12@mail.example", "+14155559012"]);
+
+    await maker.prefer({ frequency: "realtime" });
+    await maker.tip();
+    await rig.settle();
+    expect([maker.mails(), maker.texts()]).toEqual([[], []]);
+  });
+
+  it("are withdrawn by entering the confirmed ones again, and null removes both", async () => {
+    const maker = await withDigestPending();
+    await change(maker, 13);
+    const { body } = await maker.call("PATCH", "/creators/me", { email: maker.email, phone: null });
+    expect(body.creator).toMatchObject({
+      email: maker.email,
+      emailVerifiedAt: expect.any(String),
+      phone: null,
+      confirmedPhone: null,
+    });
+    expect((await open("POST", linkIn(rig.providers.mails.at(-1)))).status).toBe(400);
+    await sendDigests();
+    expect(digestsTo()).toEqual([maker.email]);
+  });
+
+  it("do not undo an unsubscribe", async () => {
+    const maker = await rig.creator("email");
+    await maker.tip();
+    await rig.settle();
+    await open("POST", linkIn(maker.mails()[0]));
+    await change(maker, 14);
+    await maker.tip();
+    await rig.settle();
+    expect(maker.mails()).toHaveLength(1);
   });
 });
 

@@ -42,7 +42,10 @@ export async function createMessaging(
   const [mailer, texter] = await Promise.all([createMailer(settings), createTexter(settings)]);
   const content = {
     noticeOf: (message: Message) => noticeOf(voices, message),
-    unsubscribeUrl: (message: Message) => unsubscribeUrl(signer, settings.API_BASE_URL, message),
+    unsubscribeUrl(message: Message) {
+      const inbox = voices[message.product]?.severalInboxes ? message.address : undefined;
+      return unsubscribeUrl(signer, settings.API_BASE_URL, message, inbox);
+    },
   };
   const channels = {
     webhooks: webhookChannel(settings, voices),
@@ -65,17 +68,19 @@ export function deliveryJobs(engine: Engine): { jobs: Job[]; wake: () => void } 
     settings.DELIVERY_RETRY_SCHEDULE.slice(0, (voices[product]?.mostAttempts ?? Infinity) - 1);
   const dispatcher = (channel: Channel, caps?: Caps): Dispatcher =>
     new Dispatcher({ ...engine, channel, caps, retrySchedule });
-  const smsCaps: Caps = () => ({
+  const emailCaps: Caps = (product) => {
+    const { emailCap, dustBelow } = voices[product] ?? {};
+    return emailCap && { ...emailCap, dustBelow };
+  };
+  const smsCaps: Caps = (product) => ({
     most: settings.SMS_RATE_LIMIT_MAX,
     windowMs: settings.SMS_RATE_LIMIT_WINDOW_MS,
-    overflow: "wait",
+    dustBelow: voices[product]?.dustBelow,
   });
 
   const dispatchers = [
     dispatcher(webhooks),
-    email
-      ? dispatcher(email, (product) => voices[product]?.emailCap)
-      : dispatcher(absentChannel("email")),
+    email ? dispatcher(email, emailCaps) : dispatcher(absentChannel("email")),
     sms ? dispatcher(sms, smsCaps) : dispatcher(absentChannel("sms")),
   ];
   return {

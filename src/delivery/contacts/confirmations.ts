@@ -9,23 +9,33 @@ import type { Vault } from "../../platform/secrets/vault.ts";
 import type { Outcome } from "../channel.ts";
 import type { Mailer } from "../channels/email/mailer.ts";
 import type { Texter } from "../channels/sms/texter.ts";
-import { confirmEndpoints, endpointsOf, type Recipient } from "../endpoints/endpoints.ts";
+import { deleteEndpoint, lockRecipient, type Recipient } from "../endpoints/endpoints.ts";
 import { ProviderState } from "../provider-state.ts";
-import { guessingQuotas, sendingQuotas, spend } from "./flood-guard.ts";
+import { guessingLimits, sendingLimits, spend, type Asker } from "./flood-guard.ts";
 import type { Signer } from "./signer.ts";
-import { confirmationCode, confirmationLink } from "./wording.ts";
+import { confirmationCode, confirmationLink, whyNotSent } from "./wording.ts";
 
 export interface Contact extends Recipient {
   channel: "email" | "sms";
   address: string;
 }
 
-/** Where a product's confirmation links lead, and what their tokens say that they are for. */
-export interface LinkKind {
+/** How one product's addresses and numbers are confirmed. */
+export interface ContactRules {
   product: string;
+  /** What its tokens say that they are for. */
   purpose: string;
+  /** Where the link in a mail leads. */
   path: string;
+  /** A route for programs, where a GET confirms too. No mail may name it. */
+  apiPath?: string;
+  /** A recipient has one destination on each channel, so confirming a new one replaces it. */
+  onePerChannel?: boolean;
+  /** Whether the recipient has done something on chain, which a free new wallet has not. */
+  isEstablished?: (db: Db, recipient: string) => Promise<boolean>;
 }
+
+export type LinkKind = ContactRules;
 
 interface Parts {
   db: Db;
@@ -50,52 +60,48 @@ export class Confirmations {
   }
 
   /** Sends a link or a code at once, and throws an `ApiError` if that fails. It stores no contact. */
-  async ask(contact: Contact, link: LinkKind): Promise<void> {
+  async ask(contact: Contact, rules: ContactRules): Promise<void> {
     const { db, clock, signer, settings } = this.#parts;
     const prefix = contact.channel.toUpperCase();
-    const send = contact.channel === "email" ? this.#linkSender(link) : this.#codeSender();
+    const send = contact.channel === "email" ? this.#linkSender(rules) : this.#codeSender();
     if (!send) {
-      const message = `This server is not set up to send ${contact.channel}.`;
+      const message = `This server is not set up to send ${prefix === "SMS" ? "texts" : "email"}.`;
       throw new ApiError(503, `${prefix}_DELIVERY_UNAVAILABLE`, message);
     }
-    await spend(db, sendingQuotas(signer, contact, settings), {
-      now: clock(),
-      code: `${prefix}_VERIFICATION_RATE_LIMITED`,
-      what: "confirmation messages",
-    });
+    const limits = sendingLimits(signer, await this.#asker(contact, rules), settings);
+    await spend(db, limits, clock(), `${prefix}_VERIFICATION_RATE_LIMITED`);
     const outcome = await send(contact);
     await this.#showInHealth(contact, outcome);
-    const { verdict } = outcome;
-    if (verdict.kind === "delivered") return;
-    const cause = verdict.kind === "failed" ? "Check the destination." : "Try again later.";
-    throw new ApiError(502, `${prefix}_DELIVERY_FAILED`, `The confirmation was not sent. ${cause}`);
+    if (outcome.verdict.kind === "delivered") return;
+    throw new ApiError(502, `${prefix}_DELIVERY_FAILED`, whyNotSent(contact.address, outcome));
   }
 
   /** False for a link that is forged, expired or used, or whose address has since been replaced. */
-  async confirmByLink(token: string, { product, purpose }: LinkKind): Promise<boolean> {
+  async confirmByLink(token: string, rules: ContactRules): Promise<boolean> {
     const shape = z.object({
-      purpose: z.literal(purpose),
+      purpose: z.literal(rules.purpose),
       sub: z.string(),
       email: z.string(),
       exp: z.number().gt(unixSeconds(this.#parts.clock())),
     });
     const claims = this.#parts.signer.open(token, shape);
     if (!claims) return false;
-    return this.#confirm({
-      product,
-      recipient: claims.sub,
-      channel: "email",
-      address: claims.email,
-    });
+    const who = { product: rules.product, recipient: claims.sub };
+    return this.#confirm({ ...who, channel: "email", address: claims.email }, rules);
   }
 
-  async confirmByCode(contact: Contact, code: string): Promise<boolean> {
+  async confirmByCode(contact: Contact, code: string, rules?: ContactRules): Promise<boolean> {
     const { db, clock, signer } = this.#parts;
     const now = clock();
-    const refusal = { now, code: "SMS_VERIFICATION_RATE_LIMITED", what: "tries" };
-    await spend(db, guessingQuotas(signer, contact), refusal);
+    const limits = guessingLimits(signer, await this.#asker(contact, rules));
+    await spend(db, limits, now, "SMS_VERIFICATION_RATE_LIMITED");
     const valid = [now, later(now, -CODE_PERIOD)].map((time) => this.#codeAt(contact, time));
-    return valid.some((each) => isSameSecret(code, each)) && this.#confirm(contact);
+    return valid.some((each) => isSameSecret(code, each)) && this.#confirm(contact, rules);
+  }
+
+  async #asker(contact: Contact, rules?: ContactRules): Promise<Asker> {
+    const isEstablished = await rules?.isEstablished?.(this.#parts.db, contact.recipient);
+    return { ...contact, isNewcomer: !isEstablished };
   }
 
   /** Nothing else is sent until someone has confirmed, so a wrong key would show nowhere else. */
@@ -108,7 +114,10 @@ export class Confirmations {
     await provider.saveProblem(db, clock());
   }
 
-  #linkSender({ purpose, path }: LinkKind): ((contact: Contact) => Promise<Outcome>) | undefined {
+  #linkSender({
+    purpose,
+    path,
+  }: ContactRules): ((contact: Contact) => Promise<Outcome>) | undefined {
     const { mailer, signer, settings, clock } = this.#parts;
     if (!mailer) return undefined;
     return ({ recipient, address }) => {
@@ -135,14 +144,27 @@ export class Confirmations {
     return String(digest.readUIntBE(0, 6) % 1_000_000).padStart(6, "0");
   }
 
-  async #confirm(contact: Contact): Promise<boolean> {
+  #confirm(contact: Contact, rules?: ContactRules): Promise<boolean> {
     const { db, vault, clock } = this.#parts;
-    const ids = (await endpointsOf(db, contact))
-      .filter(
-        ({ channel, address }) =>
-          channel === contact.channel && vault.open(address) === contact.address,
-      )
-      .map(({ id }) => id);
-    return (await confirmEndpoints(db, ids, clock())) > 0;
+    return db.transaction().execute(async (tx) => {
+      const endpoints = (await lockRecipient(tx, contact)).filter(
+        ({ channel }) => channel === contact.channel,
+      );
+      const waiting = endpoints.filter(
+        ({ confirmed, address }) => !confirmed && vault.open(address) === contact.address,
+      );
+      const [first] = waiting;
+      if (!first) return false;
+
+      // The endpoint in use takes the new address, and so keeps its queue and its pending digest.
+      const inUse = rules?.onePerChannel && endpoints.find(({ confirmed }) => confirmed);
+      if (inUse) await deleteEndpoint(tx, first);
+      await tx
+        .updateTable("endpoints")
+        .set({ address: first.address, confirmed: true, unsubscribedAt: null, updatedAt: clock() })
+        .where("id", "in", inUse ? [inUse.id] : waiting.map(({ id }) => id))
+        .execute();
+      return true;
+    });
   }
 }

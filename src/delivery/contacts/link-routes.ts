@@ -1,16 +1,13 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
-import type { Clock } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
-import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
 import { errorSchema } from "../../platform/http/error-reply.ts";
 import { mount, type Server } from "../../platform/http/server.ts";
 import type { Notice } from "../messages/notice.ts";
 import { PAGE_CSP, renderPage } from "../messages/page.ts";
-import type { Confirmations, LinkKind } from "./confirmations.ts";
-import type { Signer } from "./signer.ts";
-import { stopEmail, UNSUBSCRIBE_PATH, whoseLink } from "./unsubscribing.ts";
+import type { Confirmations, ContactRules } from "./confirmations.ts";
+import { stopEmail, UNSUBSCRIBE_PATH, whoseLink, type UnsubscribeParts } from "./unsubscribing.ts";
 import { pages } from "./wording.ts";
 
 // Mail scanners open links, so a page only shows a button, and the button's POST acts.
@@ -25,7 +22,7 @@ const refused = { content: { ...html, "application/json": { schema: errorSchema 
 export function confirmationRoutes(
   server: Server,
   { confirmations, settings }: { confirmations: Confirmations; settings: Settings },
-  link: LinkKind,
+  rules: ContactRules,
 ): void {
   const show = pageSender(settings);
   const verified = z.object({ verified: z.literal(true) });
@@ -33,29 +30,35 @@ export function confirmationRoutes(
     200: { content: { ...html, "application/json": { schema: verified } } },
     400: refused,
   };
-  forGetAndPost(server, (scope, method) => {
+  const addRoute = (scope: Server, method: "GET" | "POST", url: string): void => {
+    const isPage = method === "GET" && url === rules.path;
+    const summary = `${isPage ? "Ask whether to confirm" : "Confirm"} an email address`;
     scope.route({
       method,
-      url: link.path,
+      url,
       // Fastify would answer HEAD by running this handler.
-      exposeHeadRoute: false,
-      schema: { summary: "Confirm an email address", tags, querystring, response },
+      exposeHeadRoute: isPage,
+      schema: { summary, tags, querystring, response },
       async handler(request, reply) {
         const browser = acceptsHtml(request);
-        if (browser && method === "GET") return show(reply, pages.confirm, "Confirm");
-        const done = await confirmations.confirmByLink(request.query.token, link);
+        if (isPage || (browser && method === "GET")) return show(reply, pages.confirm, "Confirm");
+        const done = await confirmations.confirmByLink(request.query.token, rules);
         if (browser)
           return show(reply.status(done ? 200 : 400), done ? pages.confirmed : pages.spent);
         if (done) return reply.send({ verified: true });
         throw new ApiError(400, "INVALID_EMAIL_VERIFICATION_TOKEN", pages.spent.subject);
       },
     });
+  };
+  forGetAndPost(server, (scope, method) => {
+    addRoute(scope, method, rules.path);
+    if (rules.apiPath) addRoute(scope, method, rules.apiPath);
   });
 }
 
 export function unsubscribeRoutes(
   server: Server,
-  parts: { db: Db; clock: Clock; signer: Signer; settings: Settings },
+  parts: UnsubscribeParts & { settings: Settings },
 ): void {
   const show = pageSender(parts.settings);
   const summaries = {

@@ -1,3 +1,4 @@
+import type { Outcome } from "../channel.ts";
 import type { Notice } from "../messages/notice.ts";
 
 // A stranger may get these, so they hold nothing that the person who asked for them could choose.
@@ -18,6 +19,18 @@ export function confirmationCode(appName: string, code: string): Notice {
   return { subject, paragraphs: [], brief: subject };
 }
 
+/** For whoever entered the address. The provider's own words are for the operator. */
+export function whyNotSent(address: string, { verdict }: Outcome): string {
+  const notSent = "The confirmation was not sent.";
+  if (verdict.kind === "blocked" || verdict.kind === "set-aside") {
+    return `${notSent} This server cannot send there until its operator changes its set-up.`;
+  }
+  if (verdict.kind !== "failed") return `${notSent} Try again later.`;
+  return /\P{ASCII}/u.test(address)
+    ? `${notSent} This server's mail provider takes no accents or other non-English letters before the @. Use another address.`
+    : `${notSent} Check the destination.`;
+}
+
 function page(subject: string, paragraph: string): Notice {
   return { subject, paragraphs: [paragraph] };
 }
@@ -33,7 +46,7 @@ export const pages = {
   unsubscribe: page("Stop these emails?", "Your other notifications go on as before."),
   unsubscribed: page(
     "You will get no more of these emails",
-    "Your preferences can turn them back on.",
+    "To get them again, turn them on in your notification settings.",
   ),
   broken: page("This link is incomplete or invalid", "Try the one in a newer message."),
 };

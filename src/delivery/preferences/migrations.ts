@@ -1,4 +1,9 @@
 import type { Migration } from "../../platform/database/migrate.ts";
 
 /** Those that follow release 0.1.0. */
-export const preferencesMigrations: Migration[] = [];
+export const preferencesMigrations: Migration[] = [
+  {
+    name: "unsubscribed inboxes",
+    statements: "alter table endpoints add column unsubscribed_at timestamptz",
+  },
+];

@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import { atomically, notify, type Db } from "../../platform/database/database.ts";
 import { DIGEST } from "../digests/digest.ts";
 import { lockRecipient, type Recipient } from "../endpoints/endpoints.ts";
+import { ENDPOINT_ALERTS, ENDPOINT_PAUSED } from "../endpoints/health.ts";
 import { DELIVERIES_READY } from "../events.ts";
 import { CHANNEL_NAMES } from "../schema.ts";
 import type { Frequency, QuietHours } from "./times.ts";
@@ -86,6 +87,9 @@ export function withChannel(preferences: Preferences, channel: string, on: boole
 function channelsByType({ channels, overrides }: Preferences): Record<string, string[]> {
   const byType: Record<string, string[]> = {};
   for (const each of overrides) byType[each.trigger] ??= each.enabled ? each.channels : [];
+  // One choice covers every alert about a webhook.
+  const alerts = byType[ENDPOINT_PAUSED];
+  if (alerts) for (const type of ENDPOINT_ALERTS) byType[type] = alerts;
   // A digest may hold events that only an override let through.
   return { ...byType, [DIGEST]: [...new Set([channels, ...Object.values(byType)].flat())] };
 }

@@ -1,10 +1,11 @@
 import { sql } from "kysely";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet } from "../../platform/database/row-set.ts";
+import { storedAmount } from "../digests/digest.ts";
 import type { Claim } from "../journal/claim.ts";
-import type { Step } from "../journal/next-step.ts";
 import type { Result } from "../journal/settle.ts";
 import type { ChannelName } from "../schema.ts";
+import type { Hold } from "./holds.ts";
 
 const BATCH = 1000;
 
@@ -16,10 +17,10 @@ const BATCH = 1000;
 export async function restOfLines(
   db: Db,
   channel: ChannelName,
-  held: Map<Claim, Step>,
+  held: Map<Claim, Hold>,
 ): Promise<Result[]> {
   if (held.size === 0) return [];
-  const lines = new Map<string, Result>();
+  const lines = new Map<string, { claim: Claim; step: Hold }>();
   for (const [claim, step] of held) {
     lines.set(`${claim.endpointId} ${claim.eventType}`, { claim, step });
   }
@@ -27,6 +28,7 @@ export async function restOfLines(
     line: ["text", ([line]) => line],
     endpoint_id: ["integer", ([, { claim }]) => claim.endpointId],
     type: ["text", ([, { claim }]) => claim.eventType],
+    dust_below: ["numeric", ([, { step }]) => step.dustBelow?.toString()],
   });
   const { rows } = await sql<{ line: string; eventSeq: number; version: number }>`
     select line, event_seq, version from ${heads} cross join lateral (
@@ -36,7 +38,10 @@ export async function restOfLines(
     ) rest
     -- One that has been tried may hold a place under the cap already.
     where leased_until is null and attempts = 0 and reason is distinct from 'provider'
-      and (select type from events where seq = event_seq) = head.type`.execute(db);
+      and (
+        select type = head.type and (dust_below is null or ${storedAmount()} < dust_below)
+        from events where seq = event_seq
+      )`.execute(db);
   return rows.flatMap(({ line, eventSeq, version }) => {
     const head = lines.get(line);
     return head ? { claim: { ...head.claim, eventSeq, version }, step: head.step } : [];

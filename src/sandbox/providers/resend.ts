@@ -6,6 +6,7 @@ import { DAY, SECOND } from "../../platform/clock.ts";
 import { MockProvider, type Answer } from "./mock-provider.ts";
 
 const API_KEY = "re_sandbox";
+const VERIFIED_DOMAIN = "ledgerbell.test";
 const MAILBOX = /^[^\s<>@]+@[^\s<>@]+$|<[^\s<>@]+@[^\s<>@]+>$/;
 
 const mailBody = z.object({
@@ -42,7 +43,7 @@ export class MockResend extends MockProvider<ReceivedMail> {
 
   /** The settings that send the product's mail here. */
   get settings(): Record<string, string> {
-    const EMAIL_FROM = "Ledgerbell <bell@ledgerbell.test>";
+    const EMAIL_FROM = `Ledgerbell <bell@${VERIFIED_DOMAIN}>`;
     return { RESEND_API_KEY: API_KEY, RESEND_BASE_URL: this.url, EMAIL_FROM };
   }
 
@@ -74,6 +75,9 @@ export class MockResend extends MockProvider<ReceivedMail> {
         : resendError(422, "missing_required_field", `Missing \`${field}\` field.`);
     }
 
+    const refused = refuseAddresses(mail);
+    if (refused) return refused;
+
     const digest = createHash("sha256").update(JSON.stringify(body)).digest("hex");
     const first = key === undefined ? undefined : this.#keys.get(key);
     if (first && first.digest !== digest) {
@@ -86,6 +90,18 @@ export class MockResend extends MockProvider<ReceivedMail> {
     this.take({ id, receivedAt: new Date(), idempotencyKey: key, ...mail });
     return { status: 200, body: { id } };
   }
+}
+
+function refuseAddresses(mail: { from: string; to: string }): Answer | undefined {
+  const addressIn = (field: "from" | "to") => /<(.*)>$/.exec(mail[field])?.[1] ?? mail[field];
+  for (const field of ["from", "to"] as const) {
+    if (/^\p{ASCII}*$/u.test(addressIn(field))) continue;
+    const message = `Invalid \`${field}\` field. The email address contains non-ASCII characters.`;
+    return resendError(422, "validation_error", message);
+  }
+  const domain = addressIn("from").split("@")[1];
+  if (domain === VERIFIED_DOMAIN) return undefined;
+  return resendError(403, "validation_error", `The ${domain} domain is not verified.`);
 }
 
 function refuseCaller({ authorization, ...headers }: IncomingHttpHeaders): Answer | undefined {

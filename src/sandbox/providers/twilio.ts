@@ -4,6 +4,7 @@ import { MockProvider, type Answer } from "./mock-provider.ts";
 const ACCOUNT_SID = `AC${"0".repeat(32)}`;
 const AUTH_TOKEN = "sandbox";
 const FROM_NUMBER = "+15005550006";
+const MESSAGING_SERVICE = `MG${"a".repeat(32)}`;
 const CREDENTIALS = `Basic ${Buffer.from(`${ACCOUNT_SID}:${AUTH_TOKEN}`).toString("base64")}`;
 const LONGEST_BODY = 1600;
 
@@ -21,7 +22,7 @@ export function twilioError(status: number, code: number, message: string): Answ
   return { status, body: { code, message, more_info, status } };
 }
 
-/** Twilio's call to create a message, for one account with one number. */
+/** Twilio's call to create a message, for one account with one number and one Messaging Service. */
 export class MockTwilio extends MockProvider<ReceivedText> {
   constructor() {
     super();
@@ -58,8 +59,12 @@ export class MockTwilio extends MockProvider<ReceivedText> {
     if (!/^\+[1-9]\d{6,14}$/.test(to)) return twilioError(400, 21211, `Invalid 'To' number: ${to}`);
     if (from === undefined) return twilioError(400, 21603, "A 'From' number is required.");
     if (From !== undefined && From !== FROM_NUMBER) {
-      return twilioError(400, 21606, `The 'From' number ${From} is not one of this account's.`);
+      return twilioError(400, 21659, `'From' ${From} is not a Twilio phone number.`);
     }
+    if (MessagingServiceSid !== undefined && MessagingServiceSid !== MESSAGING_SERVICE) {
+      return twilioError(400, 21701, "The Messaging Service does not exist.");
+    }
+    if (to === From) return twilioError(400, 21266, "'To' and 'From' cannot be the same.");
     if (!body) return twilioError(400, 21602, "A message body is required.");
     if (body.length > LONGEST_BODY) return twilioError(400, 21617, "The body is too long.");
 

@@ -1,5 +1,9 @@
 import { z } from "zod";
-import type { Confirmations, Contact, LinkKind } from "../../delivery/contacts/confirmations.ts";
+import type {
+  Confirmations,
+  Contact,
+  ContactRules,
+} from "../../delivery/contacts/confirmations.ts";
 import {
   createEndpoint,
   deleteEndpoint,
@@ -8,22 +12,25 @@ import {
   type Endpoint,
   type Recipient,
 } from "../../delivery/endpoints/endpoints.ts";
-import { ENDPOINT_PAUSED } from "../../delivery/endpoints/health.ts";
+import { ENDPOINT_ALERTS } from "../../delivery/endpoints/health.ts";
 import { EVERYTHING, readPreferences } from "../../delivery/preferences/preferences.ts";
-import type { ChannelName } from "../../delivery/schema.ts";
 import type { Clock } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { timestamp } from "../../platform/http/fields.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
+import { jarStanding } from "../jars/standing.ts";
 
-export const EMAIL_LINK: LinkKind = {
+export const EMAIL_LINK: ContactRules = {
   product: "tips",
   purpose: "creator-email-verification",
-  path: "/api/v1/creators/email/verify",
+  path: "/api/v1/creators/email/confirm",
+  apiPath: "/api/v1/creators/email/verify",
+  onePerChannel: true,
+  isEstablished: ownsJar,
 };
 
 /** What goes to an inbox or a phone. */
-export const ALERT_TYPES = ["tip.received", ENDPOINT_PAUSED] as const;
+export const ALERT_TYPES = ["tip.received", ...ENDPOINT_ALERTS] as const;
 
 export interface ContactContext {
   db: Db;
@@ -32,13 +39,20 @@ export interface ContactContext {
   confirmations: Confirmations;
 }
 
+const inUse = z
+  .string()
+  .nullable()
+  .describe("Where messages go. While a new one awaits its confirmation, it is the one before.");
+
 /** The part of a creator's own profile that says how they are reached. */
 export const reachShape = z.object({
   email: z.string().nullable(),
   emailVerifiedAt: timestamp.nullable(),
+  confirmedEmail: inUse,
   emailEnabled: z.boolean(),
   phone: z.string().nullable(),
   phoneVerifiedAt: timestamp.nullable(),
+  confirmedPhone: inUse,
   smsEnabled: z.boolean(),
   webhookEnabled: z.boolean(),
 });
@@ -54,15 +68,20 @@ export async function readReach(
   const who = asRecipient(creatorId);
   const endpoints = await endpointsOf(db, who);
   const { channels } = (await readPreferences(db, who)) ?? EVERYTHING;
-  const [email, phone] = ["email", "sms"].map((name) =>
-    endpoints.find(({ channel }) => channel === name),
-  );
+  const onChannel = (name: Contact["channel"]) => {
+    const own = endpoints.filter(({ channel }) => channel === name);
+    return { newest: own.at(-1), confirmed: own.find(({ confirmed }) => confirmed) };
+  };
+  const addressOf = (endpoint?: Endpoint) => (endpoint && vault.open(endpoint.address)) ?? null;
+  const [email, phone] = [onChannel("email"), onChannel("sms")];
   return {
-    email: (email && vault.open(email.address)) ?? null,
-    emailVerifiedAt: confirmedAt(email),
+    email: addressOf(email.newest),
+    emailVerifiedAt: confirmedAt(email.newest),
+    confirmedEmail: addressOf(email.confirmed),
     emailEnabled: channels.includes("email"),
-    phone: (phone && vault.open(phone.address)) ?? null,
-    phoneVerifiedAt: confirmedAt(phone),
+    phone: addressOf(phone.newest),
+    phoneVerifiedAt: confirmedAt(phone.newest),
+    confirmedPhone: addressOf(phone.confirmed),
     smsEnabled: channels.includes("sms"),
     webhookEnabled: channels.includes("webhook"),
   };
@@ -74,8 +93,9 @@ export function confirmedAt(contact: Endpoint | undefined): Date | null {
 }
 
 /**
- * Sets or clears a creator's one address on each channel that is given. Confirmations go first, so
- * that a failure to send one changes nothing.
+ * Sets or clears a creator's one address on each channel that is given. A confirmed one stays in
+ * use until the new one is confirmed. Confirmations go first, so that a failure to send one changes
+ * nothing.
  */
 export async function setContacts(
   { db, clock, vault, confirmations }: ContactContext,
@@ -83,33 +103,43 @@ export async function setContacts(
   wanted: Record<Contact["channel"], string | null | undefined>,
 ): Promise<void> {
   const who = asRecipient(creatorId);
-  const endpoints = await endpointsOf(db, who);
-  const changes = new Map<ChannelName, string | null>();
-  for (const channel of ["email", "sms"] as const) {
+  const changes = (["email", "sms"] as const).flatMap((channel) => {
     const address = wanted[channel];
-    if (address === undefined) continue;
-    const same = endpoints.find(
-      (each) => each.channel === channel && vault.open(each.address) === address,
-    );
-    if (!same) changes.set(channel, address);
-    if (address !== null && !same?.confirmed) {
-      await confirmations.ask({ ...who, channel, address }, EMAIL_LINK);
-    }
+    return address === undefined ? [] : { channel, address };
+  });
+  if (changes.length === 0) return;
+  const withAddress = (endpoints: Endpoint[], address: string | null) =>
+    endpoints.find((each) => vault.open(each.address) === address);
+
+  const before = await endpointsOf(db, who);
+  for (const { channel, address } of changes) {
+    if (address === null || withAddress(before, address)?.confirmed) continue;
+    await confirmations.ask({ ...who, channel, address }, EMAIL_LINK);
   }
-  if (changes.size === 0) return;
 
   await db.transaction().execute(async (tx) => {
-    for (const endpoint of await lockRecipient(tx, who)) {
-      if (changes.has(endpoint.channel)) await deleteEndpoint(tx, endpoint);
-    }
-    for (const [channel, address] of changes) {
-      if (address === null) continue;
+    const endpoints = await lockRecipient(tx, who);
+    for (const { channel, address } of changes) {
+      const own = endpoints.filter((each) => each.channel === channel);
+      const same = withAddress(own, address);
+      const ended = own.filter((each) => address === null || (each !== same && !each.confirmed));
+      for (const endpoint of ended) await deleteEndpoint(tx, endpoint);
+      if (address === null || same) continue;
       const endpoint = { ...who, channel, address: vault.seal(address), secret: null };
       await createEndpoint(
         tx,
         { ...endpoint, eventTypes: [...ALERT_TYPES], confirmed: false },
-        { most: 1, now: clock() },
+        { most: 2, now: clock() },
       );
     }
   });
+}
+
+async function ownsJar(db: Db, creatorId: string): Promise<boolean> {
+  const creator = await db
+    .selectFrom("creators")
+    .select(["jarId", "wallet"])
+    .where("id", "=", creatorId)
+    .executeTakeFirst();
+  return creator !== undefined && (await jarStanding(db, creator)).status === "verified";
 }

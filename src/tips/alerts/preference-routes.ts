@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { previewDigest } from "../../delivery/digests/preview.ts";
+import { ENDPOINT_PAUSED } from "../../delivery/endpoints/health.ts";
 import { frequencyField, quietHoursField } from "../../delivery/preferences/fields.ts";
 import {
   changePreferences,
@@ -14,12 +15,14 @@ import type { Clock } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { choiceField, timestamp } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
-import { ALERT_TYPES, asRecipient } from "./contacts.ts";
+import { asRecipient } from "./contacts.ts";
 
 const tags = ["Notifications"];
 
+const TRIGGERS = ["tip.received", ENDPOINT_PAUSED] as const;
+
 const override = z.object({
-  trigger: choiceField(ALERT_TYPES),
+  trigger: choiceField(TRIGGERS),
   enabled: z.boolean(),
   channels: z.array(choiceField(CHANNEL_NAMES)).max(CHANNEL_NAMES.length),
 });
@@ -31,7 +34,7 @@ const changes = z
     webhookEnabled: z.boolean(),
     frequency: frequencyField,
     quietHours: quietHoursField.nullable(),
-    triggerPreferences: z.array(override).max(ALERT_TYPES.length),
+    triggerPreferences: z.array(override).max(TRIGGERS.length),
   })
   .partial();
 

@@ -1,31 +1,47 @@
 import { DIGEST, type Digest } from "../../delivery/digests/digest.ts";
-import { ENDPOINT_PAUSED, type EndpointNotice } from "../../delivery/endpoints/health.ts";
-import { pausedNotice } from "../../delivery/endpoints/wording.ts";
+import { endpointWordings } from "../../delivery/endpoints/wording.ts";
 import type { Notice } from "../../delivery/messages/notice.ts";
 import type { Voice } from "../../delivery/voice.ts";
-import { formatAmount } from "../../platform/amount.ts";
 import { HOUR } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
-import { readableTime, shortAddress } from "../../platform/words.ts";
-import { DECIMALS } from "../indexing/announcement.ts";
+import { count, money, readableTime, shortAddress, tokenAmount } from "../../platform/words.ts";
 import { novatipHeaders } from "../webhooks/headers.ts";
 
 /** What the wordings read of a tip's webhook body. */
 interface Tip {
   from: string;
-  amount: string;
+  amountRaw: string;
+  /** The creator's share, if the contract holds it because their wallet could not receive it. */
+  heldRaw?: string;
   message: string;
   timestamp: string;
   token?: string;
 }
 
+const TEN_CENTS = 1_000_000n;
+
 export function tipsVoice(settings: Settings): Voice {
   const app = settings.APP_NAME;
   const link = { label: "Open your dashboard", url: `${settings.APP_BASE_URL}/dashboard` };
+  const withdraw = { label: "Withdraw it", url: `${link.url}/earnings` };
 
-  function tipNotice({ from, amount, message, timestamp, token }: Tip): Notice {
-    const sum = token ? `${amount} of the token ${shortAddress(token)}` : `$${amount} USDC`;
+  /** `notice`, for tips of which the contract still has the creator's share. */
+  function withHeldShare(notice: Notice, tips: string, held: string): Notice {
+    const explanation =
+      `Your wallet could not receive ${held}, so the contract is holding it for you. ` +
+      "Add the trustline to your wallet, and withdraw it from your dashboard.";
     return {
+      ...notice,
+      subject: `${tips} came on ${app}, and ${held} is held for you`,
+      paragraphs: [explanation, ...notice.paragraphs],
+      link: withdraw,
+      brief: `${app}: ${tips} came, and ${held} is held for you. Withdraw it from your dashboard.`,
+    };
+  }
+
+  function tipNotice({ from, amountRaw, heldRaw, message, timestamp, token }: Tip): Notice {
+    const sum = sumOf(amountRaw, token);
+    const notice: Notice = {
       subject: `💸 You received ${sum} on ${app}!`,
       paragraphs: [],
       quote: message,
@@ -37,27 +53,34 @@ export function tipsVoice(settings: Settings): Voice {
       // A stranger's words would arrive under our number, and an emoji doubles a text's price.
       brief: `${app}: you received ${sum} from ${from.slice(0, 4)}...${from.slice(-4)}.`,
     };
+    return heldRaw ? withHeldShare(notice, `A tip of ${sum}`, sumOf(heldRaw, token)) : notice;
   }
 
-  function digestNotice({ count, totalRaw, first, last, latest }: Digest<Tip>): Notice {
-    const tips = count === 1 ? "1 tip" : `${count.toLocaleString("en-US")} tips`;
-    const total = `$${formatAmount(BigInt(totalRaw), DECIMALS)} USDC`;
-    const period = `${readableTime(new Date(first))} and ${readableTime(new Date(last))}`;
-    return {
+  function digestNotice(digest: Digest<Tip>): Notice {
+    const { totalRaw, heldRaw = "0", latest } = digest;
+    const tips = count(digest.count, "tip");
+    const total = sumOf(totalRaw);
+    const [first, last] = [digest.first, digest.last].map((time) => readableTime(new Date(time)));
+    const top = digest.count > 1 && digest.largest;
+    const largest = top ? `The largest was ${money(top.amountRaw)}` : "";
+    const notice: Notice = {
       subject: `💸 You received ${tips} on ${app}!`,
       paragraphs: [
-        `${total} in all, between ${period}.`,
-        ...(count > latest.length ? [`These are the latest ${latest.length}.`] : []),
+        `${total} in all, ${first === last ? `on ${first}` : `between ${first} and ${last}`}.`,
+        top ? `${largest}, from ${shortAddress(top.from)}.` : "",
+        digest.count > latest.length ? `These are the latest ${latest.length}.` : "",
       ],
-      facts: latest.map((tip) => [shortAddress(tip.from), `$${tip.amount}`]),
+      facts: latest.map((tip) => [shortAddress(tip.from), money(tip.amountRaw)]),
       link,
-      brief: `${app}: you received ${tips}, ${total} in all.`,
+      brief: `${app}: you received ${tips}, ${total} in all.${largest && ` ${largest}.`}`,
     };
+    return heldRaw === "0" ? notice : withHeldShare(notice, tips, sumOf(heldRaw));
   }
 
   return {
     headers: novatipHeaders,
-    emailCap: { most: settings.EMAIL_MAX_PER_CREATOR_PER_HOUR, windowMs: HOUR, overflow: "digest" },
+    emailCap: { most: settings.EMAIL_MAX_PER_CREATOR_PER_HOUR, windowMs: HOUR },
+    dustBelow: TEN_CENTS,
     wordings: {
       "tip.received": tipNotice,
       "tip.received_other_token": tipNotice,
@@ -66,7 +89,13 @@ export function tipsVoice(settings: Settings): Voice {
         paragraphs: ["Your tips will appear here."],
       }),
       [DIGEST]: digestNotice,
-      [ENDPOINT_PAUSED]: (notice: EndpointNotice) => pausedNotice(notice, link),
+      ...endpointWordings(`${link.url}/webhooks`),
     },
   };
+}
+
+function sumOf(raw: string, otherToken?: string): string {
+  return otherToken
+    ? tokenAmount(raw, `of the token ${shortAddress(otherToken)}`)
+    : `${money(raw)} USDC`;
 }

@@ -19,8 +19,13 @@ const KINDS = {
     channel: "email" as const,
     title: "Email",
     label: "Email address",
-    type: "email",
+    // Browsers take no accents before the @ in a field of the type "email".
+    type: "text",
+    inputMode: "email" as const,
+    autoComplete: "email",
+    autoCapitalize: "none",
     proof: "link",
+    inUse: "confirmedEmail" as const,
     hint: undefined,
   },
   phone: {
@@ -28,20 +33,24 @@ const KINDS = {
     title: "Phone",
     label: "Phone number",
     type: "tel",
+    autoComplete: "tel",
     proof: "code",
+    inUse: "confirmedPhone" as const,
     hint: "With the country code, as in +1 415 555 0123.",
   },
 };
 
 export function Contact({ me, kind }: { me: Me; kind: keyof typeof KINDS }) {
-  const { channel, title, proof, ...field } = KINDS[kind];
+  const { channel, title, proof, inUse, ...field } = KINDS[kind];
   const stored = me[kind];
   const isConfirmed = me[`${kind}VerifiedAt`] !== null;
   const isWaiting = stored !== null && !isConfirmed;
-  const [typed, setTyped] = useState(stored ?? "");
+  const previous = isWaiting ? me[inUse] : null;
+  const [draft, setDraft] = useState<string>();
+  const typed = draft ?? stored ?? "";
   const saving = useMutation({
     mutationFn: (value: string | null) => changeProfile({ [kind]: value }),
-    onSuccess: (changed) => setTyped(changed[kind] ?? ""),
+    onSuccess: () => setDraft(undefined),
   });
   // The link is opened elsewhere, perhaps on another device.
   useQuery({ ...meQuery, refetchInterval: kind === "email" && isWaiting && POLL_INTERVAL_MS });
@@ -54,8 +63,8 @@ export function Contact({ me, kind }: { me: Me; kind: keyof typeof KINDS }) {
     </Badge>
   );
   const remove = stored && (
-    <Button variant="quiet" onClick={() => saving.mutate(null)}>
-      Remove
+    <Button variant="quiet" onClick={() => saving.mutate(previous)}>
+      {previous ? "Cancel the change" : "Remove"}
     </Button>
   );
 
@@ -76,9 +85,8 @@ export function Contact({ me, kind }: { me: Me; kind: keyof typeof KINDS }) {
       <Form onSubmit={() => saving.mutate(typed)}>
         <Field
           {...field}
-          autoComplete={field.type}
           value={typed}
-          onChange={({ target }) => setTyped(target.value)}
+          onChange={({ target }) => setDraft(target.value)}
           error={flaw}
         />
         {!flaw && <ErrorNotice error={saving.error} />}
@@ -93,6 +101,7 @@ export function Contact({ me, kind }: { me: Me; kind: keyof typeof KINDS }) {
           {remove}
         </div>
       </Form>
+      {previous && <p>Until you confirm it, messages still go to {previous}.</p>}
       {isWaiting && kind === "email" && (
         <Notice>Open the link that we sent to {stored}. It works for 24 hours.</Notice>
       )}

@@ -1,8 +1,7 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { useQuery } from "@tanstack/react-query";
 import { count, money } from "../../../src/platform/words.ts";
 import { type Answer, answer, api } from "../../api/client.ts";
-import { refresh } from "../../api/queries.ts";
+import { queries, refresh } from "../../api/queries.ts";
 import { Card } from "../../ui/card.tsx";
 import { type Channel, CHANNEL_CHOICE, CHANNELS, HAS_EMAIL_OR_SMS } from "../../ui/channels.ts";
 import { Choices } from "../../ui/choices.tsx";
@@ -11,52 +10,78 @@ import { QuietHours } from "../../ui/quiet-hours.tsx";
 import { Save } from "../../ui/save.tsx";
 import { Loaded, Notice } from "../../ui/states.tsx";
 import { Time } from "../../ui/time.tsx";
+import { useEdit } from "../../ui/use-edit.ts";
 import styles from "../dashboard.module.css";
 
 type Stored = Answer<"/api/v1/notifications/preferences">["preferences"];
 
 const TRIGGERS = ["tip.received", "endpoint.paused"] as const;
-const TRIGGER_NAMES = { "tip.received": "tips", "endpoint.paused": "paused webhooks" };
+const TRIGGER_NAMES = { "tip.received": "tips", "endpoint.paused": "webhook problems" };
 const FREQUENCIES = [
   { value: "realtime", label: "As each tip arrives" },
   { value: "daily", label: "A daily digest, at 08:00 UTC" },
   { value: "weekly", label: "A weekly digest, on Monday at 08:00 UTC" },
 ] as const;
 
-function draftOf({ frequency, quietHours, triggerPreferences, ...switches }: Stored) {
-  const exceptions: Partial<Record<string, Channel[]>> = Object.fromEntries(
-    triggerPreferences.map(({ trigger, enabled, channels }) => [
-      trigger,
-      CHANNELS.filter((channel) => enabled && channels.includes(channel)),
-    ]),
-  );
-  const channels = CHANNELS.filter((channel) => switches[`${channel}Enabled`]);
-  return { frequency, quietHours, channels, exceptions };
+type Trigger = (typeof TRIGGERS)[number];
+
+/** What a list of channels is for: everything, or one kind of event. */
+type Scope = "all" | Trigger;
+
+/** Each checkbox is a field, so that changing one channel says nothing about another. */
+type Fields = Pick<Stored, "frequency" | "quietHours"> &
+  Record<Trigger | `${Scope} ${Channel}`, boolean>;
+
+function checkboxes(scope: Scope, isOn: (channel: Channel) => boolean): Partial<Fields> {
+  return Object.fromEntries(CHANNELS.map((channel) => [`${scope} ${channel}`, isOn(channel)]));
 }
 
-type Draft = ReturnType<typeof draftOf>;
+function chosen(fields: Fields, scope: Scope): Channel[] {
+  return CHANNELS.filter((channel) => fields[`${scope} ${channel}`]);
+}
 
-function save({ channels: on, exceptions, ...timing }: Draft) {
+/** An event with no channels of its own starts from the common ones. */
+function fieldsOf({ frequency, quietHours, triggerPreferences, ...switches }: Stored): Fields {
+  const isOn = (channel: Channel) => switches[`${channel}Enabled`];
+  const fields = { frequency, quietHours, ...checkboxes("all", isOn) };
+  for (const trigger of TRIGGERS) {
+    const own = triggerPreferences.find((each) => each.trigger === trigger);
+    const isOnForIt = (channel: Channel) =>
+      own ? own.enabled && own.channels.includes(channel) : isOn(channel);
+    Object.assign(fields, { [trigger]: own !== undefined }, checkboxes(trigger, isOnForIt));
+  }
+  return fields as Fields;
+}
+
+const readPreferences = () => answer(api.GET("/api/v1/notifications/preferences"));
+
+/** The API replaces this list whole, so the changes are laid over the one that it has now. */
+async function triggerPreferencesWith(changes: Partial<Fields>) {
+  const names = Object.keys(changes);
+  if (!TRIGGERS.some((trigger) => names.some((name) => name.startsWith(trigger)))) return undefined;
+  const fields = { ...fieldsOf((await readPreferences()).preferences), ...changes };
+  return TRIGGERS.filter((trigger) => fields[trigger]).map((trigger) => {
+    const channels = chosen(fields, trigger);
+    return { trigger, channels, enabled: channels.length > 0 };
+  });
+}
+
+async function save(changes: Partial<Fields>) {
   const body = {
-    ...timing,
-    emailEnabled: on.includes("email"),
-    smsEnabled: on.includes("sms"),
-    webhookEnabled: on.includes("webhook"),
-    triggerPreferences: TRIGGERS.flatMap((trigger) => {
-      const channels = exceptions[trigger];
-      return channels ? [{ trigger, channels, enabled: channels.length > 0 }] : [];
-    }),
+    frequency: changes.frequency,
+    quietHours: changes.quietHours,
+    emailEnabled: changes["all email"],
+    smsEnabled: changes["all sms"],
+    webhookEnabled: changes["all webhook"],
+    triggerPreferences: await triggerPreferencesWith(changes),
   };
-  return api.PATCH("/api/v1/notifications/preferences", { body });
+  const saved = await answer(api.PATCH("/api/v1/notifications/preferences", { body }));
+  queries.setQueryData(["preferences"], saved);
+  void refresh("me", "notifications");
 }
 
 export function Preferences() {
-  const query = useQuery({
-    queryKey: ["preferences"],
-    queryFn: () => answer(api.GET("/api/v1/notifications/preferences")),
-    // The form starts from this, and must not undo an unsubscribe made since the last visit.
-    gcTime: 0,
-  });
+  const query = useQuery({ queryKey: ["preferences"], queryFn: readPreferences });
   return (
     <Card title="Preferences" lead="The feed lists everything, whatever you choose here.">
       <Loaded query={query}>{({ preferences }) => <PreferenceForm stored={preferences} />}</Loaded>
@@ -66,61 +91,48 @@ export function Preferences() {
 }
 
 function PreferenceForm({ stored }: { stored: Stored }) {
-  const [draft, setDraft] = useState(draftOf(stored));
-  const saving = useMutation({ mutationFn: save, onSuccess: () => refresh("preferences") });
-  const { exceptions } = draft;
-
-  function edit(change: Partial<Draft>) {
-    setDraft({ ...draft, ...change });
-    saving.reset();
-  }
+  const edit = useEdit(fieldsOf(stored), save);
+  const { values, change } = edit;
+  const channels = (scope: Scope, label: string) => (
+    <Choices
+      label={label}
+      {...CHANNEL_CHOICE}
+      value={chosen(values, scope)}
+      onChange={(on) => change(checkboxes(scope, (channel) => on.includes(channel)))}
+    />
+  );
 
   return (
-    <Form onSubmit={() => saving.mutate(draft)}>
-      <Choices
-        label="Tell me by"
-        {...CHANNEL_CHOICE}
-        value={draft.channels}
-        onChange={(channels) => edit({ channels })}
-      />
+    <Form onSubmit={edit.submit}>
+      {channels("all", "Tell me by")}
       {HAS_EMAIL_OR_SMS && (
         <>
           <Select
             label="Send email and texts"
             options={FREQUENCIES}
-            value={draft.frequency}
-            onChange={(frequency) => edit({ frequency })}
+            value={values.frequency}
+            onChange={(frequency) => change({ frequency })}
           />
-          <QuietHours value={draft.quietHours} onChange={(quietHours) => edit({ quietHours })} />
+          <QuietHours value={values.quietHours} onChange={(quietHours) => change({ quietHours })} />
         </>
       )}
       <div className="stack tight">
-        {TRIGGERS.map((trigger) => {
-          const own = exceptions[trigger];
-          const set = (channels?: Channel[]) =>
-            edit({ exceptions: { ...exceptions, [trigger]: channels } });
-          return (
-            <div key={trigger}>
-              <Checkbox
-                label={`Use other channels for ${TRIGGER_NAMES[trigger]}`}
-                checked={own !== undefined}
-                onChange={() => set(own ? undefined : draft.channels)}
-              />
-              {own && (
-                <div className={styles.nested}>
-                  <Choices
-                    label={`For ${TRIGGER_NAMES[trigger]}`}
-                    {...CHANNEL_CHOICE}
-                    value={own}
-                    onChange={set}
-                  />
-                </div>
-              )}
-            </div>
-          );
-        })}
+        {TRIGGERS.map((trigger) => (
+          <div key={trigger}>
+            <Checkbox
+              label={`Use other channels for ${TRIGGER_NAMES[trigger]}`}
+              checked={values[trigger]}
+              onChange={({ target }) => change({ [trigger]: target.checked })}
+            />
+            {values[trigger] && (
+              <div className={styles.nested}>
+                {channels(trigger, `For ${TRIGGER_NAMES[trigger]}`)}
+              </div>
+            )}
+          </div>
+        ))}
       </div>
-      <Save label="Save preferences" saving={saving} />
+      <Save label="Save preferences" saving={edit.saving} />
     </Form>
   );
 }

@@ -3,7 +3,7 @@ import type { Channel, Message } from "../../channel.ts";
 import type { Notice } from "../../messages/notice.ts";
 import type { Mailer } from "./mailer.ts";
 
-/** Each must answer the same for every attempt: Resend refuses a retry that differs. */
+/** Each should answer the same for every attempt: a retry that differs counts as another mail. */
 export interface EmailContent {
   noticeOf: (message: Message) => Notice;
   unsubscribeUrl: (message: Message) => string;

@@ -3,7 +3,8 @@ import { z } from "zod";
 
 const LONGEST_ADDRESS = 254;
 const LONGEST_LOCAL_PART = 64;
-const ATOM = /^[a-z0-9!#$%&'*+/=?^_`{|}~-]+$/;
+/** Letters and digits of any script, as RFC 6531 allows. */
+const ATOM = /^[\p{L}\p{M}\p{N}!#$%&'*+/=?^_`{|}~-]+$/u;
 const DOMAIN = /^([a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?\.)+[a-z][a-z0-9-]{0,61}[a-z0-9]$/;
 const INTERNATIONAL_DOMAIN = /(?<=@)[\p{L}\p{M}\p{N}.-]+$/u;
 
@@ -15,6 +16,7 @@ export const emailAddress = z
   .trim()
   .max(LONGEST_ADDRESS, tooLong)
   .toLowerCase()
+  .normalize("NFC")
   .overwrite((address) => address.replace(INTERNATIONAL_DOMAIN, domainToASCII))
   .refine(isAddress, "must be one email address, such as ada@example.com");
 
@@ -22,8 +24,8 @@ function isAddress(address: string): boolean {
   const [local = "", domain = "", ...more] = address.split("@");
   return (
     more.length === 0 &&
-    address.length <= LONGEST_ADDRESS &&
-    local.length <= LONGEST_LOCAL_PART &&
+    Buffer.byteLength(address) <= LONGEST_ADDRESS &&
+    Buffer.byteLength(local) <= LONGEST_LOCAL_PART &&
     local.split(".").every((atom) => ATOM.test(atom)) &&
     DOMAIN.test(domain)
   );

@@ -11,7 +11,7 @@ import { withoutAddresses, type Transport } from "./transport.ts";
 export interface Letter {
   to: string;
   notice: Notice;
-  /** Up to 256 ASCII characters. A letter sent again under its key must be the same in all else. */
+  /** Lets the route see that a letter is being sent again. */
   key: string;
   unsubscribeUrl?: string;
 }

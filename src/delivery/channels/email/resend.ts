@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { Resend } from "resend";
 import { z } from "zod";
 import { HOUR, SECOND } from "../../../platform/clock.ts";
@@ -29,13 +30,17 @@ export function resendTransport(apiKey: string, baseUrl: string, timeoutMs: numb
   const window = new RateWindow();
 
   return {
-    async send(mail, idempotencyKey) {
+    async send(mail, key) {
       const signal = AbortSignal.timeout(timeoutMs);
       const afterMs = await window.takeTurn(timeoutMs / 3);
       if (afterMs > 0) {
         return refusal({ kind: "throttled", afterMs }, null, "Held back by Resend's rate limit.");
       }
 
+      // Resend refuses a key that it has seen with other content, as after a change of EMAIL_FROM.
+      const idempotencyKey = createHash("sha256")
+        .update(JSON.stringify([key, mail]))
+        .digest("hex");
       const { data, error, headers } = await resend.emails.send(mail, { idempotencyKey, signal });
       window.observe(headers ?? {});
       const id = accepted.safeParse(data).data?.id;
@@ -64,6 +69,13 @@ function sort(error: z.infer<typeof resendError>, wait: number | undefined): Sor
   }
   if (statusCode === 403) {
     return { fix: "Verify the domain of EMAIL_FROM at Resend, and check RESEND_API_KEY." };
+  }
+  if (name === "invalid_from_address" || message.includes("`from`")) {
+    return { fix: "Set EMAIL_FROM to an ASCII address at a domain that Resend has verified." };
+  }
+  if (statusCode === 404 || statusCode === 405) return { fix: "Check RESEND_BASE_URL." };
+  if ([402, 451].includes(statusCode) || name === "invalid_access" || name === "invalid_region") {
+    return { fix: "Check the state of the account at Resend." };
   }
   return message.includes("`to`") ? BAD_RECIPIENT : PERMANENT;
 }

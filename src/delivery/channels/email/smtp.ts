@@ -11,9 +11,28 @@ import {
 } from "../refusal.ts";
 import { withoutAddresses, type Transport } from "./transport.ts";
 
-/** Many servers keep these objections, which are to us, until they are given a recipient. */
-const SENDER_REFUSED =
-  /relay(ing)? (access )?(denied|not (permitted|allowed))|(sender address|client host) rejected/i;
+const MAY_NOT_SEND = "Let the account in SMTP_URL send as EMAIL_FROM, from this host.";
+
+/**
+ * Objections to us, which many servers keep until they have the recipient or the whole message.
+ * Reply codes do not tell them from objections to the mail, so only the words can.
+ */
+const OUR_FAULTS: [RegExp, fix: string][] = [
+  [/relay(ing)? (access )?(denied|not (permitted|allowed))|unable to relay/i, MAY_NOT_SEND],
+  [/(sender( address)?|client host|helo command) .{0,40}(rejected|refused|blocked)/i, MAY_NOT_SEND],
+  [/SendAsDenied|not (allowed|authori[sz]ed|permitted) to (send|perform)/i, MAY_NOT_SEND],
+  // Enhanced status codes: a bad sender address, a login that is needed, no right to send as it.
+  [/\b5\.(1\.[78]|7\.(57|60))\b/, MAY_NOT_SEND],
+  [
+    /not verified|unverified|verified sender|sender verify failed/i,
+    "Verify EMAIL_FROM with the mail provider.",
+  ],
+  [/\b5\.7\.2[0-7]\b|\b(SPF|DKIM|DMARC)\b/, "Set up SPF and DKIM for the domain of EMAIL_FROM."],
+  [
+    /sending (is )?(paused|suspended|disabled)|(daily|sending) (\w+ )?(limit|quota)|credits exceeded/i,
+    "Check the account's state and quota with the mail provider.",
+  ],
+];
 
 /** A password never travels in the clear, unless the URL says that it may. */
 export function smtpServer(url: string): { url: string; requireTLS: boolean } {
@@ -34,7 +53,7 @@ export function smtpTransport(url: string, maxConnections: number, timeoutMs: nu
         if (signal.aborted) return unanswered("The mail server", timeoutMs);
         const error = thrown as NodemailerError;
         const report = `SMTP: ${withoutAddresses(error.message, mail.to)}`;
-        return refusal(sort(error), error.responseCode ?? null, report);
+        return refusal(sort(error, mail.to), error.responseCode ?? null, report);
       }
     },
     close() {
@@ -50,7 +69,15 @@ function messageId(key: string, from: string): string {
   return `<${createHash("sha256").update(key).digest("hex").slice(0, 32)}@${domain}>`;
 }
 
-function sort({ code, command, responseCode = 0, message }: NodemailerError): Sorted {
+function sort({ code, command, responseCode = 0, message }: NodemailerError, to: string): Sorted {
+  // The recipient chose their address, so its words must not count.
+  const words = withoutAddresses(message, to);
+  if (/not verified/i.test(words) && message.toLowerCase().includes(to)) {
+    const fix = "Take the mail account out of its trial, or verify the recipient there.";
+    return { fix, thisOneOnly: true };
+  }
+  const fix = responseCode > 0 && OUR_FAULTS.find(([pattern]) => pattern.test(words))?.[1];
+  if (fix) return { fix };
   if (responseCode >= 400 && responseCode < 500) return RETRY;
   if (code === "EAUTH" || code === "ENOAUTH" || responseCode === 530) {
     return { fix: "Check the user name and password in SMTP_URL." };
@@ -59,7 +86,6 @@ function sort({ code, command, responseCode = 0, message }: NodemailerError): So
     return { fix: "Check the scheme and port in SMTP_URL, and the server's TLS certificate." };
   }
   if (responseCode === 0) return RETRY;
-  if (command === "RCPT TO" && !SENDER_REFUSED.test(message)) return BAD_RECIPIENT;
-  if (command === "DATA") return PERMANENT;
-  return { fix: "Let the account in SMTP_URL send as EMAIL_FROM, from this host." };
+  if (command === "RCPT TO") return BAD_RECIPIENT;
+  return command === "DATA" ? PERMANENT : { fix: MAY_NOT_SEND };
 }

@@ -1,7 +1,7 @@
 import type { Agent } from "node:https";
 import twilio from "twilio";
 import { z } from "zod";
-import { MINUTE, SECOND } from "../../../platform/clock.ts";
+import { HOUR, MINUTE, SECOND } from "../../../platform/clock.ts";
 import { messageOf } from "../../../platform/operator-error.ts";
 import type { Outcome } from "../../channel.ts";
 import {
@@ -25,24 +25,49 @@ export interface TwilioAccount {
 const BAD_CREDENTIALS = { fix: "Check TWILIO_ACCOUNT_SID and TWILIO_AUTH_TOKEN." };
 const BAD_SENDER = { fix: "Set TWILIO_FROM_NUMBER to a sender of this account that can text." };
 
-const BY_CODE: Record<number, Sorted> = {
-  20003: BAD_CREDENTIALS,
-  21211: BAD_RECIPIENT, // Not a number.
-  21212: BAD_SENDER,
-  21408: {
-    fix: "Enable the recipient's country in Twilio's messaging geo permissions.",
-    thisOneOnly: true,
-  },
-  21606: BAD_SENDER,
-  21608: {
-    fix: "Upgrade the Twilio trial account, or verify the recipient's number there.",
-    thisOneOnly: true,
-  },
-  21610: BAD_RECIPIENT, // Replied STOP.
-  21611: { kind: "throttled", afterMs: MINUTE }, // The sender's queue is full.
-  21612: BAD_RECIPIENT, // No route.
-  21614: BAD_RECIPIENT, // Not a mobile.
+const NO_SENDER_FOR_IT: Sorted = {
+  fix: "Give TWILIO_FROM_NUMBER a sender that can text the recipient's country.",
+  thisOneOnly: true,
 };
+
+/** The codes that creating a text can meet. Each is explained at twilio.com/docs/api/errors. */
+const CODES: [Sorted, codes: number[]][] = [
+  [BAD_CREDENTIALS, [20003, 20008, 21470, 21471]],
+  [{ fix: "Reactivate the Twilio account, or top it up." }, [10001, 20005, 21472, 30002]],
+  [BAD_SENDER, [21212, 21264, 21267, 21601, 21603, 21606, 21607, 21616, 21657, 21659]],
+  [BAD_SENDER, [21660, 21661, 21663, 21668, 21910]],
+  [
+    { fix: "Set TWILIO_FROM_NUMBER to a Messaging Service of this account that has a sender." },
+    [21701, 21702, 21704, 21705, 21709],
+  ],
+  [NO_SENDER_FOR_IT, [21662, 21703]],
+  [
+    {
+      fix: "Enable the recipient's country in Twilio's messaging geo permissions.",
+      thisOneOnly: true,
+    },
+    [21408],
+  ],
+  [
+    {
+      fix: "Upgrade the Twilio trial account, or verify the recipient's number there.",
+      thisOneOnly: true,
+    },
+    [21608],
+  ],
+  [
+    { fix: "Register the sender at Twilio for texts to the US.", thisOneOnly: true },
+    [30032, 30034],
+  ],
+  // The sender's queue is full, and the account has used up its day.
+  [{ kind: "throttled", afterMs: MINUTE }, [21611]],
+  [{ kind: "throttled", afterMs: HOUR }, [63038]],
+  // Not a number, a short code, our own number, replied STOP, no route, not a mobile, a landline.
+  [BAD_RECIPIENT, [21211, 21265, 21266, 21610, 21612, 21614, 21635]],
+];
+
+/** A short code gets these for one country, and can still text its own. */
+const SHORT_CODE_ABROAD = [21606, 21659];
 
 const answer = z.object({
   statusCode: z.number(),
@@ -81,7 +106,7 @@ export class TwilioMessages {
         uri: `${baseUrl}/2010-04-01/Accounts/${sid}/Messages.json`,
         data: { To: to, ...sender, Body: body },
       });
-      return outcomeOf(answer.parse(response));
+      return outcomeOf(answer.parse(response), from);
     } catch (error) {
       const { code } = error as { code?: string };
       if (code === "ERR_CANCELED") return unanswered("Twilio", this.#timeoutMs);
@@ -94,20 +119,32 @@ export class TwilioMessages {
   }
 }
 
-function outcomeOf({ statusCode, headers, body }: z.infer<typeof answer>): Outcome {
+function outcomeOf({ statusCode, headers, body }: z.infer<typeof answer>, from: string): Outcome {
   const { sid, code, message = "no reason given" } = body;
   if (statusCode < 300 && sid !== undefined) {
     return { verdict: DELIVERED, statusCode, response: `Twilio accepted ${sid}.` };
   }
-  const sorted = BY_CODE[code ?? 0] ?? byStatus(statusCode, waitIn(headers["retry-after"]));
+  const sorted =
+    byCode(code ?? 0, from) ?? byStatus(statusCode, message, waitIn(headers["retry-after"]));
   return refusal(sorted, statusCode, `Twilio: ${code ?? "error"}: ${withoutNumbers(message)}`);
 }
 
-function byStatus(statusCode: number, wait: number | undefined): Sorted {
+function byCode(code: number, from: string): Sorted | undefined {
+  if (/^\d+$/.test(from) && SHORT_CODE_ABROAD.includes(code)) return NO_SENDER_FOR_IT;
+  return CODES.find(([, codes]) => codes.includes(code))?.[0];
+}
+
+function byStatus(statusCode: number, message: string, wait: number | undefined): Sorted {
   if (statusCode === 429) return { kind: "throttled", afterMs: wait ?? SECOND };
   if ([401, 403, 404].includes(statusCode)) return BAD_CREDENTIALS;
-  if (statusCode >= 400 && statusCode < 500 && statusCode !== 408) return PERMANENT;
-  return { kind: "retry", afterMs: wait };
+  if (statusCode < 400 || statusCode >= 500 || statusCode === 408) {
+    return { kind: "retry", afterMs: wait };
+  }
+  // Twilio adds codes, and a new one that names our side is ours to fix too.
+  const blamesUs = /'From'|sender|account|Messaging Service/i.test(message);
+  return blamesUs
+    ? { fix: "Check the sender and the account at Twilio.", thisOneOnly: true }
+    : PERMANENT;
 }
 
 /** Twilio quotes numbers in several forms, some with the last digits as X. */
