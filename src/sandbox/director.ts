@@ -1,14 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
-import { formatAmount } from "../platform/amount.ts";
-import { readableTime, shortAddress } from "../platform/words.ts";
+import { readableTime, shortAddress, tokenAmount } from "../platform/words.ts";
 import type { DemoTip } from "./demo-tips.ts";
 import { stepsOf, type Story } from "./invoice-stories.ts";
 import { passTime } from "./passing-time.ts";
 import type { DemoStage } from "./stage.ts";
 import { quoted, show } from "./terminal.ts";
 
-const DECIMALS = 7;
 const INVOICE_STEP = 500;
 
 /** Makes things happen on the chain, for the demo's own script and for the buttons of its page. */
@@ -28,8 +26,10 @@ export class Director {
     const hash = this.stage.splitter.tip(tip);
     this.#closeLedger();
     const { amount, from, jarId, message } = tip;
-    const usdc = formatAmount(amount, DECIMALS);
-    show("tip", `${usdc} USDC from ${shortAddress(from)} to ${jarId}: ${quoted(message)}`);
+    show(
+      "tip",
+      `${tokenAmount(amount, "USDC")} from ${shortAddress(from)} to ${jarId}: ${quoted(message)}`,
+    );
     return hash;
   }
 
@@ -59,6 +59,6 @@ export class Director {
 
   #closeLedger(): void {
     this.stage.chain.closeLedger();
-    this.stage.wake();
+    void this.stage.runJobs();
   }
 }

@@ -37,6 +37,9 @@ export function sandboxSettings(environment: Environment, wiring: Wiring): Setti
   const given = FROM_ENVIRONMENT.filter((name) => environment[name]?.trim());
   const named = {
     LOG_LEVEL: "silent",
+    // The automatic tips would use these up in minutes, and a newcomer's own would bring nothing.
+    EMAIL_MAX_PER_CREATOR_PER_HOUR: "1000",
+    SMS_RATE_LIMIT_MAX: "1000",
     ...Object.fromEntries(given.map((name) => [name, environment[name]])),
     // The demo and a replay act for many wallets from one address.
     ...everyLimitAt(1_000_000),

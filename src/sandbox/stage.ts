@@ -21,6 +21,6 @@ export interface Stage extends Network {
 export interface DemoStage extends Stage {
   invoices: InvoiceContract;
   cast: Cast;
-  /** Makes the product's background loops run now. */
-  wake: () => void;
+  /** Makes the product's background loops run now, and resolves once they have. */
+  runJobs: () => Promise<void>;
 }

@@ -32,6 +32,7 @@ const message = (page, name) =>
 
 it("sends a tip, and shows its webhook, its text, and its mail as a mail client would", async () => {
   const page = await open({ refusals: [400] });
+  await page.shows("Ledgerbell is a backend for getting paid on Stellar");
   await page.getByLabel("Creator").fill("nobody");
   await page.press("Send the tip");
   await page.shows("No jar of that name is registered.");

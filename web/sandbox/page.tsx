@@ -10,7 +10,7 @@ export default function SandboxPage() {
   return (
     <Page
       title="Sandbox"
-      lead="The whole product on a local chain. Nothing here is real, and nothing is kept."
+      lead="Ledgerbell is a backend for getting paid on Stellar: it follows the chain, keeps the books, and tells you of each payment by webhook, email and text. This is all of it, on a local chain. Nothing here is real, and nothing is kept."
     >
       <div className={`grid ${styles.controls}`}>
         <div className="stack">

@@ -14,7 +14,7 @@ import { freePort } from "../../sandbox/free-port.ts";
 import { openInbox } from "../../sandbox/inbox.ts";
 import { localOnly } from "../../sandbox/local-only.ts";
 import { sandboxPageRoutes } from "../../sandbox/page-routes.ts";
-import { alarmFor } from "../../sandbox/passing-time.ts";
+import { jobRunner } from "../../sandbox/passing-time.ts";
 import { readEvents } from "../../sandbox/replay/read-events.ts";
 import { survey } from "../../sandbox/replay/recording.ts";
 import { replay, replayNetwork } from "../../sandbox/replay/replay.ts";
@@ -55,7 +55,7 @@ export function onDemoStage(
   const network = { ...demoNetwork(), cast: newCast() };
   network.chain.accounts.fund(network.cast.collector.publicKey());
   return onStage(environment, network, async (stage, app) => {
-    const director = new Director({ ...stage, wake: alarmFor(app.jobs) }, stopping);
+    const director = new Director({ ...stage, runJobs: jobRunner(app.jobs) }, stopping);
     sandboxWebRoutes(app.server, network);
     sandboxPageRoutes(app.server, director);
     await app.start();
