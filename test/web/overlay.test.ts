@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { hasBlockedWord } from "../../web/overlay/blocked-words.ts";
 import { readOptions, writeOptions } from "../../web/overlay/options.ts";
+import { enqueue, nextIn } from "../../web/overlay/queue.ts";
 
 const BLOCKED = ["ass", "Buy Now", "spam", "💩", "笨蛋"];
 
@@ -35,4 +36,13 @@ it("splits blocked words however they were listed", () => {
 
 it("keeps the defaults in place of values that make no sense", () => {
   expect(writeOptions(readOptions("?min=lots&seconds=-1&position=left&block=,"))).toBe("");
+});
+
+it("keeps a bounded queue under a flood, loses no amount, and plays the largest first", () => {
+  const amounts = [...Array(10_000).fill(1_000_000n), 5_000_000_000n];
+  const alerts = amounts.map((amount) => ({ kind: "tip", amountRaw: String(amount) }));
+  const queue = alerts.reduce(enqueue, []);
+  expect(queue).toHaveLength(51);
+  expect(nextIn(queue)).toBe(alerts.at(-1));
+  expect(queue.reduce((sum, { amountRaw }) => sum + BigInt(amountRaw), 0n)).toBe(15_000_000_000n);
 });

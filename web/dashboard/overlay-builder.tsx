@@ -5,8 +5,8 @@ import { config } from "../app/config.ts";
 import { savedStore, useStore } from "../app/store.ts";
 import { AmountField } from "../money/amount-field.tsx";
 import { amountIn, isBlankOrZero } from "../money/amount.ts";
-import { Stage, testAlert, useAlerts } from "../overlay/alerts.tsx";
 import { DEFAULT_SECONDS, type OverlayOptions, wordsIn, writeOptions } from "../overlay/options.ts";
+import { Stage, testAlert } from "../overlay/stage.tsx";
 import { Button } from "../ui/button.tsx";
 import { Card } from "../ui/card.tsx";
 import { CopyField } from "../ui/copy.tsx";
@@ -103,12 +103,13 @@ function TestOnAir() {
 
 function Preview({ options }: { options: OverlayOptions }) {
   const [message, setMessage] = useState("Love the stream!");
-  const alerts = useAlerts(options.seconds);
-  const play = () => alerts.add(testAlert(options, message));
+  const [turn, setTurn] = useState(0);
+  const play = () => setTurn(turn + 1);
+  const onAir = turn > 0 ? { alert: testAlert(options, message), turn } : undefined;
   return (
     <Card title="Preview" actions={<Button onClick={play}>Play it here</Button>}>
       <div className={styles.preview}>
-        <Stage alerts={alerts} options={options} />
+        <Stage onAir={onAir} options={options} />
       </div>
       <Field
         label="Test message"

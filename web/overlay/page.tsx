@@ -1,10 +1,11 @@
 import { useEffect, useState } from "react";
-import { isTip, useLiveEvents } from "../api/live.ts";
+import { isModeration, isTip, useLiveEvents } from "../api/live.ts";
+import { useStore } from "../app/store.ts";
 import { Notice } from "../ui/states.tsx";
-import { alertFor, Stage, testAlert, useAlerts } from "./alerts.tsx";
-import { Arrivals } from "./arrivals.ts";
 import { readOptions } from "./options.ts";
 import styles from "./overlay.module.css";
+import { Player } from "./player.ts";
+import { Stage, testAlert } from "./stage.tsx";
 
 const POLL_INTERVAL_MS = 10_000;
 
@@ -12,36 +13,32 @@ const POLL_INTERVAL_MS = 10_000;
 export default function OverlayPage({ params: { slug } }: { params: { slug: string } }) {
   const [options] = useState(() => readOptions(location.search));
   const [isKnown, setKnown] = useState(true);
-  const alerts = useAlerts(options.seconds);
-  const [arrivals] = useState(
-    () =>
-      new Arrivals(slug, (tip) => {
-        if (BigInt(tip.amountRaw) >= options.minimum) alerts.add(alertFor(tip));
-      }),
-  );
+  const [player] = useState(() => new Player(slug, options));
+  const onAir = useStore(player.onAir);
 
   useLiveEvents(
     { slug },
     {
       onEvent(event) {
-        if (isTip(event)) arrivals.hear(event);
-        if (event.type === "overlay.test") alerts.add(testAlert(options));
+        if (isTip(event)) player.arrivals.hear(event);
+        if (isModeration(event) && event.messageHidden) player.arrivals.hearHidden(event.tipId);
+        if (event.type === "overlay.test") player.add(testAlert(options));
       },
-      onGap: () => void arrivals.catchUp(),
+      onGap: () => void player.catchUp(),
     },
   );
   useEffect(() => {
-    const poll = () => void arrivals.catchUp().then(setKnown);
+    const poll = () => void player.catchUp().then(setKnown);
     poll();
     const timer = setInterval(poll, POLL_INTERVAL_MS);
     return () => clearInterval(timer);
-  }, [arrivals]);
+  }, [player]);
 
   return (
-    <main className={styles.screen}>
+    <main id="overlay" className={styles.screen}>
       <h1 className="visually-hidden">Tip alerts</h1>
       {isKnown ? (
-        <Stage alerts={alerts} options={options} />
+        <Stage onAir={onAir} options={options} />
       ) : (
         <Notice tone="bad">No creator is called {slug}. Copy the link from your dashboard.</Notice>
       )}
