@@ -15,6 +15,13 @@ import { answerTo, migrationHashes, rowCounts } from "./manifest.ts";
 
 const fixtures = fileURLToPath(new URL("fixtures", import.meta.url));
 
+/** A CSV file may gain columns at the end of each line. */
+function withoutNewColumns(text, before) {
+  const old = before.split("\n");
+  const lines = text.split("\n");
+  return lines.map((line, at) => (line.startsWith(`${old[at]},`) ? old[at] : line)).join("\n");
+}
+
 describe.each(readdirSync(fixtures))("the data of release %s", (release) => {
   const manifest = JSON.parse(readFileSync(join(fixtures, release, "manifest.json"), "utf8"));
 
@@ -43,7 +50,9 @@ describe.each(readdirSync(fixtures))("the data of release %s", (release) => {
     // A later release may add tables and fields. It may not lose or change any.
     expect(await rowCounts(app.engine.db)).toMatchObject(manifest.rows);
     for (const { answer, ...request } of manifest.reads) {
-      expect.soft(await answerTo(app.server, request), request.path).toMatchObject(answer);
+      const now = await answerTo(app.server, request);
+      if (answer.text) now.text = withoutNewColumns(now.text, answer.text);
+      expect.soft(now, request.path).toMatchObject(answer);
     }
 
     // No route shows a secret, but a rotation has to open each.
