@@ -12,6 +12,7 @@ const configShape = z.object({
   tokenId: z.string().nullable(),
   products: z.object({ tips: z.boolean(), invoices: z.boolean() }),
   channels: z.array(z.enum(CHANNEL_NAMES)).describe("Those that are set up, and so can send."),
+  nameHoldDays: z.int().describe("How long a name that was given up stays out of others' reach."),
   sandbox: z.boolean(),
 });
 
@@ -37,6 +38,7 @@ export function appConfig(server: Server, { settings, channels }: ConfigContext)
       invoices: settings.NOTIFICATIONS_CONTRACT_ID !== undefined,
     },
     channels,
+    nameHoldDays: settings.CREATOR_SLUG_HOLD_DAYS,
     // No setting says so, and so none can put a test wallet in front of real visitors.
     sandbox: server.hasRoute({ method: "POST", url: "/api/v1/sandbox/fund" }),
   };
