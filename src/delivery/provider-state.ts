@@ -1,4 +1,4 @@
-import { later, SECOND } from "../platform/clock.ts";
+import { HOUR, later, SECOND } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
 import type { Outcome } from "./channel.ts";
 import { requestedWait, type Step } from "./journal/next-step.ts";
@@ -26,6 +26,8 @@ export class ProviderState {
   hear({ verdict, response }: Outcome, now: Date): Step | undefined {
     if (verdict.kind === "delivered") this.#problem = null;
     if (verdict.kind === "throttled") {
+      // So long a wait means that the account's quota is spent, which its operator should know.
+      if (verdict.afterMs >= HOUR) this.#problem = response;
       const dueAt = later(now, requestedWait(verdict));
       this.#throttled = { state: "waiting", reason: "rate_limited", dueAt };
       return this.#throttled;

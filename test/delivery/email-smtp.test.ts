@@ -119,7 +119,7 @@ it.each([
   ["onData", 550, "The from address does not match a verified Sender Identity.", BLOCKED],
   ["onData", 554, "5.2.252 SendAsDenied; not allowed to send as bell@bell.example", BLOCKED],
   ["onData", 550, "5.4.5 Daily user sending limit exceeded.", BLOCKED],
-  ["onData", 550, "5.7.26 Unauthenticated email is not accepted", BLOCKED],
+  ["onData", 550, "5.7.26 Unauthenticated email is not accepted", { kind: "set-aside" }],
   ["onRcptTo", 454, `4.7.1 <${to}>: Relay access denied`, BLOCKED],
   ["onRcptTo", 550, "Sender verify failed", BLOCKED],
   ["onRcptTo", 550, "5.7.1 Unable to relay", BLOCKED],

@@ -248,6 +248,19 @@ describe("the mail provider", () => {
     expect((await health()).status).toBe("ok");
   });
 
+  it("whose quota is spent shows in health, until mail goes again", async () => {
+    const maker = await rig.creator("email");
+    rig.providers.resend.fail(resendError(429, "monthly_quota_exceeded", "Over quota"), 1);
+    await maker.tip();
+    const [dispatcher] = rig.app.jobs("email");
+    await dispatcher.runOnce(never);
+    await dispatcher.finish();
+    expect((await health()).channels[1].problem).toContain("monthly_quota_exceeded");
+    await after(61 * MINUTE);
+    expect(subjects(maker)).toEqual([ONE_TIP]);
+    expect((await health()).status).toBe("ok");
+  });
+
   it("that asks for a pause is left alone that long", async () => {
     const [first, second] = [await rig.creator("email"), await rig.creator("email")];
     const tooMany = resendError(429, "rate_limit_exceeded", "Too many requests");

@@ -32,25 +32,23 @@ type Scope = "all" | Trigger;
 type Fields = Pick<Stored, "frequency" | "quietHours"> &
   Record<Trigger | `${Scope} ${Channel}`, boolean>;
 
-function checkboxes(scope: Scope, isOn: (channel: Channel) => boolean): Partial<Fields> {
-  return Object.fromEntries(CHANNELS.map((channel) => [`${scope} ${channel}`, isOn(channel)]));
-}
-
 function chosen(fields: Fields, scope: Scope): Channel[] {
   return CHANNELS.filter((channel) => fields[`${scope} ${channel}`]);
 }
 
 /** An event with no channels of its own starts from the common ones. */
 function fieldsOf({ frequency, quietHours, triggerPreferences, ...switches }: Stored): Fields {
-  const isOn = (channel: Channel) => switches[`${channel}Enabled`];
-  const fields = { frequency, quietHours, ...checkboxes("all", isOn) };
-  for (const trigger of TRIGGERS) {
-    const own = triggerPreferences.find((each) => each.trigger === trigger);
-    const isOnForIt = (channel: Channel) =>
-      own ? own.enabled && own.channels.includes(channel) : isOn(channel);
-    Object.assign(fields, { [trigger]: own !== undefined }, checkboxes(trigger, isOnForIt));
+  const fields = { frequency, quietHours } as Fields;
+  for (const scope of ["all", ...TRIGGERS] as const) {
+    const own = triggerPreferences.find(({ trigger }) => trigger === scope);
+    if (scope !== "all") fields[scope] = own !== undefined;
+    for (const channel of CHANNELS) {
+      fields[`${scope} ${channel}`] = own
+        ? own.enabled && own.channels.includes(channel)
+        : switches[`${channel}Enabled`];
+    }
   }
-  return fields as Fields;
+  return fields;
 }
 
 const readPreferences = () => answer(api.GET("/api/v1/notifications/preferences"));
@@ -98,7 +96,10 @@ function PreferenceForm({ stored }: { stored: Stored }) {
       label={label}
       {...CHANNEL_CHOICE}
       value={chosen(values, scope)}
-      onChange={(on) => change(checkboxes(scope, (channel) => on.includes(channel)))}
+      onChange={(on) => {
+        const toggled = CHANNELS.find((each) => on.includes(each) !== values[`${scope} ${each}`]);
+        if (toggled) change({ [`${scope} ${toggled}`]: on.includes(toggled) });
+      }}
     />
   );
 

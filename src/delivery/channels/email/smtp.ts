@@ -11,13 +11,13 @@ import {
 } from "../refusal.ts";
 import { withoutAddresses, type Transport } from "./transport.ts";
 
-const MAY_NOT_SEND = "Let the account in SMTP_URL send as EMAIL_FROM, from this host.";
+const MAY_NOT_SEND = { fix: "Let the account in SMTP_URL send as EMAIL_FROM, from this host." };
 
 /**
  * Objections to us, which many servers keep until they have the recipient or the whole message.
  * Reply codes do not tell them from objections to the mail, so only the words can.
  */
-const OUR_FAULTS: [RegExp, fix: string][] = [
+const OUR_FAULTS: [RegExp, Sorted][] = [
   [/relay(ing)? (access )?(denied|not (permitted|allowed))|unable to relay/i, MAY_NOT_SEND],
   [/(sender( address)?|client host|helo command) .{0,40}(rejected|refused|blocked)/i, MAY_NOT_SEND],
   [/SendAsDenied|not (allowed|authori[sz]ed|permitted) to (send|perform)/i, MAY_NOT_SEND],
@@ -25,12 +25,16 @@ const OUR_FAULTS: [RegExp, fix: string][] = [
   [/\b5\.(1\.[78]|7\.(57|60))\b/, MAY_NOT_SEND],
   [
     /not verified|unverified|verified sender|sender verify failed/i,
-    "Verify EMAIL_FROM with the mail provider.",
+    { fix: "Verify EMAIL_FROM with the mail provider." },
   ],
-  [/\b5\.7\.2[0-7]\b|\b(SPF|DKIM|DMARC)\b/, "Set up SPF and DKIM for the domain of EMAIL_FROM."],
   [
     /sending (is )?(paused|suspended|disabled)|(daily|sending) (\w+ )?(limit|quota)|credits exceeded/i,
-    "Check the account's state and quota with the mail provider.",
+    { fix: "Check the account's state and quota with the mail provider." },
+  ],
+  // Only some recipients' servers insist on these.
+  [
+    /\b5\.7\.2[0-7]\b|\b(SPF|DKIM|DMARC)\b/,
+    { fix: "Set up SPF and DKIM for the domain of EMAIL_FROM.", thisOneOnly: true },
   ],
 ];
 
@@ -76,8 +80,8 @@ function sort({ code, command, responseCode = 0, message }: NodemailerError, to:
     const fix = "Take the mail account out of its trial, or verify the recipient there.";
     return { fix, thisOneOnly: true };
   }
-  const fix = responseCode > 0 && OUR_FAULTS.find(([pattern]) => pattern.test(words))?.[1];
-  if (fix) return { fix };
+  const ours = responseCode > 0 && OUR_FAULTS.find(([pattern]) => pattern.test(words));
+  if (ours) return ours[1];
   if (responseCode >= 400 && responseCode < 500) return RETRY;
   if (code === "EAUTH" || code === "ENOAUTH" || responseCode === 530) {
     return { fix: "Check the user name and password in SMTP_URL." };
@@ -87,5 +91,5 @@ function sort({ code, command, responseCode = 0, message }: NodemailerError, to:
   }
   if (responseCode === 0) return RETRY;
   if (command === "RCPT TO") return BAD_RECIPIENT;
-  return command === "DATA" ? PERMANENT : { fix: MAY_NOT_SEND };
+  return command === "DATA" ? PERMANENT : MAY_NOT_SEND;
 }
