@@ -4,6 +4,7 @@ import type { Contract, ContractFunctions } from "./contract.ts";
 import type { LocalChain } from "./local-chain.ts";
 import * as argument from "./sc-arguments.ts";
 import { address, i128, string, u32, u128 } from "./sc-values.ts";
+import { Escrow } from "./splitter/escrow.ts";
 import { splitterCalls, splitterReads } from "./splitter/functions.ts";
 import { type Generation, requireFeature } from "./splitter/generation.ts";
 import { type Jar, Jars } from "./splitter/jars.ts";
@@ -71,9 +72,16 @@ export class TipSplitter implements Contract {
     const deployment = { chain, contractId, generation, token: this.tokenContract, fee };
     this.#chain = chain;
     this.#jars = new Jars(deployment);
-    this.#tips = new Tips(deployment, this.#jars);
+    const escrow = new Escrow(deployment);
+    this.#tips = new Tips(deployment, this.#jars, escrow);
     this.#schedules = new Schedules(deployment, this.#jars, this.#tips);
-    const parts = { ...deployment, jars: this.#jars, tips: this.#tips, schedules: this.#schedules };
+    const parts = {
+      ...deployment,
+      jars: this.#jars,
+      tips: this.#tips,
+      escrow,
+      schedules: this.#schedules,
+    };
     this.reads = splitterReads(parts);
     this.calls = splitterCalls(parts);
     chain.deploy(this);
@@ -107,7 +115,7 @@ export class TipSplitter implements Contract {
     return this.#chain.submit(this.#jars.delete(jarId));
   }
 
-  /** Emits what a tip emits, but needs no funds and changes no balance. */
+  /** Emits what a tip emits, but needs no funds and changes no wallet's balance. */
   tip({ from, ...tip }: Tip & { from: string }): string {
     return this.#announce("tip", from, [tip]);
   }

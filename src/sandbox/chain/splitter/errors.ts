@@ -16,6 +16,7 @@ const CODES = {
   TrustlineMissing: 13,
   RecurringNotFound: 16,
   InvalidPeriod: 17,
+  NothingHeld: 18,
   InsufficientBalance: 22,
   NotDue: 23,
   InsufficientAllowance: 24,

@@ -1,8 +1,9 @@
 import type { xdr } from "@stellar/stellar-sdk";
 import type { Contract, ContractFunctions, EmittedEvent, Host } from "../contract.ts";
 import * as argument from "../sc-arguments.ts";
-import { address, bool, none, u32, u64, u128 } from "../sc-values.ts";
+import { address, bool, i128, none, u32, u64, u128 } from "../sc-values.ts";
 import type { Deployment } from "./deployment.ts";
+import type { Escrow } from "./escrow.ts";
 import { type Generation, isAtLeast } from "./generation.ts";
 import type { Jars } from "./jars.ts";
 import * as layouts from "./layouts.ts";
@@ -13,12 +14,13 @@ import type { Tips } from "./tips.ts";
 interface Parts extends Deployment {
   jars: Jars;
   tips: Tips;
+  escrow: Escrow;
   schedules: Schedules;
 }
 
 /** The contract's views, by their names on chain. */
 export function splitterReads(parts: Parts): Contract["reads"] {
-  const { generation, token, fee, jars, tips, schedules } = parts;
+  const { generation, token, fee, jars, tips, escrow, schedules } = parts;
   return offeredBy<Contract["reads"]>(generation, {
     A: {
       get_token: () => address(token.contractId),
@@ -32,12 +34,18 @@ export function splitterReads(parts: Parts): Contract["reads"] {
       version: () => u32(generation === "v2" ? 2 : 14),
       get_tip_count: () => u64(tips.count.value),
       get_recurring: (id) => layouts.scheduleView(schedules.get(argument.u128(id))),
+      get_held: (recipient) => i128(escrow.heldFor(argument.address(recipient))),
+    },
+    latest: {
+      get_held: (recipient, heldToken) =>
+        i128(escrow.heldFor(argument.address(recipient), argument.address(heldToken))),
     },
   });
 }
 
 /** The functions that a signed transaction can call, and whose consent each needs. */
-export function splitterCalls({ generation, jars, tips, schedules }: Parts): ContractFunctions {
+export function splitterCalls(parts: Parts): ContractFunctions {
+  const { generation, jars, tips, escrow, schedules } = parts;
   const ownJar = (host: Host, value: xdr.ScVal): string => {
     const jarId = argument.text(value);
     host.requireAuth(jars.get(jarId).owner);
@@ -62,6 +70,7 @@ export function splitterCalls({ generation, jars, tips, schedules }: Parts): Con
         done(host, jars.transfer(ownJar(host, jarId), argument.address(newOwner))),
     },
     v2: {
+      withdraw_held: (host, recipient) => done(host, escrow.withdraw(signer(host, recipient))),
       rename_jar: (host, jarId, newJarId) =>
         done(host, jars.rename(ownJar(host, jarId), argument.text(newJarId))),
       create_recurring(host, supporter, jarId, amount, periodLedgers, message) {
@@ -82,6 +91,8 @@ export function splitterCalls({ generation, jars, tips, schedules }: Parts): Con
       },
     },
     latest: {
+      withdraw_held: (host, recipient, token) =>
+        done(host, escrow.withdraw(signer(host, recipient), argument.address(token))),
       delete_jar: (host, jarId) => done(host, jars.delete(ownJar(host, jarId))),
       update_recurring(host, id, amount, message) {
         host.requireAuth(schedules.get(argument.u128(id)).supporter);

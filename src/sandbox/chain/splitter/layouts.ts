@@ -48,6 +48,15 @@ function tipData(generation: Generation, tip: PaidTip): xdr.ScVal {
   return generation === "v2" ? struct(fields) : versioned({ ...fields, fee: i128(tip.fee) });
 }
 
+export function heldWithdrawn(
+  generation: Generation,
+  { recipient, amount, token }: { recipient: string; amount: bigint; token: string },
+): EventBody {
+  const fields = { amount: i128(amount), token: address(token), version: u32(2) };
+  const data = generation === "latest" ? struct(fields) : fields.amount;
+  return { name: "withdraw", topics: [address(recipient)], data };
+}
+
 export function jarCreated(generation: Generation, jarId: string, owner: string): EventBody {
   const fields = { owner: address(owner) };
   if (generation === "latest") return jarEvent("jar_crtd", jarId, versioned(fields));

@@ -3,6 +3,7 @@ import { emittedBy } from "../sc-values.ts";
 import { Counter } from "../storage.ts";
 import { transferEvent } from "../token-events.ts";
 import type { Deployment } from "./deployment.ts";
+import type { Escrow } from "./escrow.ts";
 import { requireFeature } from "./generation.ts";
 import type { Jars } from "./jars.ts";
 import * as layouts from "./layouts.ts";
@@ -14,7 +15,7 @@ export interface Tip {
   amount: bigint;
   message?: string | Uint8Array;
   token?: string;
-  /** Recipients who cannot receive the token, so that their shares go to escrow. */
+  /** Recipients who cannot receive the token, so that their shares go to escrow. By default, those with no trustline. */
   held?: string[];
 }
 
@@ -25,12 +26,14 @@ export class Tips {
   readonly count: Counter;
   readonly #deployment: Deployment;
   readonly #jars: Jars;
+  readonly #escrow: Escrow;
 
-  constructor(deployment: Deployment, jars: Jars) {
+  constructor(deployment: Deployment, jars: Jars, escrow: Escrow) {
     const { chain, contractId } = deployment;
     this.count = new Counter({ storage: chain.storage, contractId, name: "TipCount" });
     this.#deployment = deployment;
     this.#jars = jars;
+    this.#escrow = escrow;
   }
 
   /** Throws what the contract would throw for this tip, and pays nothing. */
@@ -45,23 +48,24 @@ export class Tips {
       if (spender) holdings.spendAllowance(from, spender, amount);
       holdings.move(from, to, amount);
     };
-    return this.announce(from, [{ ...tip, held: [...holdings.withoutTrustline] }], debit);
+    return this.announce(from, [tip], debit);
   }
 
   /** Nothing changes until every tip has passed, so a refusal leaves no gap in `seq`. */
   announce(from: string, tips: Tip[], debit?: Debit): EmittedEvent[] {
     const before = this.count.value;
-    const events = tips.flatMap((tip, index) =>
-      this.#eventsOf(this.#settle(from, tip, before + BigInt(index + 1)), debit),
-    );
+    const events = tips
+      .map((tip, index) => this.#settle(from, tip, before + BigInt(index + 1)))
+      .flatMap((tip) => this.#payOut(tip, debit));
     this.count.add(BigInt(tips.length));
     return events;
   }
 
   #settle(from: string, tip: Tip, seq: bigint): layouts.PaidTip {
     const { generation, fee } = this.#deployment;
-    const ownToken = this.#deployment.token.contractId;
-    const { jarId, amount, message = "", token = ownToken, held = [] } = tip;
+    const { contractId: ownToken, holdings } = this.#deployment.token;
+    const { jarId, amount, message = "", token = ownToken } = tip;
+    const { held = token === ownToken ? [...holdings.withoutTrustline] : [] } = tip;
     if (token !== ownToken) requireFeature(generation, "v2", "tip_in_token");
     checkAmount(generation, amount);
     checkMessage(generation, message);
@@ -70,13 +74,18 @@ export class Tips {
     return { jarId, from, token, amount, message, seq, ...division };
   }
 
-  #eventsOf(tip: layouts.PaidTip, debit?: Debit): EmittedEvent[] {
+  #payOut(tip: layouts.PaidTip, debit?: Debit): EmittedEvent[] {
     const { contractId, generation, token, fee } = this.#deployment;
     const transfers = [{ to: fee.payee, moved: tip.fee, held: false }, ...tip.shares]
       .filter(({ moved }) => moved > 0n)
       .map(({ to, moved, held }) => {
         const receiver = held ? contractId : to;
         debit?.(receiver, moved);
+        if (held && tip.token === token.contractId) {
+          this.#escrow.hold(to, moved);
+          // What is held can be withdrawn, even if the tip itself took no funds.
+          if (!debit) token.mint(contractId, moved);
+        }
         return emittedBy(tip.token, transferEvent(tip.from, receiver, token.asset, moved));
       });
     return [...transfers, emittedBy(contractId, layouts.tipPaid(generation, tip))];
