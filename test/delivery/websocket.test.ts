@@ -135,7 +135,7 @@ describe("following", () => {
       ["null", /^type: /],
       [{ type: "dance" }, /^type: must be subscribe/],
       [{ type: "subscribe", address: "GABC" }, /^address: must be a Stellar address/],
-      [{ type: "subscribe", address: someWallet(), after: "a\0" }, /^after: .*NUL/],
+      [{ type: "subscribe", address: someWallet(), after: "a\0" }, /^after: .*null character/],
     ];
     for (const [frame, message] of cases) {
       expect(await client.ask(frame)).toEqual({

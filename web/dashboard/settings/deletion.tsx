@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { useLocation } from "wouter";
 import { api } from "../../api/client.ts";
+import type { Me } from "../../api/me.ts";
 import { signOut } from "../../api/session.ts";
 import { Button } from "../../ui/button.tsx";
 import { Card } from "../../ui/card.tsx";
@@ -8,7 +9,7 @@ import { Confirm } from "../../ui/confirm.tsx";
 import { Field } from "../../ui/field.tsx";
 import { slugIn } from "../../ui/slug-field.tsx";
 
-export function Deletion({ slug }: { slug: string }) {
+export function Deletion({ me: { slug } }: { me: Me }) {
   const [, navigate] = useLocation();
   const [typed, setTyped] = useState<string>();
 

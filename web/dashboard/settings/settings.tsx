@@ -1,5 +1,6 @@
 import { Redirect, Route, Switch } from "wouter";
 import type { Me } from "../../api/me.ts";
+import { SignOutEverywhere } from "../../app/sign-out-everywhere.tsx";
 import { NavLink, Tabs } from "../../ui/nav.tsx";
 import styles from "../dashboard.module.css";
 import { Contact } from "../notifications/contact.tsx";
@@ -24,7 +25,8 @@ export function Settings({ me }: { me: Me }) {
         <Route path="/dashboard/settings">
           <Profile me={me} />
           {me.claimedAt && <Slug me={me} />}
-          <Deletion slug={me.slug} />
+          <SignOutEverywhere />
+          <Deletion me={me} />
         </Route>
         <Route path="/dashboard/settings/splits">
           <Splits me={me} />

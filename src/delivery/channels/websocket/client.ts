@@ -38,6 +38,8 @@ export class Client {
     this.ended = new Promise((resolve) => socket.once("close", resolve))
       .then(() => this.#handled)
       .then(() => this.subscriptions.remove(this.subscriptions.topics));
+    const unwatch = pass.watch?.(() => this.line.close("expired"));
+    if (unwatch) socket.once("close", unwatch);
     socket.on("message", (data: Buffer) => this.#receive(data));
     this.line.send(greetingFrame(randomUUID(), clock()));
   }

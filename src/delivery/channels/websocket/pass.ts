@@ -6,13 +6,18 @@ import { bearerToken, isSameSecret } from "../../../platform/http/bearer.ts";
 export interface Pass {
   mayFollow(address: string): boolean;
   expiresAt?: Date;
+  /** Calls back if the session is ended before it expires. Returns how to stop watching. */
+  watch?(onEnd: () => void): () => void;
 }
 
 export interface Credentials {
   /** Anyone may follow any address. */
   openToAll: boolean;
   settings: { NOTIFICATIONS_WS_AUTH_TOKEN?: string };
-  sessions: { verify(token: string): Promise<{ wallet: string; expiresAt: Date } | undefined> };
+  sessions: {
+    verify(token: string): Promise<{ wallet: string; expiresAt: Date } | undefined>;
+    watch(token: string, onEnd: () => void): () => void;
+  };
 }
 
 export async function passOf(
@@ -32,5 +37,9 @@ export async function passOf(
   if (!session) {
     throw new ApiError(401, "UNAUTHORIZED", "The token is invalid, or its session is over.");
   }
-  return { mayFollow: (address) => address === session.wallet, expiresAt: session.expiresAt };
+  return {
+    mayFollow: (address) => address === session.wallet,
+    expiresAt: session.expiresAt,
+    watch: (onEnd) => sessions.watch(token, onEnd),
+  };
 }
