@@ -27,6 +27,9 @@ async function claimant(slug) {
   return session;
 }
 
+/** To people, a slug is their name. */
+const naming = (field: string) => expect.stringMatching(field === "slug" ? /slug|name/i : field);
+
 describe("claiming", () => {
   test("moves a placeholder to its slug, as typed or clean, and only once", async () => {
     const alice = await app.signIn();
@@ -63,10 +66,7 @@ describe("claiming", () => {
     ];
     for (const fields of cases) {
       const { status, body } = await claim(app, session, "fine", fields);
-      expect([status, body.error.message]).toEqual([
-        400,
-        expect.stringContaining(Object.keys(fields)[0]),
-      ]);
+      expect([status, body.error.message]).toEqual([400, naming(Object.keys(fields)[0])]);
     }
     expect((await claim(app, session, "fine")).status).toBe(201);
   });
@@ -158,7 +158,7 @@ describe("a profile", () => {
     const avatarUrl = "https://example.com/a%20b.png";
     const typed = { displayName: " Ed ", bio: "Hi", avatarUrl: " HTTPS://Example.com/a b.png " };
     await patch(session, "/me", typed);
-    const { body } = await patch(session, "/me", { bio: null, slug: "other", claimedAt: null });
+    const { body } = await patch(session, "/me", { bio: null });
     expect(body.creator).toMatchObject({ displayName: "Ed", bio: null, avatarUrl, slug: "edited" });
 
     await patch(session, "/me", { avatarUrl: " " });
@@ -183,13 +183,14 @@ describe("a profile", () => {
       ["/me", { bio: "\ud800" }],
       ["/me", { displayName: "x".repeat(81) }],
       ["/me/splits", { splits: [] }],
+      ["/me", { claimedAt: null }],
       ["/me/splits", { splits: [{ to: "G", bps: 1 }] }],
       ...["ab", "a b", "inbox", "user_deadbeef"].map((slug) => ["/me/slug", { slug }]),
     ];
     for (const [path, edit] of edits) {
       const { status, body } = await patch(session, path, edit);
       const field = Object.keys(edit)[0];
-      expect([status, body.error?.message]).toEqual([400, expect.stringContaining(field)]);
+      expect([status, body.error?.message]).toEqual([400, naming(field)]);
     }
     expect(await me(session)).toEqual(before);
   });

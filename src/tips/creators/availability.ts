@@ -6,6 +6,9 @@ import { jarStanding } from "../jars/standing.ts";
 import { loadClaimants } from "./claimants.ts";
 import { flawOf, jarIdOf } from "./slugs.ts";
 
+/** For each creator, so that renaming cannot be used to hoard names. */
+const MOST_HELD_SLUGS = 3;
+
 export interface SlugContext {
   db: Db;
   clock: Clock;
@@ -73,6 +76,22 @@ export async function holdSlug(
     .execute();
 }
 
+/** Ends the hold on the slug that `owner` has now, and all but their latest few on others. */
+export async function trimHolds(tx: Db, owner: { id: string; slug: string }): Promise<void> {
+  const latest = tx
+    .selectFrom("slugHolds")
+    .select("slug")
+    .where("previousOwner", "=", owner.id)
+    .where("slug", "<>", owner.slug)
+    .orderBy("releasedAt", "desc")
+    .limit(MOST_HELD_SLUGS);
+  await tx
+    .deleteFrom("slugHolds")
+    .where("previousOwner", "=", owner.id)
+    .where("slug", "not in", latest)
+    .execute();
+}
+
 export function slugTaken(slug: string): ApiError {
-  return new ApiError(409, "SLUG_TAKEN", `The slug "${slug}" is taken.`);
+  return new ApiError(409, "SLUG_TAKEN", `The name "${slug}" is taken.`);
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Session } from "../../accounts/sessions.ts";
 import type { Split, TipSplitterReader } from "../../chain/contracts/tip-splitter.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
@@ -36,17 +37,22 @@ export async function claimSlug(
     throw new ApiError(
       503,
       "CHAIN_UNAVAILABLE",
-      "Cannot ask the chain who owns the jar. Try again.",
+      "The Stellar network cannot be reached to check this name. Try again.",
     );
   });
 
   return withBooksLocked(db, async (tx) => {
     const now = clock();
-    const { wallet, claimedAt, slug: current } = await ownCreator(tx, session);
+    const before = await ownCreator(tx, session);
+    const { wallet, claimedAt, slug: current } = before;
+    // The answer to the first may have been lost.
+    if (claimedAt && hasAll(before, { ...profile, slug, splits })) return before;
     if (slug !== current && (await slugIsTaken({ db: tx, clock, settings }, slug, session))) {
       throw slugTaken(slug);
     }
-    if (claimedAt) throw new ApiError(409, "ALREADY_CLAIMED", "You have claimed a slug already.");
+    if (claimedAt) {
+      throw new ApiError(409, "ALREADY_CLAIMED", `You have claimed the name "${current}" already.`);
+    }
     if (onChain ? onChain.owner !== wallet : (await loadClaimants(tx, [jarId])).has(jarId)) {
       throw new ApiError(409, "JARID_TAKEN", `The jar "${jarId}" belongs to another wallet.`);
     }
@@ -57,4 +63,8 @@ export async function claimSlug(
     await adoptTips(tx, await loadClaimants(tx, [jarId]));
     return creator;
   });
+}
+
+function hasAll(creator: Creator, fields: Partial<Creator>): boolean {
+  return isDeepStrictEqual(creator, { ...creator, ...fields });
 }

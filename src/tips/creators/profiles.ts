@@ -26,7 +26,7 @@ export const creatorProfiles: Profiles = {
   async describe(db, accountId) {
     const creator = await findCreator(db, accountId);
     const endpoints = await endpointsOf(db, asRecipient(accountId));
-    const email = endpoints.find(({ channel }) => channel === "email");
+    const email = endpoints.findLast(({ channel }) => channel === "email");
     return creator && { slug: creator.slug, emailVerifiedAt: confirmedAt(email) };
   },
 };
@@ -58,7 +58,7 @@ export async function creatorBySlug(db: Db, slug: string): Promise<Creator> {
     .selectAll()
     .where("slug", "=", slug)
     .executeTakeFirst();
-  if (!creator) throw new ApiError(404, "NOT_FOUND", `No creator has the slug "${slug}".`);
+  if (!creator) throw new ApiError(404, "NOT_FOUND", `No creator has the name "${slug}".`);
   return creator;
 }
 

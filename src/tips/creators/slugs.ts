@@ -23,9 +23,9 @@ export function jarIdOf(slug: string): string {
 
 /** Why nobody can have this slug, if that is so. */
 export function flawOf(slug: string): string | undefined {
-  if (!WELL_FORMED.test(slug)) return "slug may hold only letters, digits, _ and -.";
+  if (!WELL_FORMED.test(slug)) return "A name has 3 to 32 letters, digits, _ or -.";
   if (RESERVED.has(slug) || PLACEHOLDER.test(slug)) {
-    return `slug "${slug}" is reserved. Choose another.`;
+    return `The name "${slug}" is reserved. Choose another.`;
   }
   return undefined;
 }
