@@ -64,3 +64,22 @@ export async function publish(
   await notify(tx, DELIVERIES_READY);
   return rows[0]?.first ?? 0;
 }
+
+/**
+ * Changes fields of a stored event, for every attempt and replay from now on; undefined removes one.
+ * Ids have no index, which would slow publishing, so this reads the recipient's events newest first.
+ */
+export async function reviseEvent(
+  tx: Db,
+  { product, recipient, id }: { product: string; recipient: string; id: string },
+  fields: object,
+): Promise<void> {
+  const { rows } = await sql<{ seq: number; payload: string }>`
+    select seq, payload from events
+    where recipient = any(array[${recipient}]) and product = ${product} and id = ${id}
+    order by recipient desc, seq desc limit 1`.execute(tx);
+  for (const { seq, payload } of rows) {
+    const revised = JSON.stringify({ ...(JSON.parse(payload) as object), ...fields });
+    await tx.updateTable("events").set({ payload: revised }).where("seq", "=", seq).execute();
+  }
+}

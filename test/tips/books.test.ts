@@ -100,7 +100,7 @@ test("a collaborator sees their earnings in every jar, claimed or not", async ()
   expect(await read("earnings?limit=1&offset=1", editor)).toEqual({ ...sums, jars: [jars[1]] });
 });
 
-test("the public feed pages without a repeat, and shows no id or hidden message", async () => {
+test("the public feed pages without a repeat, and shows no hidden message", async () => {
   const creator = await app.creator("feed");
   const from = someWallet();
   const [txHash] = ["first", "rude", "third"].map((message) =>
@@ -120,7 +120,14 @@ test("the public feed pages without a repeat, and shows no id or hidden message"
   await app.index();
   expect(await app.expectOk("GET", `/public/feed/recent?cursor=${body.nextCursor}`)).toEqual({
     tips: [
-      { txHash, fromAddress: from, amount: "100", message: "first", ledgerAt: expect.any(String) },
+      {
+        id: expect.any(String),
+        txHash,
+        fromAddress: from,
+        amount: "100",
+        message: "first",
+        ledgerAt: expect.any(String),
+      },
     ],
     nextCursor: null,
   });

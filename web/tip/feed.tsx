@@ -1,5 +1,5 @@
 import { money, shortAddress } from "../../src/platform/words.ts";
-import { isTip, type LiveTip, useLiveEvents } from "../api/live.ts";
+import { isModeration, isTip, type LiveEvent, useLiveEvents } from "../api/live.ts";
 import { queries } from "../api/queries.ts";
 import { WalletAvatar } from "../ui/avatar.tsx";
 import { Card } from "../ui/card.tsx";
@@ -17,10 +17,9 @@ export function Feed({ slug, tips }: { slug: string; tips: TipPageData["recentTi
     { slug },
     {
       onEvent(event) {
-        // An answer that is on its way may be older than this tip, and would drop it.
+        // An answer that is on its way may be older than this event, and would undo it.
         if (queries.isFetching({ queryKey })) reload();
-        else if (isTip(event))
-          queries.setQueryData(queryKey, (page) => page && withTip(page, event));
+        queries.setQueryData(queryKey, (page) => page && withEvent(page, event));
       },
       onGap: reload,
     },
@@ -54,8 +53,14 @@ export function Feed({ slug, tips }: { slug: string; tips: TipPageData["recentTi
   );
 }
 
-function withTip(page: TipPageData, tip: LiveTip): TipPageData {
-  const { eventId: id, from: fromAddress, amountRaw: amount, message, timestamp: ledgerAt } = tip;
+function withEvent(page: TipPageData, event: LiveEvent): TipPageData {
+  if (isModeration(event)) {
+    const { tipId, message } = event;
+    const recentTips = page.recentTips.map((tip) => (tip.id === tipId ? { ...tip, message } : tip));
+    return { ...page, recentTips };
+  }
+  if (!isTip(event)) return page;
+  const { eventId: id, from: fromAddress, amountRaw: amount, message, timestamp: ledgerAt } = event;
   if (page.recentTips.some((known) => known.id === id)) return page;
   const recentTips = [{ id, fromAddress, amount, message, ledgerAt }, ...page.recentTips];
   return { ...page, recentTips: recentTips.slice(0, MOST_TIPS) };

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { rawAmount, timestamp } from "../../platform/http/fields.ts";
 
 export const publicTipShape = z.object({
+  id: z.string(),
   txHash: z.string(),
   fromAddress: z.string(),
   amount: rawAmount,
@@ -9,11 +10,7 @@ export const publicTipShape = z.object({
   ledgerAt: timestamp,
 });
 
-export const ownTipShape = z.object({
-  id: z.string(),
-  ...publicTipShape.shape,
-  messageHidden: z.boolean(),
-});
+export const ownTipShape = publicTipShape.extend({ messageHidden: z.boolean() });
 
 export const totalsShape = z.object({
   totalTips: z.int(),

@@ -31,6 +31,7 @@ export function ownProfileRoutes(server: Server, context: OwnProfileContext): vo
     {
       schema: {
         summary: "Claim a slug and the jar of the same name, once",
+        description: "The same claim again changes nothing, and gets the same answer.",
         tags,
         body: z.object({
           slug: slugField,
@@ -121,7 +122,7 @@ export function ownProfileRoutes(server: Server, context: OwnProfileContext): vo
     "/creators/tips/:tipId/message",
     {
       schema: {
-        summary: "Hide a tip's message from the public, or show it again",
+        summary: "Hide a tip's message from everyone else, or show it again",
         tags,
         params: z.object({ tipId: storableText.trim() }),
         body: z.object({ hidden: z.boolean() }),
@@ -132,7 +133,7 @@ export function ownProfileRoutes(server: Server, context: OwnProfileContext): vo
     },
     async ({ session, params, body }) => {
       const tip = { id: params.tipId, messageHidden: body.hidden };
-      await setMessageHidden(db, (await ownCreator(db, session)).book, tip);
+      await setMessageHidden(context, await ownCreator(db, session), tip);
       return { tip };
     },
   );

@@ -2,6 +2,7 @@ import { sql, type RawBuilder } from "kysely";
 import type { Endpoint } from "../../delivery/endpoints/endpoints.ts";
 import type { EndpointNotice } from "../../delivery/endpoints/health.ts";
 import type { Db } from "../../platform/database/database.ts";
+import { hasId } from "../books/tip-id.ts";
 
 export interface FeedEntry {
   seq: number;
@@ -10,6 +11,8 @@ export interface FeedEntry {
   createdAt: Date;
   readAt: Date | null;
   sentAt: Date | null;
+  /** A hidden message is taken out of its event, and stays in the books. */
+  hiddenMessage: string | null;
 }
 
 export interface FeedPage {
@@ -29,7 +32,7 @@ export function newestFirst(
   condition = sql`true`,
 ): RawBuilder<unknown> {
   return sql`
-    select seq, type, payload, created_at from events
+    select seq, id, type, payload, created_at from events
     where recipient = any(array[${creatorId}]) and is_notification(product, type) and ${condition}
     order by recipient desc, seq desc`;
 }
@@ -50,7 +53,8 @@ export async function listFeed(db: Db, creatorId: string, page: FeedPage): Promi
       order by span desc, seq desc limit ${limit} offset ${offset}
     )
     select page.*, ${readAt(creatorId)} as read_at,
-      (select sent_at from feed_mails where seq = page.seq)
+      (select sent_at from feed_mails where seq = page.seq),
+      (select message from tips where ${hasId(sql`page.id`)} and message_hidden) as hidden_message
     from page order by seq desc`.execute(db);
   return rows;
 }

@@ -1,6 +1,10 @@
 import { z } from "zod";
 import type { Endpoint } from "../../delivery/endpoints/endpoints.ts";
-import { ENDPOINT_PAUSED, type EndpointNotice } from "../../delivery/endpoints/health.ts";
+import {
+  ENDPOINT_GAVE_UP,
+  ENDPOINT_PAUSED,
+  type EndpointNotice,
+} from "../../delivery/endpoints/health.ts";
 import { timestamp } from "../../platform/http/fields.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
 import type { FeedEntry } from "./feed.ts";
@@ -18,6 +22,8 @@ const tip = z.object({
   from: z.string(),
   amount: z.string().describe("In stroops."),
   message: z.string(),
+  messageHidden: z.boolean().optional().describe("True if only you see the message."),
+  heldRaw: z.string().optional().describe("Your share, if the contract held it for you."),
   ledger: z.number(),
   timestamp: z.string(),
   txHash: z.string(),
@@ -31,9 +37,17 @@ const webhookTrouble = z.object({
   statusCode,
 });
 
+const WEBHOOK_TYPES = new Map<string, "WEBHOOK_PAUSED" | "WEBHOOK_GAVE_UP">([
+  [ENDPOINT_PAUSED, "WEBHOOK_PAUSED"],
+  [ENDPOINT_GAVE_UP, "WEBHOOK_GAVE_UP"],
+]);
+
 export const notificationShape = z.discriminatedUnion("type", [
   common.extend({ type: z.literal("TIP_RECEIVED"), payload: tip }),
-  common.extend({ type: z.enum(["WEBHOOK_FAILED", "WEBHOOK_PAUSED"]), payload: webhookTrouble }),
+  common.extend({
+    type: z.enum(["WEBHOOK_FAILED", "WEBHOOK_PAUSED", "WEBHOOK_GAVE_UP"]),
+    payload: webhookTrouble,
+  }),
   common.extend({
     type: z.enum(["EMAIL_FAILED", "SMS_FAILED"]),
     payload: z.object({ statusCode }),
@@ -50,7 +64,12 @@ export function showNotification(
   const state = { id: String(seq), sent: !!sentAt, sentAt, read: !!readAt, readAt, createdAt };
   if (entry.type === "tip.received") {
     const body = JSON.parse(entry.payload) as z.infer<typeof tip> & { amountRaw: string };
-    return { ...state, type: "TIP_RECEIVED", payload: { ...body, amount: body.amountRaw } };
+    const message = entry.hiddenMessage ?? body.message;
+    return {
+      ...state,
+      type: "TIP_RECEIVED",
+      payload: { ...body, amount: body.amountRaw, message },
+    };
   }
 
   const {
@@ -65,7 +84,7 @@ export function showNotification(
   const endpoint = endpoints.find(({ publicId }) => publicId === webhookId);
   return {
     ...state,
-    type: entry.type === ENDPOINT_PAUSED ? "WEBHOOK_PAUSED" : "WEBHOOK_FAILED",
+    type: WEBHOOK_TYPES.get(entry.type) ?? "WEBHOOK_FAILED",
     payload: { webhookId, url: (endpoint && vault.open(endpoint.address)) ?? null, statusCode },
   };
 }

@@ -8,7 +8,7 @@ import { Button, ButtonLink } from "../../ui/button.tsx";
 import { Card } from "../../ui/card.tsx";
 import { PAGE_SIZE, Paged } from "../../ui/paged.tsx";
 import { Segmented } from "../../ui/segmented.tsx";
-import { Empty, ErrorNotice } from "../../ui/states.tsx";
+import { Badge, Empty, ErrorNotice } from "../../ui/states.tsx";
 import { Time } from "../../ui/time.tsx";
 import styles from "../dashboard.module.css";
 import { Section } from "../section.tsx";
@@ -92,26 +92,38 @@ export function Feed() {
   );
 }
 
+const WEBHOOK_NEWS = {
+  WEBHOOK_FAILED: "A webhook failed",
+  WEBHOOK_PAUSED: "We paused a webhook",
+  WEBHOOK_GAVE_UP: "A webhook missed events that you can resend",
+};
+
 const answered = (status: number | null) => (status === null ? "" : ` (HTTP ${status})`);
 
 function News({ entry }: { entry: Entry }) {
   switch (entry.type) {
     case "TIP_RECEIVED": {
-      const { from, amount, message } = entry.payload;
+      const { from, amount, message, messageHidden, heldRaw } = entry.payload;
       return (
         <p>
           {shortAddress(from)} tipped <strong>{money(amount)}</strong>{" "}
-          {message && <bdi className="muted">“{message}”</bdi>}
+          {message && <bdi className="muted">“{message}”</bdi>}{" "}
+          {messageHidden && <Badge tone="warning">Hidden</Badge>}{" "}
+          {heldRaw && (
+            <Link href="/dashboard/earnings">
+              Your {money(heldRaw)} was held for you to withdraw
+            </Link>
+          )}
         </p>
       );
     }
     case "WEBHOOK_FAILED":
-    case "WEBHOOK_PAUSED": {
+    case "WEBHOOK_PAUSED":
+    case "WEBHOOK_GAVE_UP": {
       const { webhookId, url, statusCode } = entry.payload;
-      const what = entry.type === "WEBHOOK_PAUSED" ? "We paused a webhook" : "A webhook failed";
       return (
         <p>
-          <strong>{what}</strong>
+          <strong>{WEBHOOK_NEWS[entry.type]}</strong>
           {answered(statusCode)}.{" "}
           {url && <Link href={`/dashboard/webhooks/${webhookId}`}>{displayUrl(url)}</Link>}
         </p>
