@@ -1,16 +1,15 @@
 import { TipSplitterReader } from "../../chain/contracts/tip-splitter.ts";
-import { formatAmount } from "../../platform/amount.ts";
 import { SECOND, systemClock } from "../../platform/clock.ts";
 import { readSettings, type Environment, type Settings } from "../../platform/config/settings.ts";
 import { openDatabase } from "../../platform/database/database.ts";
 import { createLog } from "../../platform/log.ts";
 import { startLoop } from "../../platform/loop.ts";
 import { OperatorError } from "../../platform/operator-error.ts";
+import { figure, money } from "../../platform/words.ts";
 import type { Reporter } from "../../tips/import/context.ts";
 import { importNovatip, type Outcome } from "../../tips/import/novatip.ts";
 import { checkKey } from "../../tips/import/secrets.ts";
 import { Source } from "../../tips/import/source.ts";
-import { DECIMALS } from "../../tips/indexing/announcement.ts";
 import { hasNovatipTables } from "../app/novatip-tables.ts";
 import { createRpc } from "../app/rpc.ts";
 import { openStorage } from "../app/storage.ts";
@@ -76,7 +75,7 @@ function terminal(): Reporter {
     progress(what, done, total) {
       if (done < total && performance.now() - shownAt < BETWEEN_PROGRESS_LINES) return;
       shownAt = performance.now();
-      console.error(`${what}: ${whole(done)} of ${whole(total)}`);
+      console.error(`${what}: ${figure(done)} of ${figure(total)}`);
     },
     note: (subject, text) => console.log(table([[`${subject}: ${text}`]]).join()),
   };
@@ -84,20 +83,16 @@ function terminal(): Reporter {
 
 function conclude({ creators, tipCount, amount, differing, jarsWereRead }: Outcome): number {
   console.log(
-    `\nCreators: ${whole(creators)}. Their tips: ${whole(tipCount)}, ` +
-      `worth ${formatAmount(amount, DECIMALS)}. Novatip's webhook logs are not copied.`,
+    `\nCreators: ${figure(creators)}. Their tips: ${figure(tipCount)}, ` +
+      `worth ${money(amount)}. Novatip's webhook logs are not copied.`,
   );
   console.log(
     differing === 0
       ? "Every creator's totals equal Novatip's."
-      : `Creators whose totals differ from Novatip's: ${whole(differing)}. They are listed above.`,
+      : `Creators whose totals differ from Novatip's: ${figure(differing)}. They are listed above.`,
   );
   if (!jarsWereRead) {
     console.log("Some jars were not read, and show as unregistered. Run this again to read them.");
   }
   return differing === 0 && jarsWereRead ? 0 : UNFINISHED;
-}
-
-function whole(count: number): string {
-  return count.toLocaleString("en-US");
 }

@@ -42,9 +42,15 @@ async function storeAddresses(
   const addressed = creators.flatMap((creator) => {
     if (creator.email === null) return [];
     const address = emailAddress.safeParse(creator.email).data;
-    if (address) return { ...creator, address };
-    report.note(`creator ${creator.id}`, "an email address that is not valid was left out");
-    return [];
+    const note = (text: string): void => report.note(`creator ${creator.id}`, text);
+    if (!address) {
+      note("an email address that is not valid was left out");
+      return [];
+    }
+    if (creator.emailVerifiedAt === null) {
+      note("gets no mail until it confirms its email address, which Novatip never verified");
+    }
+    return { ...creator, address };
   });
   const replaced = [...addressed, ...creators.filter(({ wasCopied }) => wasCopied)];
   await sql`

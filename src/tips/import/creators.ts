@@ -5,7 +5,7 @@ import { lookupSet, rowSet } from "../../platform/database/row-set.ts";
 import { adoptTips } from "../books/amend.ts";
 import { loadClaimants } from "../creators/claimants.ts";
 import { profileFields, splitsField } from "../creators/shapes.ts";
-import { flawOf, jarIdOf, PLACEHOLDER, placeholderSlug } from "../creators/slugs.ts";
+import { flawOf, PLACEHOLDER, placeholderSlug } from "../creators/slugs.ts";
 import { storeContacts, type OldContact } from "./contacts.ts";
 import { copyTable, type ImportContext, type Reporter } from "./context.ts";
 import { newOrChanged, recordCopies, type Versioned } from "./copies.ts";
@@ -51,9 +51,10 @@ export async function importCreators(context: ImportContext): Promise<Set<string
 }
 
 function check(creator: OldCreator, report: Reporter): Checked {
-  const { id, slug, jarId, splits, avatarUrl } = creator;
+  const { id, slug, splits, avatarUrl } = creator;
   const note = (text: string): void => report.note(`creator ${id}`, text);
-  const isPlaceholder = PLACEHOLDER.test(slug) && jarId === jarIdOf(slug);
+  // Older builds drew another suffix for a placeholder's jar id, so that says nothing.
+  const isPlaceholder = PLACEHOLDER.test(slug);
   if (!isPlaceholder && flawOf(slug)) {
     note(`keeps the slug "${slug}", which is reserved or malformed, so its page may not open`);
   }
