@@ -70,7 +70,7 @@ test.each([
   const { headers, rawPayload } = await download(`/qr/alice/png${query}`);
   expect(headers).toMatchObject({
     "content-type": "image/png",
-    "content-disposition": 'attachment; filename="novatip-alice.png"',
+    "content-disposition": 'attachment; filename="alice-qr-code.png"',
   });
 
   const image = PNG.sync.read(rawPayload);

@@ -138,7 +138,7 @@ export function pageRoutes(server: Server, context: PageContext): void {
       const png = await qrPng(tipUrl(creator), query.width);
       return reply
         .headers(IMAGE_HEADERS)
-        .header("content-disposition", `attachment; filename="novatip-${creator.slug}.png"`)
+        .header("content-disposition", `attachment; filename="${creator.slug}-qr-code.png"`)
         .type("image/png")
         .send(png);
     },
