@@ -313,6 +313,34 @@ it("gives a creator the tips that were indexed here before the import", async ()
   ]);
 });
 
+it("lets a placeholder claim, whatever suffix its jar id has", async () => {
+  const old = await oldCreator("user_0a1b2c3d", { jarId: "@user_99887766" });
+  await run();
+  const { creator } = await old.call("POST", "/creators/claim", { slug: "at-last" });
+  expect(creator).toMatchObject({ slug: "at-last", jarId: "@at-last" });
+});
+
+it("says whose mail stops because Novatip never verified their address", async () => {
+  await oldCreator("unverified", { email: "una@example.com" });
+  await oldCreator("verified", { email: "v@example.com", emailVerifiedAt: "2026-01-05T10:00:00Z" });
+  expect((await run()).notes.filter((note) => note.includes("mail"))).toEqual([
+    expect.stringMatching(/^creator c-unverified: gets no mail until it confirms/),
+  ]);
+});
+
+it("agrees with Novatip's totals after a rescan has found that a tipper kept a share", async () => {
+  const splits = [fan, someWallet()].map((to) => ({ to, bps: 5000 }));
+  const duo = await oldCreator("duo", {}, { splits });
+  const tip = chainTip(duo, "t-own", 100n);
+  await novatip.add("Tip", tip);
+  app.chain.closeLedger();
+  await novatip.add("IndexerCursor", { lastLedger: app.chain.latestLedger });
+  await run();
+  await rescanFrom(tip.ledger);
+  expect(await duo.get("/analytics/totals")).toMatchObject({ totalTips: 1, totalAmountRaw: "50" });
+  expect(await run()).toMatchObject({ amount: 100n, differing: 0 });
+});
+
 it("leaves a tip with its creator when a rescan finds that the jar was sold after it", async () => {
   const { splitter, newEvents, index } = pagedIndexer(app, { generation: "B" });
   const quin = await oldCreator("quin");

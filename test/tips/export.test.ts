@@ -3,7 +3,10 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { startApp } from "../support/app.ts";
 import { someWallet } from "./world.ts";
 
-const HEADER = "\uFEFFid,txHash,fromAddress,amount,message,ledgerAt\n";
+const HEADER =
+  "\uFEFFid,txHash,fromAddress,amount,message,ledgerAt,amountUsdc,feeUsdc,yourShareUsdc,timeUtc\n";
+
+const USDC = "118059162071741.1303424";
 
 let app;
 // Generation B takes any bytes as a message.
@@ -47,7 +50,8 @@ test("writes each message so that a spreadsheet reads it as text", async () => {
   const { tips } = await app.expectOk("GET", "/analytics/recent?limit=100", creator);
   const rows = tips.map(
     ({ id, txHash, ledgerAt }, at) =>
-      `${id},${txHash},${from},${2n ** 70n},${cells[at][1]},${ledgerAt}\n`,
+      `${id},${txHash},${from},${2n ** 70n},${cells[at][1]},${ledgerAt},` +
+      `${USDC},0.00,${USDC},${ledgerAt.replace("T", " ").slice(0, 19)}\n`,
   );
   expect(rows).toHaveLength(cells.length);
   expect((await exportOf(creator)).text).toBe(HEADER + rows.join(""));

@@ -245,7 +245,8 @@ test("over random histories, tips agree with the chain and every rollup with the
   const earners = await Promise.all(collaborators.map((wallet) => app.signIn(wallet)));
   const property = fc.asyncProperty(history, async (played) => {
     const { people, truth } = await play(played);
-    const [tips, creators, events] = await Promise.all(["tips", "creators", "events"].map(all));
+    const [rows, creators, events] = await Promise.all(["tips", "creators", "events"].map(all));
+    const tips = rows.map((tip) => ({ ...tip, amount: tip.amount - tip.kept }));
 
     for (const [query, expected] of Object.entries(recompute(tips))) {
       const { rows } = await sql.raw(`select ${query}`).execute(app.db);
@@ -272,6 +273,7 @@ test("over random histories, tips agree with the chain and every rollup with the
         held: held > 0n,
       }));
       expect(stored).toEqual(shares);
+      expect(tip.amount).toBe(tip.fee + BigInt(sum(shares, ({ moved }) => moved)));
       if (played.seeded) continue;
       const creator = creators.find(({ wallet }) => wallet === owner);
       expect(tip.jarOwner).toBe(owner);

@@ -65,7 +65,7 @@ export async function redivideTips(tx: Db, tips: Redivision[]): Promise<void> {
       ...divisionColumns(),
     }),
     where: sql`tips.event_id = incoming.event_id`,
-    set: sql`(basis, payees, paid, held) = (${divisionValues})`,
+    set: sql`(basis, payees, paid, held, kept) = (${divisionValues})`,
   });
 }
 

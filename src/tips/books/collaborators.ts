@@ -15,7 +15,7 @@ const notes: Record<Report["basis"]["mode"], string> = {
     "know the jar.",
   mixed:
     "Some tips are estimated from the profile's splits, or could not be traced and are " +
-    "unallocated. `sources` counts them.",
+    "unallocated.",
 };
 
 /** Today's recipients in their order, then those whom only earlier tips paid. */

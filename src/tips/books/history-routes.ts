@@ -62,12 +62,12 @@ export function historyRoutes(server: Server, { db, settings }: HistoryContext):
       },
     },
     async ({ session }, reply) => {
-      const { book, slug } = await ownCreator(db, session);
+      const creator = await ownCreator(db, session);
       return reply
         .type("text/csv; charset=utf-8")
         .header("cache-control", "no-store")
-        .header("content-disposition", `attachment; filename="${slug}-tip-history.csv"`)
-        .send(csvOfTips(db, book));
+        .header("content-disposition", `attachment; filename="${creator.slug}-tip-history.csv"`)
+        .send(csvOfTips(db, creator));
     },
   );
 }

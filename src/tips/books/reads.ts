@@ -1,4 +1,4 @@
-import { sql } from "kysely";
+import { sql, type RawBuilder } from "kysely";
 import { eventIdSchema } from "../../chain/chain-event.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { keyIn, pageOf } from "../cursor.ts";
@@ -12,6 +12,9 @@ export interface ListedTip {
   message: string;
   ledgerAt: Date;
   messageHidden: boolean;
+  /** These two come with `shareOf`. The share is null unless it is known what the chain paid. */
+  fee?: bigint;
+  share?: bigint | null;
 }
 
 interface Stretch {
@@ -20,21 +23,25 @@ interface Stretch {
   /** An event id. */
   before?: string;
   withPayments?: boolean;
+  /** A wallet. */
+  shareOf?: string;
 }
 
 /** A book's tips in the main token, newest first. */
 export function listTips(
   db: Db,
   book: number,
-  { limit, offset = 0, before, withPayments = false }: Stretch,
+  { limit, offset = 0, before, withPayments = false, shareOf }: Stretch,
 ): Promise<ListedTip[]> {
   // Matching the book as a range keeps it in the sort order, which only its own indexes provide.
   // With `=`, the planner may walk the primary key backwards through everyone else's tips.
   const newest = (payment: boolean) =>
     db
       .selectFrom("tips")
-      .select(["book", "eventId", "txHash", "amount", "message", "ledgerAt", "messageHidden"])
+      .select(["book", "eventId", "txHash", "message", "ledgerAt", "messageHidden"])
       .select(["supporter as fromAddress", sql<string>`coalesce(public_id, event_id)`.as("id")])
+      .select(sql<bigint>`amount - kept`.as("amount"))
+      .$if(shareOf !== undefined, (tips) => tips.select(["fee", shareIn(shareOf).as("share")]))
       .where("book", ">=", book)
       .where(
         before === undefined
@@ -57,6 +64,12 @@ export function listTips(
     .limit(limit)
     .offset(offset)
     .execute();
+}
+
+function shareIn(wallet: string | undefined): RawBuilder<bigint | null> {
+  const place = sql`array_position(payees, ${wallet})`;
+  return sql`case when basis not in ('estimate', 'unknown') then
+    coalesce(paid[${place}]::numeric, 0) + coalesce(held[${place}]::numeric, 0) end`;
 }
 
 /** A cursor takes the place of the offset. */

@@ -73,7 +73,7 @@ export async function recordTips(tx: Db, tips: NewTip[]): Promise<void> {
     supporter, other_token, amount, fee, message, message_hidden, payment`;
   await sql`
     with entries as (
-      insert into tips (${plain}, basis, payees, paid, held)
+      insert into tips (${plain}, basis, payees, paid, held, kept)
       select ${plain}, ${divisionValues} from ${incoming}
       returning ${entry(1, "tips")}
     ), ${rollUpBooks}, ${rollUpEarnings}

@@ -3,9 +3,9 @@ import type { Db } from "../../platform/database/database.ts";
 
 /** What the rollups need of each row of `table`, which they add (1) or take back (-1). */
 export function entry(sign: 1 | -1, table: string): RawBuilder<unknown> {
-  const columns = "book ledger_at jar_id supporter other_token amount fee basis payees paid held";
+  const columns = "book ledger_at jar_id supporter other_token fee basis payees paid held";
   const read = columns.split(" ").map((column) => `${table}.${column}`);
-  return sql.raw(`${sign} as sign, ${read.join(", ")}`);
+  return sql.raw(`${sign} as sign, ${table}.amount - ${table}.kept as amount, ${read.join(", ")}`);
 }
 
 function addTo(table: string, key: string, sums: string, rows: string): string {

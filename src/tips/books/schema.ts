@@ -18,7 +18,9 @@ interface TipTable {
   supporter: string;
   /** Null for the token that totals count. */
   otherToken: string | null;
+  /** As the contract announced it. What moved, and so counts, is `amount` less `kept`. */
   amount: bigint;
+  kept: Generated<bigint>;
   fee: bigint;
   /**
    * `paid` and `held` run parallel to `payees`; `held` is null when nothing went to escrow.

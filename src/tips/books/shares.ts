@@ -13,6 +13,18 @@ export type Basis = "breakdown" | "splits" | "transfers" | "estimate" | "unknown
 export interface Division {
   basis: Basis;
   shares: Share[];
+  /** The part of the amount that never left the tipper, if any. No total counts it. */
+  kept?: bigint;
+}
+
+/** The contract announces the whole amount, even where a share or the fee is the tipper's own. */
+export function asPaid(
+  basis: Basis,
+  { amount, fee = 0n }: { amount: bigint; fee?: bigint },
+  shares: Share[],
+): Division {
+  const kept = shares.reduce((left, { moved }) => left - moved, amount - fee);
+  return kept > 0n ? { basis, shares, kept } : { basis, shares };
 }
 
 /**
@@ -27,7 +39,7 @@ export function divideBySplits(tip: { from: string; amount: bigint }, splits: Sp
     left -= moved;
     return { to, moved, held: false };
   });
-  return { basis: "splits", shares };
+  return asPaid("splits", tip, shares);
 }
 
 /** For a jar that the chain does not know. Each share is rounded down. */
@@ -54,15 +66,17 @@ export function divisionColumns(): Columns<{ division: Division }> {
       "text",
       ({ division }) => (division.shares.some(({ held }) => held) ? amounts(division, true) : null),
     ],
+    kept: ["numeric", ({ division }) => division.kept?.toString()],
   };
 }
 
-/** The values of `basis, payees, paid, held`, from a row set named `incoming`. */
+/** The values of `basis, payees, paid, held, kept`, from a row set named `incoming`. */
 export const divisionValues = sql`
   incoming.basis,
   string_to_array(incoming.payees, ','),
   string_to_array(incoming.paid, ','),
-  string_to_array(incoming.held, ',')`;
+  string_to_array(incoming.held, ','),
+  coalesce(incoming.kept, 0)`;
 
 function amounts({ shares }: Division, held: boolean): string {
   return shares.map((share) => (share.held === held ? share.moved : 0n)).join();

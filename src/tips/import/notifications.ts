@@ -76,7 +76,8 @@ async function notAnnouncedHere(tx: Db, rows: OldNotification[]): Promise<OldNot
   return rows.filter(({ tipId }) => tipId === null || onlyImported.has(tipId));
 }
 
-function eventOf(row: OldNotification, { id: recipient, jarId }: Claimant): NewEvent | undefined {
+function eventOf(row: OldNotification, owner: Claimant): NewEvent | undefined {
+  const { id: recipient, jarId } = owner;
   if (row.type === "WEBHOOK_FAILED") {
     const failure = failurePayload.safeParse(row.payload).data;
     if (!failure) return undefined;
@@ -91,7 +92,7 @@ function eventOf(row: OldNotification, { id: recipient, jarId }: Claimant): NewE
   if (!tip) return undefined;
   const event = { ...tip, jarId, id: row.tipId ?? row.id };
   const ledgerAt = tip.timestamp ?? row.createdAt;
-  return announcement({ event, ledgerAt, otherToken: undefined }, recipient);
+  return announcement({ event, ledgerAt, otherToken: undefined }, owner);
 }
 
 /** Answers the `seq` of the first. `publish` would queue deliveries, and date them all today. */

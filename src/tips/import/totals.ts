@@ -54,16 +54,18 @@ export async function compareTotals({ source, db, report }: ImportContext): Prom
   return result;
 }
 
-/** By book, less the tips that only Ledgerbell has seen. */
+/** By book, less the tips that only Ledgerbell has seen. Novatip counts a share that a tipper kept. */
 async function importedTotals(db: Db, books: number[]): Promise<Map<number, Total>> {
   const inBooks = sql`book in (select unnest(${books}::integer[]))`;
+  const counted = sql`${inBooks} and other_token is null`;
+  const isPaired = sql`exists (select from imported_rows where kind = 'tip' and local_id = event_id)`;
   const { rows } = await sql<Total & { book: number }>`
     select book, sum(tip_count)::bigint as tip_count, sum(amount) as amount from (
       select book, tip_count, amount from book_totals where ${inBooks}
       union all
-      select book, -1, -amount from tips
-      where ${inBooks} and other_token is null and not ${isImported}
-        and not exists (select from imported_rows where kind = 'tip' and local_id = event_id)
+      select book, -1, -amount from tips where ${counted} and not ${isImported} and not ${isPaired}
+      union all
+      select book, 0, kept from tips where ${counted} and kept > 0
     ) parts group by book`.execute(db);
   return new Map(rows.map((total) => [total.book, total]));
 }

@@ -1,31 +1,35 @@
 import type { NewEvent } from "../../delivery/events.ts";
-import { formatAmount } from "../../platform/amount.ts";
+import { ASSET_DECIMALS, formatAmount } from "../../platform/amount.ts";
 import type { NewTip } from "../books/record.ts";
 
-/** Those of every Stellar asset. */
-export const DECIMALS = 7;
+export const DECIMALS = ASSET_DECIMALS;
 
 type Announced = Pick<NewTip, "ledgerAt" | "otherToken" | "publicId"> & {
   event: Omit<NewTip["event"], "kind" | "closedAt" | "fee">;
+  division?: NewTip["division"];
 };
 
 /** Receivers verify a signature over these exact bytes, and some rely on the order of the keys. */
-export function announcement(tip: Announced, recipient: string): NewEvent {
-  const { event, ledgerAt, otherToken } = tip;
+export function announcement(tip: Announced, creator: { id: string; wallet: string }): NewEvent {
+  const { event, ledgerAt, otherToken, division } = tip;
+  const moved = event.amount - (division?.kept ?? 0n);
+  const heldShare = division?.shares.find(({ to, held }) => held && to === creator.wallet);
   const id = tip.publicId ?? event.id;
   const type = otherToken === undefined ? "tip.received" : "tip.received_other_token";
   const payload = JSON.stringify({
     event: type,
     jarId: event.jarId,
     from: event.from,
-    amount: formatAmount(event.amount, DECIMALS),
-    amountRaw: String(event.amount),
+    amount: formatAmount(moved, ASSET_DECIMALS),
+    amountRaw: String(moved),
     message: event.message,
     ledger: event.ledger,
     timestamp: ledgerAt,
     txHash: event.txHash,
     token: otherToken,
     id,
+    keptRaw: division?.kept?.toString(),
+    heldRaw: heldShare?.moved.toString(),
   });
-  return { id, type, recipient, payload };
+  return { id, type, recipient: creator.id, payload };
 }

@@ -6,7 +6,7 @@ import type {
   TipSplitterReader,
 } from "../../chain/contracts/tip-splitter.ts";
 import { OperatorError } from "../../platform/operator-error.ts";
-import type { Division } from "../books/shares.ts";
+import { asPaid, type Division } from "../books/shares.ts";
 
 export type Reader = Pick<TipSplitterReader, "getJar" | "getToken" | "transfersIn">;
 
@@ -75,8 +75,11 @@ export class ChainReads {
     let shares: Share[] = [];
     for (const event of (await this.#reader.transfersIn(tip.txHash, signal)) ?? []) {
       if (event.kind === "tip") {
-        if (event.id === tip.id)
-          return { basis: "transfers", shares: lastWithin(tip.amount, shares) };
+        if (event.id === tip.id) {
+          // The oldest contracts pay a tipper their own share, which moves nothing.
+          const toOthers = lastWithin(tip.amount, shares).filter(({ to }) => to !== tip.from);
+          return asPaid("transfers", tip, toOthers);
+        }
         shares = [];
       } else if (event.token === this.#token && event.from === tip.from) {
         shares.push({ to: event.to, moved: event.amount, held: false });

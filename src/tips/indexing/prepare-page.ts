@@ -3,7 +3,7 @@ import type { Gap } from "../../chain/event-source.ts";
 import type { Db } from "../../platform/database/database.ts";
 import type { Redivision } from "../books/amend.ts";
 import { storedAmong, type NewTip } from "../books/record.ts";
-import { divideBySplits, type Division } from "../books/shares.ts";
+import { asPaid, divideBySplits, type Division } from "../books/shares.ts";
 import { tipsDividedBySplits, type OwnerCorrection } from "../books/spans.ts";
 import { afterGap, lastGap } from "../jars/gaps.ts";
 import { assumedUnder, type Jar } from "../jars/jar.ts";
@@ -118,7 +118,7 @@ function placeTips(events: TipEvent[], timeline: JarTimeline, token: string): Pl
 }
 
 function divide(tip: TipEvent, timeline: JarTimeline): Division | undefined {
-  if (tip.breakdown) return { basis: "breakdown", shares: tip.breakdown };
+  if (tip.breakdown) return asPaid("breakdown", tip, tip.breakdown);
   const splits = timeline.splitsAt(tip);
   return splits ? divideBySplits(tip, splits) : undefined;
 }

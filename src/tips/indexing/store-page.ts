@@ -42,9 +42,7 @@ export async function storePage(tx: Db, page: Page, now: Date): Promise<number> 
 }
 
 function announcements(tips: BookedTip[]): NewEvent[] {
-  return tips.flatMap((tip) =>
-    tip.creator && !tip.payment ? announcement(tip, tip.creator.id) : [],
-  );
+  return tips.flatMap((tip) => (tip.creator && !tip.payment ? announcement(tip, tip.creator) : []));
 }
 
 async function amendEarlierPages(tx: Db, page: Page, now: Date): Promise<void> {
