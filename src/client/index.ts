@@ -3,4 +3,5 @@ export * from "./construct-event.ts";
 export * from "./construct-tip-event.ts";
 export * from "./notifications.ts";
 export type { HeaderValue, RawBody, VerifyOptions } from "./signed-body.ts";
+export * from "./standard-secret.ts";
 export * from "./verification-error.ts";

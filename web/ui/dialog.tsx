@@ -3,7 +3,8 @@ import { Button } from "./button.tsx";
 
 interface DialogProps {
   title: string;
-  onClose: () => void;
+  /** Without it, only a button among the children leads out. */
+  onClose?: () => void;
   wide?: boolean;
   children: ReactNode;
 }
@@ -27,14 +28,18 @@ export function Dialog({ title, onClose, wide, children }: DialogProps) {
       data-wide={wide}
       aria-labelledby={id}
       // React passes an inner dialog's Escape on to the dialogs around it.
-      onCancel={({ target }) => target === ref.current && onClose()}
+      onCancel={({ target }) => target === ref.current && onClose?.()}
+      // A page cannot refuse Escape twice in a row, so the dialog opens again instead.
+      onClose={({ target }) => target === ref.current && !onClose && ref.current.showModal()}
     >
       <div className="stack">
         <div className="row spread">
           <h2 id={id}>{title}</h2>
-          <Button variant="quiet" size="small" aria-label="Close" onClick={onClose}>
-            ✕
-          </Button>
+          {onClose && (
+            <Button variant="quiet" size="small" aria-label="Close" onClick={onClose}>
+              ✕
+            </Button>
+          )}
         </div>
         {children}
       </div>

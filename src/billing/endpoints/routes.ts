@@ -1,21 +1,14 @@
 import { z } from "zod";
-import { assertPublic, webhookUrl } from "../../delivery/channels/webhook/fields.ts";
-import { generateSecret } from "../../delivery/channels/webhook/signature.ts";
+import { webhookUrl } from "../../delivery/channels/webhook/fields.ts";
+import { deleteEndpoint, endpointsOf, type Endpoint } from "../../delivery/endpoints/endpoints.ts";
 import {
-  changeEndpoint,
-  deleteEndpoint,
-  endpointsOf,
-  pauseEndpoint,
-  replaceSecret,
-  resumeEndpoint,
-  type Endpoint,
-} from "../../delivery/endpoints/endpoints.ts";
-import {
-  found,
+  changeWebhook,
+  repeatableHeaders,
   webhookParams as params,
   type WebhookParts,
 } from "../../delivery/endpoints/own-webhook.ts";
-import { DAY, later, SECOND } from "../../platform/clock.ts";
+import { withShortfall, withShortfalls } from "../../delivery/endpoints/undelivered.ts";
+import { DAY, SECOND } from "../../platform/clock.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { pageOf, pageQuery, pageShape, positionIn } from "../paging.ts";
 import { ownEndpoints } from "./own-endpoints.ts";
@@ -32,8 +25,8 @@ const tags = ["Billing webhooks"];
 export function endpointRoutes(server: Server, parts: WebhookParts): void {
   const { db, clock, settings, vault } = parts;
   const url = webhookUrl(settings.WEBHOOK_ALLOW_PRIVATE_HOSTS);
-  const show = (endpoint: Endpoint): z.infer<typeof billingEndpointShape> =>
-    showBillingEndpoint(endpoint, vault, clock());
+  const show = async (endpoint: Endpoint): Promise<z.infer<typeof billingEndpointShape>> =>
+    showBillingEndpoint(await withShortfall(db, endpoint), vault, clock());
 
   server.post(
     "/webhook_endpoints",
@@ -41,20 +34,19 @@ export function endpointRoutes(server: Server, parts: WebhookParts): void {
       schema: {
         summary: "Add an endpoint; only this answer shows its secret",
         tags,
-        body: z.object({ url, events: eventFilter.prefault(["*"]) }),
+        headers: repeatableHeaders,
+        body: z.strictObject({ url, events: eventFilter.prefault(["*"]) }),
         response: { 201: endpointWithSecret },
       },
     },
     async (request, reply) => {
-      const secret = generateSecret();
-      const endpoint = await ownEndpoints.add(parts, request, {
+      const { endpoint, secret } = await ownEndpoints.add(parts, request, {
         url: request.body.url,
-        secret,
         eventTypes: request.body.events,
         // A merchant is a creator, whose mail address and feed belong to tips.
         noticesVia: "tips",
       });
-      return reply.status(201).send({ ...show(endpoint), secret });
+      return reply.status(201).send({ ...(await show(endpoint)), secret });
     },
   );
 
@@ -72,7 +64,14 @@ export function endpointRoutes(server: Server, parts: WebhookParts): void {
       const { limit } = request.query;
       const before = positionIn(request.query) ?? Infinity;
       const all = await endpointsOf(db, ownEndpoints.ownerOf(request));
-      return pageOf(all.filter(({ id }) => id < before).reverse(), limit, ({ id }) => id, show);
+      const rest = all.filter(({ id }) => id < before).reverse();
+      const endpoints = await withShortfalls(db, rest.slice(0, limit + 1));
+      return pageOf(
+        endpoints,
+        limit,
+        ({ id }) => id,
+        (each) => showBillingEndpoint(each, vault, clock()),
+      );
     },
   );
 
@@ -101,19 +100,9 @@ export function endpointRoutes(server: Server, parts: WebhookParts): void {
       },
     },
     async (request) => {
-      const { id } = await ownEndpoints.find(db, request, request.params.id);
-      const { url, events, enabled } = request.body;
-      if (url !== undefined) assertPublic(url, settings.WEBHOOK_ALLOW_PRIVATE_HOSTS);
-      const changes = {
-        address: url === undefined ? undefined : vault.seal(url),
-        eventTypes: events,
-      };
-      const changed = await db.transaction().execute(async (tx) => {
-        if (enabled !== undefined)
-          await (enabled ? resumeEndpoint : pauseEndpoint)(tx, id, clock());
-        return changeEndpoint(tx, id, changes, clock());
-      });
-      return show(found(changed));
+      const endpoint = await ownEndpoints.find(db, request, request.params.id);
+      const { events, ...rest } = request.body;
+      return show(await changeWebhook(parts, endpoint, { ...rest, eventTypes: events }));
     },
   );
 
@@ -146,19 +135,16 @@ export function endpointRoutes(server: Server, parts: WebhookParts): void {
         summary: "Replace an endpoint's secret, at once or with an overlap",
         tags,
         params,
+        headers: repeatableHeaders,
         // Strict, since a misspelt overlap would cut the old secret off at once.
         body: z.strictObject({ overlapSeconds }).partial().nullish(),
         response: { 200: endpointWithSecret },
       },
     },
     async (request) => {
-      const { id } = await ownEndpoints.find(db, request, request.params.id);
-      const [secret, now, overlap] = [generateSecret(), clock(), request.body?.overlapSeconds];
-      const until = overlap ? later(now, overlap * SECOND) : null;
-      return {
-        ...show(found(await replaceSecret(db, id, vault.seal(secret), now, until))),
-        secret,
-      };
+      const { params, body } = request;
+      const { endpoint, secret } = await ownEndpoints.rotate(parts, request, params.id, body ?? {});
+      return { ...(await show(endpoint)), secret };
     },
   );
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { BILLING_EVENT_TYPES } from "../../client/billing-events.ts";
 import type { Endpoint } from "../../delivery/endpoints/endpoints.ts";
 import { endpointShape, showEndpoint } from "../../delivery/endpoints/shapes.ts";
+import type { Shortfall } from "../../delivery/endpoints/undelivered.ts";
 import { choiceField, timestamp } from "../../platform/http/fields.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
 
@@ -23,7 +24,7 @@ export const billingEndpointShape = endpointShape.extend({
 export const endpointWithSecret = billingEndpointShape.extend({ secret: z.string() });
 
 export function showBillingEndpoint(
-  endpoint: Endpoint,
+  endpoint: Endpoint & Shortfall,
   vault: Vault,
   now: Date,
 ): z.infer<typeof billingEndpointShape> {

@@ -21,6 +21,7 @@ export interface Owner extends Recipient {
 export interface NewEndpoint extends Owner {
   address: Sealed;
   secret: Sealed | null;
+  secretRequest?: string | null;
   eventTypes: string[];
   format?: WebhookFormat | null;
   fallback?: boolean;
@@ -81,25 +82,33 @@ export function replaceSecret(
   id: number,
   secret: Sealed,
   now: Date,
-  overlapUntil: Date | null = null,
+  { overlapUntil = null, secretRequest = null }: SecretChange = {},
 ): Promise<Endpoint | undefined> {
   const previousSecret = overlapUntil && sql<Sealed>`secret`;
   return update(db, id, {
     secret,
+    secretRequest,
     previousSecret,
     previousSecretUntil: overlapUntil,
     updatedAt: now,
   });
 }
 
+interface SecretChange {
+  overlapUntil?: Date | null;
+  secretRequest?: string | null;
+}
+
 /** What is queued already goes to the new address, whatever its type. */
 export function changeEndpoint(
   db: Db,
   id: number,
-  changes: Partial<Pick<Endpoint, "address" | "eventTypes">>,
+  changes: Partial<Pick<Endpoint, "address" | "eventTypes" | "format">>,
   now: Date,
 ): Promise<Endpoint | undefined> {
-  return update(db, id, { ...changes, updatedAt: now });
+  // How the old address answered says nothing of the new one.
+  const health = changes.address && { failingSince: null, notBefore: null };
+  return update(db, id, { ...changes, ...health, updatedAt: now });
 }
 
 /** Answers how many of them were not confirmed before. */

@@ -5,6 +5,7 @@ import type { LoggedAttempt, TracedAttempt } from "../journal/attempts.ts";
 import { STATUSES, statusOf } from "../journal/status.ts";
 import { PAUSE_REASONS } from "../schema.ts";
 import type { Endpoint } from "./endpoints.ts";
+import type { Shortfall, UndeliveredEvent } from "./undelivered.ts";
 
 export const endpointShape = z.object({
   id: z.string(),
@@ -13,14 +14,22 @@ export const endpointShape = z.object({
   disabledReason: z
     .enum(PAUSE_REASONS)
     .nullable()
-    .describe("You paused it, the receiver answered 410, or it did nothing but fail for days."),
+    .describe(
+      "You paused it, the receiver said that it is gone, or it did nothing but fail for days.",
+    ),
   failingSince: timestamp.nullable().describe("Since when every attempt has failed."),
+  pendingCount: z.int().describe("Events that are on their way, or wait for a retry or a resume."),
+  failedCount: z.int().describe("Events that were given up. They can be resent."),
   events: z.array(z.string()),
+  mutedEvents: z.array(z.string()).describe("Those of `events` that your preferences switch off."),
   createdAt: timestamp,
   updatedAt: timestamp,
 });
 
-export function showEndpoint(endpoint: Endpoint, vault: Vault): z.infer<typeof endpointShape> {
+export function showEndpoint(
+  endpoint: Endpoint & Shortfall,
+  vault: Vault,
+): z.infer<typeof endpointShape> {
   return {
     id: endpoint.publicId,
     // Still listed when its key is lost, so that the owner can delete it.
@@ -28,7 +37,10 @@ export function showEndpoint(endpoint: Endpoint, vault: Vault): z.infer<typeof e
     enabled: endpoint.pausedBy === null,
     disabledReason: endpoint.pausedBy,
     failingSince: endpoint.failingSince,
+    pendingCount: endpoint.pendingCount,
+    failedCount: endpoint.failedCount,
     events: endpoint.eventTypes,
+    mutedEvents: endpoint.mutedEvents,
     createdAt: endpoint.createdAt,
     updatedAt: endpoint.updatedAt,
   };
@@ -69,16 +81,46 @@ export const deliveryShape = attemptShape.extend({
 });
 
 export function showDelivery(attempt: TracedAttempt): z.infer<typeof deliveryShape> {
-  const { eventId, eventType, state, reason, dueAt } = attempt;
-  const waiting = state === "waiting";
+  const { eventId, eventType, state } = attempt;
   return {
     ...showAttempt(attempt),
     eventId,
     eventType,
     state: state && statusOf(state),
+    ...showWait(attempt),
+  };
+}
+
+export const undeliveredShape = deliveryShape.pick({ reason: true, nextRetryAt: true }).extend({
+  eventId: z.string(),
+  eventType: z.string(),
+  createdAt: timestamp,
+  state: z.enum(STATUSES),
+  attempts: z.int(),
+  lastError: z.string().nullable(),
+});
+
+export function showUndelivered(event: UndeliveredEvent): z.infer<typeof undeliveredShape> {
+  const { eventId, eventType, createdAt, state, attempts, lastError } = event;
+  return {
+    eventId,
+    eventType,
+    createdAt,
+    state: statusOf(state),
+    attempts,
+    lastError,
+    ...showWait(event),
+  };
+}
+
+function showWait({ state, reason, dueAt }: Pick<TracedAttempt, "state" | "reason" | "dueAt">): {
+  reason: string | null;
+  nextRetryAt: Date | null;
+} {
+  return {
     reason: state === "ready" ? null : reason,
     // A paused delivery is due when it expires, which is no retry.
-    nextRetryAt: waiting && reason !== "paused" ? dueAt : null,
+    nextRetryAt: state === "waiting" && reason !== "paused" ? dueAt : null,
   };
 }
 

@@ -13,6 +13,8 @@ export interface Shortfall {
   mutedEvents: string[];
 }
 
+const NONE: Shortfall = { pendingCount: 0, failedCount: 0, mutedEvents: [] };
+
 export async function withShortfalls(
   db: Db,
   endpoints: Endpoint[],
@@ -30,8 +32,12 @@ export async function withShortfalls(
     ) counts
     where id = any(${endpoints.map(({ id }) => id)}::integer[])`.execute(db);
   const shortfalls = new Map(rows.map((row) => [row.id, row]));
-  const none: Shortfall = { pendingCount: 0, failedCount: 0, mutedEvents: [] };
-  return endpoints.map((endpoint) => ({ ...endpoint, ...(shortfalls.get(endpoint.id) ?? none) }));
+  return endpoints.map((endpoint) => ({ ...endpoint, ...(shortfalls.get(endpoint.id) ?? NONE) }));
+}
+
+export async function withShortfall(db: Db, endpoint: Endpoint): Promise<Endpoint & Shortfall> {
+  const [counted] = await withShortfalls(db, [endpoint]);
+  return counted ?? { ...endpoint, ...NONE };
 }
 
 export interface UndeliveredEvent extends Pick<

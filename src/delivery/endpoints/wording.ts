@@ -36,7 +36,7 @@ function gaveUpNotice(notice: EndpointNotice, link: Notice["link"]): Notice {
       notice.webhook?.pausedBy
         ? "It is paused, and we have stopped holding its oldest events for it."
         : "We could not deliver an event to it, and have stopped trying. More may follow.",
-      "Once it works again, open it and send all that it missed with one press.",
+      "Once it works again, open it and resend all that it missed in one go.",
     ],
     facts: factsOf(notice),
     link,

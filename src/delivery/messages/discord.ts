@@ -3,6 +3,7 @@ import { cut, oneLine, printable, type Printable } from "./plain-text.ts";
 
 /** Discord refuses an embed that is past any of these. */
 const LONGEST = { title: 256, description: 4096, name: 256, value: 1024, url: 2048, embed: 6000 };
+const NAME_WITH_TLD = /^([a-z\d-]+\.)+[a-z][a-z\d-]+$/;
 const MOST_FIELDS = 25;
 const LONGEST_APP_NAME = 80;
 const INDIGO = 0x4f46e5;
@@ -29,13 +30,18 @@ export function renderDiscord(notice: Notice, { appName }: { appName: string }):
   const room = LONGEST.embed - title.length - description.length - footer.text.length;
   const embed = {
     title,
-    url: link && link.url.length <= LONGEST.url ? link.url : undefined,
+    url: link && isLinkable(link.url) ? link.url : undefined,
     description: description || undefined,
     color: INDIGO,
     fields: fieldsWithin(room, facts),
     footer,
   };
   return JSON.stringify({ embeds: [embed], allowed_mentions: { parse: [] } });
+}
+
+/** Discord refuses the whole message for a link to a bare host name, such as `localhost`. */
+function isLinkable(url: string): boolean {
+  return url.length <= LONGEST.url && NAME_WITH_TLD.test(new URL(url).hostname);
 }
 
 function fieldsWithin(room: number, facts: Printable["facts"]): Field[] {

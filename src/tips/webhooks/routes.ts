@@ -1,17 +1,20 @@
 import { z } from "zod";
 import { webhookSecret, webhookUrl } from "../../delivery/channels/webhook/fields.ts";
-import { generateSecret } from "../../delivery/channels/webhook/signature.ts";
 import {
   deleteEndpoint,
   listEndpoints,
-  pauseEndpoint,
-  replaceSecret,
-  resumeEndpoint,
+  type Endpoint,
 } from "../../delivery/endpoints/endpoints.ts";
-import { found, webhookParams, type WebhookParts } from "../../delivery/endpoints/own-webhook.ts";
+import {
+  changeWebhook,
+  repeatableHeaders,
+  webhookParams,
+  type WebhookParts,
+} from "../../delivery/endpoints/own-webhook.ts";
+import { withShortfall, withShortfalls } from "../../delivery/endpoints/undelivered.ts";
 import { queryInteger, queryOffset } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
-import { chooseFormat, webhookFormat } from "./format.ts";
+import { chooseFormat, formatAfterChange, webhookFormat } from "./format.ts";
 import { ownWebhooks } from "./own-webhook.ts";
 import { eventTypes, showWebhook, webhookShape, webhookWithSecret } from "./shapes.ts";
 
@@ -19,8 +22,11 @@ const tags = ["Webhooks"];
 
 /** Needs a scope that requires a session. */
 export function webhookRoutes(server: Server, parts: WebhookParts): void {
-  const { db, clock, settings, vault } = parts;
-  const allowPrivateHosts = settings.WEBHOOK_ALLOW_PRIVATE_HOSTS;
+  const { db, settings, vault } = parts;
+  const url = webhookUrl(settings.WEBHOOK_ALLOW_PRIVATE_HOSTS);
+  const format = webhookFormat.describe("By default, `discord` for a Discord URL.");
+  const show = async (endpoint: Endpoint): Promise<z.infer<typeof webhookShape>> =>
+    showWebhook(await withShortfall(db, endpoint), vault);
 
   server.get(
     "/webhooks",
@@ -34,7 +40,8 @@ export function webhookRoutes(server: Server, parts: WebhookParts): void {
     },
     async (request) => {
       const endpoints = await listEndpoints(db, ownWebhooks.ownerOf(request), request.query);
-      return { webhooks: endpoints.map((endpoint) => showWebhook(endpoint, vault)) };
+      const webhooks = await withShortfalls(db, endpoints);
+      return { webhooks: webhooks.map((endpoint) => showWebhook(endpoint, vault)) };
     },
   );
 
@@ -44,20 +51,21 @@ export function webhookRoutes(server: Server, parts: WebhookParts): void {
       schema: {
         summary: "Add a webhook; only this answer shows its secret",
         tags,
-        body: z.object({
-          url: webhookUrl(allowPrivateHosts),
+        headers: repeatableHeaders,
+        body: z.strictObject({
+          url,
           secret: webhookSecret.optional(),
           events: eventTypes.default(["tip.received"]),
-          format: webhookFormat.optional().describe("By default, `discord` for a Discord URL."),
+          format: format.optional(),
         }),
         response: { 201: z.object({ webhook: webhookWithSecret }) },
       },
     },
     async (request, reply) => {
-      const { url, secret = generateSecret(), events: eventTypes } = request.body;
-      const format = chooseFormat(url, request.body.format);
-      const endpoint = await ownWebhooks.add(parts, request, { url, secret, format, eventTypes });
-      return reply.status(201).send({ webhook: { ...showWebhook(endpoint, vault), secret } });
+      const { events, format, ...given } = request.body;
+      const webhook = { ...given, eventTypes: events, format: chooseFormat(given.url, format) };
+      const { endpoint, secret } = await ownWebhooks.add(parts, request, webhook);
+      return reply.status(201).send({ webhook: { ...(await show(endpoint)), secret } });
     },
   );
 
@@ -65,17 +73,25 @@ export function webhookRoutes(server: Server, parts: WebhookParts): void {
     "/webhooks/:id",
     {
       schema: {
-        summary: "Pause or resume a webhook; a paused one keeps its deliveries for 7 days",
+        summary: "Change a webhook, or pause it; a paused one keeps its deliveries for 7 days",
         tags,
         params: webhookParams,
-        body: z.object({ enabled: z.boolean() }),
+        body: z
+          .strictObject({ url, events: eventTypes, format, enabled: z.boolean() })
+          .partial()
+          .refine((body) => Object.keys(body).length > 0, "give url, events, format or enabled"),
         response: { 200: z.object({ webhook: webhookShape }) },
       },
     },
     async (request) => {
-      const { id } = await ownWebhooks.find(db, request, request.params.id);
-      const change = request.body.enabled ? resumeEndpoint : pauseEndpoint;
-      return { webhook: showWebhook(found(await change(db, id, clock())), vault) };
+      const webhook = await ownWebhooks.find(db, request, request.params.id);
+      const { url, events, enabled } = request.body;
+      const format = formatAfterChange(
+        { url: vault.open(webhook.address), format: webhook.format },
+        request.body,
+      );
+      const changes = { url, enabled, eventTypes: events, format };
+      return { webhook: await show(await changeWebhook(parts, webhook, changes)) };
     },
   );
 
@@ -102,15 +118,15 @@ export function webhookRoutes(server: Server, parts: WebhookParts): void {
         summary: "Replace a webhook's secret, at once",
         tags,
         params: webhookParams,
-        body: z.object({ secret: webhookSecret.optional() }).nullish(),
+        headers: repeatableHeaders,
+        body: z.strictObject({ secret: webhookSecret.optional() }).nullish(),
         response: { 200: z.object({ webhook: webhookWithSecret, secret: z.string() }) },
       },
     },
     async (request) => {
-      const { id } = await ownWebhooks.find(db, request, request.params.id);
-      const secret = request.body?.secret ?? generateSecret();
-      const endpoint = found(await replaceSecret(db, id, vault.seal(secret), clock()));
-      return { webhook: { ...showWebhook(endpoint, vault), secret }, secret };
+      const { params, body } = request;
+      const { endpoint, secret } = await ownWebhooks.rotate(parts, request, params.id, body ?? {});
+      return { webhook: { ...(await show(endpoint)), secret }, secret };
     },
   );
 }

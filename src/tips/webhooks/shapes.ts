@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Endpoint } from "../../delivery/endpoints/endpoints.ts";
 import { endpointShape, showEndpoint, type attemptShape } from "../../delivery/endpoints/shapes.ts";
+import type { Shortfall } from "../../delivery/endpoints/undelivered.ts";
 import { timestamp } from "../../platform/http/fields.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
 import { webhookFormat } from "./format.ts";
@@ -14,7 +15,10 @@ export const webhookShape = endpointShape.extend({ format: webhookFormat });
 
 export const webhookWithSecret = webhookShape.extend({ secret: z.string() });
 
-export function showWebhook(endpoint: Endpoint, vault: Vault): z.infer<typeof webhookShape> {
+export function showWebhook(
+  endpoint: Endpoint & Shortfall,
+  vault: Vault,
+): z.infer<typeof webhookShape> {
   return { ...showEndpoint(endpoint, vault), format: endpoint.format ?? "json" };
 }
 

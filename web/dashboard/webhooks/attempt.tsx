@@ -1,4 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
+import { figure } from "../../../src/platform/words.ts";
 import { refresh } from "../../api/queries.ts";
 import { CopyButton } from "../../ui/copy.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
@@ -7,10 +8,8 @@ import { Form } from "../../ui/field.tsx";
 import { Save } from "../../ui/save.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { dateTime } from "../../ui/time.tsx";
-import type { Webhook } from "./families.ts";
+import { POLL_INTERVAL_MS, type Webhook } from "./families.ts";
 import { Fate, Result } from "./wording.tsx";
-
-const POLL_INTERVAL_MS = 4000;
 
 interface AttemptProps {
   webhook: Webhook;
@@ -22,11 +21,13 @@ export function AttemptDialog({ webhook: { id, family }, attemptId, onClose }: A
   const query = useQuery({
     queryKey: ["deliveries", id, "attempt", attemptId],
     queryFn: () => family.attempt(id, attemptId),
-    refetchInterval: ({ state }) => state.data?.state === "pending" && POLL_INTERVAL_MS,
+    // A delivery that has ended can still be resent from elsewhere.
+    staleTime: 0,
+    refetchInterval: POLL_INTERVAL_MS,
   });
   const resending = useMutation({
     mutationFn: () => family.resend(id, attemptId),
-    onSuccess: () => refresh("deliveries"),
+    onSuccess: () => refresh("webhooks", "deliveries"),
   });
   return (
     <Dialog title="Delivery" wide onClose={onClose}>
@@ -38,7 +39,7 @@ export function AttemptDialog({ webhook: { id, family }, attemptId, onClose }: A
                 Answer: <Result of={attempt} />,
                 Sent: dateTime(attempt.attemptedAt),
                 Attempt: attempt.attempt,
-                Took: `${attempt.durationMs} ms`,
+                Took: `${figure(attempt.durationMs)} ms`,
                 Outcome: attempt.state && <Fate of={attempt} />,
                 Event: <code>{attempt.eventType ?? "webhook.test"}</code>,
                 "Event ID": attempt.eventId && <code>{attempt.eventId}</code>,

@@ -11,14 +11,15 @@ import { ErrorNotice, Loaded, Notice } from "../../ui/states.tsx";
 import { dateTime, Time } from "../../ui/time.tsx";
 import { Section } from "../section.tsx";
 import { Deliveries } from "./deliveries.tsx";
-import { type Outcome, type Webhook, webhooksQuery } from "./families.ts";
-import { Rotate } from "./rotate.tsx";
+import { EditDialog } from "./edit.tsx";
+import { type Outcome, POLL_INTERVAL_MS, type Webhook, webhooksQuery } from "./families.ts";
+import { RotateButton } from "./rotate.tsx";
+import { Undelivered } from "./undelivered.tsx";
 import { displayUrl, eventList, Health, purposeOf } from "./wording.tsx";
 
-const POLL_INTERVAL_MS = 15_000;
 const PAUSES = {
   owner: "You paused this webhook.",
-  gone: "We paused this webhook, because it answered 410 Gone.",
+  gone: "We paused this webhook, because it answered that it no longer exists.",
   failing: "We paused this webhook, because it only failed for five days.",
 };
 
@@ -47,13 +48,16 @@ export function EndpointPage() {
 }
 
 function Endpoint({ webhook }: { webhook: Webhook }) {
-  const { id, family, url, enabled, disabledReason, failingSince } = webhook;
+  const { id, family, url, enabled, disabledReason, failingSince, mutedEvents } = webhook;
   const { previousSecretExpiresAt: overlapEnd = null } = webhook;
   const [, navigate] = useLocation();
-  const [isRotating, setRotating] = useState(false);
+  const [isEditing, setEditing] = useState(false);
   const onSuccess = () => refresh("webhooks", "deliveries");
   const pinging = useMutation({ mutationFn: () => family.ping(id), onSuccess });
-  const switching = useMutation({ mutationFn: () => family.enable(id, !enabled), onSuccess });
+  const switching = useMutation({
+    mutationFn: () => family.change(id, { enabled: !enabled }),
+    onSuccess,
+  });
 
   async function remove() {
     await family.remove(id);
@@ -80,6 +84,13 @@ function Endpoint({ webhook }: { webhook: Webhook }) {
           {PAUSES[disabledReason]} Its events are kept for 7 days, and sent when you resume.
         </Notice>
       )}
+      {mutedEvents.length > 0 && (
+        <Notice tone="warning">
+          Webhooks are switched off in your{" "}
+          <Link href="/dashboard/settings/notifications">notification preferences</Link>, so tips
+          are neither sent here nor kept for later.
+        </Notice>
+      )}
       <Card>
         <Facts
           of={{
@@ -93,11 +104,10 @@ function Endpoint({ webhook }: { webhook: Webhook }) {
         />
         <div className="row">
           <CopyButton text={url} label="Copy URL" />
-          {webhook.format !== "discord" && (
-            <Button size="small" onClick={() => setRotating(true)}>
-              Rotate secret
-            </Button>
-          )}
+          <Button size="small" onClick={() => setEditing(true)}>
+            Edit
+          </Button>
+          {webhook.format !== "discord" && <RotateButton webhook={webhook} />}
           <ConfirmButton
             label="Delete"
             size="small"
@@ -109,8 +119,9 @@ function Endpoint({ webhook }: { webhook: Webhook }) {
           </ConfirmButton>
         </div>
       </Card>
+      <Undelivered webhook={webhook} />
       <Deliveries webhook={webhook} />
-      {isRotating && <Rotate webhook={webhook} onClose={() => setRotating(false)} />}
+      {isEditing && <EditDialog webhook={webhook} onClose={() => setEditing(false)} />}
     </Section>
   );
 }

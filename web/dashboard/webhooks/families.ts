@@ -8,6 +8,14 @@ export type Endpoint = Omit<BillingEndpoint, "previousSecretExpiresAt"> &
   Partial<BillingEndpoint> & { format?: "json" | "discord" };
 export type Attempt = Answer<"/v1/webhook_endpoints/{id}/deliveries">["data"][number];
 export type Outcome = Answer<"/v1/webhook_endpoints/{id}/ping", "post">;
+export type UndeliveredEvent = Answer<"/v1/webhook_endpoints/{id}/undelivered">["data"][number];
+
+export const POLL_INTERVAL_MS = 4000;
+
+interface Destination {
+  url: string;
+  events: readonly string[];
+}
 
 /** Tips and billing have the same webhooks, under routes of different shapes. */
 export interface Family {
@@ -17,19 +25,20 @@ export interface Family {
   /** Whether a replaced secret can go on signing for a while. */
   canOverlap: boolean;
   list(): Promise<Endpoint[]>;
+  /** `key`, here and in `rotate`, makes the request safe to repeat. */
   add(
-    url: string,
-    events: readonly string[],
-    format?: "discord",
+    webhook: Destination & { format?: "discord" },
+    key: string,
   ): Promise<Endpoint & { secret: string }>;
-  enable(id: string, enabled: boolean): Promise<unknown>;
+  change(id: string, changes: Partial<Destination & { enabled: boolean }>): Promise<unknown>;
   remove(id: string): Promise<unknown>;
-  rotate(id: string, overlapSeconds: number): Promise<{ secret: string }>;
+  rotate(id: string, overlapSeconds: number, key: string): Promise<{ secret: string }>;
   ping(id: string): Promise<Outcome>;
   attempts(id: string, filter: { success?: string; cursor?: string }): Promise<Rows<Attempt>>;
   attempt(id: string, deliveryId: string): Promise<Attempt & { requestBody: string | null }>;
   resend(id: string, deliveryId: string): Promise<unknown>;
-  resendFailed(id: string, since: string): Promise<{ resent: number }>;
+  undelivered(id: string, cursor?: string): Promise<Rows<UndeliveredEvent>>;
+  resendMissed(id: string, since?: string): Promise<{ resent: number }>;
 }
 
 const TIP_EVENTS = ["tip.received", "tip.received_other_token"] as const;
@@ -37,6 +46,12 @@ const TIPS = "/api/v1/webhooks";
 const BILLING = "/v1/webhook_endpoints";
 const all = { params: { query: { limit: 100 } } };
 const at = (id: string) => ({ params: { path: { id } } });
+const once = (key: string) => ({ header: { "idempotency-key": key } });
+const pageAt = (id: string, cursor?: string) => ({
+  params: { path: { id }, query: { cursor, limit: PAGE_SIZE } },
+});
+const among = <Type extends string>(all: readonly Type[], chosen?: readonly string[]) =>
+  chosen && all.filter((type) => chosen.includes(type));
 const atAttempt = (id: string, deliveryId: string) => ({ params: { path: { id, deliveryId } } });
 
 export const tips: Family = {
@@ -45,13 +60,15 @@ export const tips: Family = {
   defaultEvents: ["tip.received"],
   canOverlap: false,
   list: async () => (await answer(api.GET(TIPS, all))).webhooks,
-  async add(url, chosen, format) {
-    const events = TIP_EVENTS.filter((type) => chosen.includes(type));
-    return (await answer(api.POST(TIPS, { body: { url, events, format } }))).webhook;
+  async add({ events, ...rest }, key) {
+    const body = { ...rest, events: among(TIP_EVENTS, events) };
+    return (await answer(api.POST(TIPS, { params: once(key), body }))).webhook;
   },
-  enable: (id, enabled) => api.PATCH(`${TIPS}/{id}`, { ...at(id), body: { enabled } }),
+  change: (id, { events, ...rest }) =>
+    api.PATCH(`${TIPS}/{id}`, { ...at(id), body: { ...rest, events: among(TIP_EVENTS, events) } }),
   remove: (id) => api.DELETE(`${TIPS}/{id}`, at(id)),
-  rotate: (id) => answer(api.POST(`${TIPS}/{id}/secret`, at(id))),
+  rotate: (id, _overlap, key) =>
+    answer(api.POST(`${TIPS}/{id}/secret`, { params: { path: { id }, ...once(key) } })),
   ping: async (id) => (await answer(api.POST(`${TIPS}/{id}/ping`, at(id)))).delivery,
   async attempts(id, { success, cursor }) {
     const query = { success, limit: PAGE_SIZE, offset: Number(cursor ?? 0) };
@@ -61,7 +78,8 @@ export const tips: Family = {
   attempt: async (...ids) =>
     (await answer(api.GET(`${TIPS}/{id}/deliveries/{deliveryId}`, atAttempt(...ids)))).delivery,
   resend: (...ids) => api.POST(`${TIPS}/{id}/deliveries/{deliveryId}/resend`, atAttempt(...ids)),
-  resendFailed: (id, since) =>
+  undelivered: (...page) => answer(api.GET(`${TIPS}/{id}/undelivered`, pageAt(...page))),
+  resendMissed: (id, since) =>
     answer(api.POST(`${TIPS}/{id}/deliveries/resend`, { ...at(id), body: { since } })),
 };
 
@@ -71,14 +89,19 @@ export const billing: Family = {
   defaultEvents: BILLING_EVENT_TYPES,
   canOverlap: true,
   list: async () => (await answer(api.GET(BILLING, all))).data,
-  add(url, chosen) {
-    const events = BILLING_EVENT_TYPES.filter((type) => chosen.includes(type));
-    return answer(api.POST(BILLING, { body: { url, events } }));
+  add({ url, events }, key) {
+    const body = { url, events: among(BILLING_EVENT_TYPES, events) };
+    return answer(api.POST(BILLING, { params: once(key), body }));
   },
-  enable: (id, enabled) => api.PATCH(`${BILLING}/{id}`, { ...at(id), body: { enabled } }),
+  change(id, { events, ...rest }) {
+    const body = { ...rest, events: among(BILLING_EVENT_TYPES, events) };
+    return api.PATCH(`${BILLING}/{id}`, { ...at(id), body });
+  },
   remove: (id) => api.DELETE(`${BILLING}/{id}`, at(id)),
-  rotate: (id, overlapSeconds) =>
-    answer(api.POST(`${BILLING}/{id}/rotate_secret`, { ...at(id), body: { overlapSeconds } })),
+  rotate(id, overlapSeconds, key) {
+    const params = { path: { id }, ...once(key) };
+    return answer(api.POST(`${BILLING}/{id}/rotate_secret`, { params, body: { overlapSeconds } }));
+  },
   ping: (id) => answer(api.POST(`${BILLING}/{id}/ping`, at(id))),
   attempts(id, filter) {
     const params = { path: { id }, query: { ...filter, limit: PAGE_SIZE } };
@@ -87,7 +110,8 @@ export const billing: Family = {
   attempt: (...ids) =>
     answer(api.GET(`${BILLING}/{id}/deliveries/{deliveryId}`, atAttempt(...ids))),
   resend: (...ids) => api.POST(`${BILLING}/{id}/deliveries/{deliveryId}/resend`, atAttempt(...ids)),
-  resendFailed: (id, since) =>
+  undelivered: (...page) => answer(api.GET(`${BILLING}/{id}/undelivered`, pageAt(...page))),
+  resendMissed: (id, since) =>
     answer(api.POST(`${BILLING}/{id}/deliveries/resend`, { ...at(id), body: { since } })),
 };
 
@@ -100,4 +124,6 @@ async function listOf(family: Family): Promise<Webhook[]> {
 export const webhooksQuery = queryOptions({
   queryKey: ["webhooks"],
   queryFn: async () => (await Promise.all([tips, billing].map(listOf))).flat(),
+  staleTime: 0,
+  refetchInterval: 3 * POLL_INTERVAL_MS,
 });

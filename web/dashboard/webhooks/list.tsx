@@ -1,13 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
-import { useState } from "react";
 import { Link } from "wouter";
-import { Button } from "../../ui/button.tsx";
 import { Card } from "../../ui/card.tsx";
 import { Empty, Loaded } from "../../ui/states.tsx";
 import { type Column, Table } from "../../ui/table.tsx";
 import styles from "../dashboard.module.css";
 import { Section } from "../section.tsx";
-import { AddWebhook } from "./add.tsx";
+import { AddButton } from "./add.tsx";
 import { type Webhook, webhooksQuery } from "./families.ts";
 import { displayUrl, eventList, Health, purposeOf } from "./wording.tsx";
 
@@ -26,19 +24,15 @@ const COLUMNS: Column<Webhook>[] = [
 ];
 
 export function Webhooks() {
-  const [isAdding, setAdding] = useState(false);
+  const query = useQuery(webhooksQuery);
   return (
     <Section
       title="Webhooks"
       lead="Send tips and billing events to your server, or tips to a Discord channel."
-      actions={
-        <Button variant="primary" onClick={() => setAdding(true)}>
-          Add a webhook
-        </Button>
-      }
+      actions={<AddButton webhooks={query.data ?? []} />}
     >
       <Card>
-        <Loaded query={useQuery(webhooksQuery)}>
+        <Loaded query={query}>
           {(webhooks) => (
             <Table
               label="Webhooks"
@@ -54,7 +48,6 @@ export function Webhooks() {
           )}
         </Loaded>
       </Card>
-      {isAdding && <AddWebhook onClose={() => setAdding(false)} />}
     </Section>
   );
 }

@@ -1,10 +1,12 @@
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { refresh } from "../../api/queries.ts";
+import { useNewSecret } from "../../api/use-new-secret.ts";
+import { Button } from "../../ui/button.tsx";
 import { Dialog } from "../../ui/dialog.tsx";
 import { Form, Select } from "../../ui/field.tsx";
 import { Save } from "../../ui/save.tsx";
 import { Secret } from "../../ui/secret.tsx";
+import { ErrorNotice } from "../../ui/states.tsx";
 import type { Webhook } from "./families.ts";
 
 const OVERLAPS = [
@@ -13,34 +15,49 @@ const OVERLAPS = [
   { value: 86_400, label: "In a day" },
 ];
 
-export function Rotate({ webhook, onClose }: { webhook: Webhook; onClose: () => void }) {
-  const { id, family } = webhook;
+/** The request outlives its dialog, so the secret is shown even if that was closed meanwhile. */
+export function RotateButton({ webhook: { id, family } }: { webhook: Webhook }) {
+  const [isAsking, setAsking] = useState(false);
   const [overlapSeconds, setOverlap] = useState(0);
-  const rotating = useMutation({
-    mutationFn: () => family.rotate(id, overlapSeconds),
-    onSuccess: () => refresh("webhooks"),
+  const rotating = useNewSecret(`rotate ${id}`, async (overlap: number, key) => {
+    const { secret } = await family.rotate(id, overlap, key);
+    void refresh("webhooks");
+    return secret;
   });
-  if (rotating.data) {
-    return <Secret name="signing secret" text={rotating.data.secret} onClose={onClose} />;
+
+  function finish() {
+    rotating.reset();
+    setAsking(false);
+    setOverlap(0);
   }
+
   return (
-    <Dialog title="Rotate the secret?" onClose={onClose}>
-      <Form onSubmit={rotating.mutate}>
-        {family.canOverlap ? (
-          <Select
-            label="The old secret stops"
-            hint="Until then, both secrets sign each request. After a leak, choose now."
-            options={OVERLAPS}
-            value={overlapSeconds}
-            onChange={setOverlap}
-          />
-        ) : (
-          <p>
-            The old secret stops at once. Events that your server refuses meanwhile are retried.
-          </p>
-        )}
-        <Save label="Rotate" saving={rotating} />
-      </Form>
-    </Dialog>
+    <>
+      <Button size="small" busy={rotating.isPending} onClick={() => setAsking(true)}>
+        Rotate secret
+      </Button>
+      {!isAsking && <ErrorNotice error={rotating.error} />}
+      {rotating.data && <Secret name="signing secret" text={rotating.data} onClose={finish} />}
+      {isAsking && !rotating.data && (
+        <Dialog title="Rotate the secret?" onClose={() => setAsking(false)}>
+          <Form onSubmit={() => rotating.request(overlapSeconds)}>
+            {family.canOverlap ? (
+              <Select
+                label="The old secret stops"
+                hint="Until then, both secrets sign each request. After a leak, choose now."
+                options={OVERLAPS}
+                value={overlapSeconds}
+                onChange={setOverlap}
+              />
+            ) : (
+              <p>
+                The old secret stops at once. Events that your server refuses meanwhile are retried.
+              </p>
+            )}
+            <Save label="Rotate" saving={rotating} />
+          </Form>
+        </Dialog>
+      )}
+    </>
   );
 }

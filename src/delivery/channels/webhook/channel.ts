@@ -8,6 +8,10 @@ import { secretsOf, standardSignature } from "./signature.ts";
 
 const DELIVERED: Verdict = { kind: "delivered" };
 const LONGEST_LOCATION = 500;
+/** The statuses that mean "never again". Other servers also answer 404 in mid-deployment. */
+const GONE = [410];
+/** Its webhook was deleted, or the token is wrong. Discord bans senders that keep trying. */
+const GONE_AT_DISCORD = [401, 404, 410];
 
 export function webhookChannel(settings: Settings, voices: Voices): Channel {
   const client = createWebhookClient({
@@ -37,13 +41,14 @@ export function webhookChannel(settings: Settings, voices: Voices): Channel {
         standardSignature(secret, id, timestamp, payload),
       );
       if (signatures.length > 0) headers["webhook-signature"] = signatures.join(" ");
-      return outcomeOf(await client.post(address, headers, payload), now);
+      const gone = message.format === "discord" ? GONE_AT_DISCORD : GONE;
+      return outcomeOf(await client.post(address, headers, payload), gone, now);
     },
     close: () => client.close(),
   };
 }
 
-function outcomeOf(result: PostResult, now: Date): Outcome {
+function outcomeOf(result: PostResult, gone: number[], now: Date): Outcome {
   if (result.kind !== "answered") {
     const verdict: Verdict =
       result.kind === "refused"
@@ -53,8 +58,9 @@ function outcomeOf(result: PostResult, now: Date): Outcome {
   }
   const { statusCode, body, location, retryAfter } = result;
   const redirected = statusCode >= 300 && statusCode < 400 && location !== undefined;
+  const afterMs = retryAfter === undefined ? undefined : waitOf(retryAfter, now);
   return {
-    verdict: verdictOf(statusCode, retryAfter === undefined ? undefined : waitOf(retryAfter, now)),
+    verdict: verdictOf(statusCode, gone, afterMs),
     statusCode,
     response: redirected
       ? `Redirects are not followed. Location: ${location.slice(0, LONGEST_LOCATION)}`
@@ -62,9 +68,9 @@ function outcomeOf(result: PostResult, now: Date): Outcome {
   };
 }
 
-function verdictOf(statusCode: number, afterMs: number | undefined): Verdict {
+function verdictOf(statusCode: number, gone: number[], afterMs: number | undefined): Verdict {
   if (statusCode >= 200 && statusCode < 300) return DELIVERED;
-  if (statusCode === 410) return { kind: "gone" };
+  if (gone.includes(statusCode)) return { kind: "gone" };
   if (statusCode === 429 && afterMs !== undefined) return { kind: "slow-down", afterMs };
   return { kind: "retry", afterMs };
 }

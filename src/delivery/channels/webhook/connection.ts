@@ -7,6 +7,9 @@ export type Request = Dispatcher.DispatchOptions;
 /** Node drops an address after 250 ms by default, which is too soon for a distant server. */
 const NEXT_ADDRESS_AFTER_MS = 1_500;
 const MAX_IDLE_MS = 30_000;
+/** Cookies and security policies can pass Node's 16 KiB, and the status counts all the same. */
+const MAX_HEADER_BYTES = 128 * 1024;
+const CONTINUE = Buffer.from("HTTP/1.1 100");
 
 // Shared, because it holds the TLS sessions that later connections resume.
 const startTls = buildConnector({ timeout: 0 });
@@ -25,6 +28,7 @@ export class Connection {
     this.origin = origin;
     this.#client = new Client(origin, {
       connect: (options, callback) => this.#dial(options, lookup, callback),
+      maxHeaderSize: MAX_HEADER_BYTES,
       keepAliveMaxTimeout: MAX_IDLE_MS,
       // The caller has one deadline for the whole request.
       headersTimeout: 0,
@@ -78,10 +82,28 @@ export class Connection {
     const fail = (error: Error): void => callback(error, null);
     socket.once("error", fail).once("connect", () => {
       socket.off("error", fail);
-      if (secure) startTls({ ...options, httpSocket: socket }, callback);
-      else callback(null, socket);
+      if (!secure) callback(null, skippingContinue(socket));
+      else {
+        startTls({ ...options, httpSocket: socket }, (error, tls) =>
+          error ? fail(error) : callback(null, skippingContinue(tls)),
+        );
+      }
     });
     this.#socket = socket;
     this.#keptAlive = false;
   }
+}
+
+/**
+ * A server may send `100 Continue` unasked before its response. undici drops the connection for
+ * that one interim status and skips the others, so it is shown a 102 instead.
+ */
+function skippingContinue(socket: Socket): Socket {
+  const read = socket.read.bind(socket);
+  socket.read = (size) => {
+    const chunk = read(size) as Buffer | null;
+    if (chunk?.subarray(0, CONTINUE.length).equals(CONTINUE)) chunk.write("2", CONTINUE.length - 1);
+    return chunk;
+  };
+  return socket;
 }

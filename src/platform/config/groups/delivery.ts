@@ -5,8 +5,8 @@ export const delivery = {
     .prefault("1m,5m,15m,1h,3h,6h,12h")
     .describe("The waits between attempts. Each is stretched by up to a tenth, at random."),
   WEBHOOK_TIMEOUT_MS: integer(1, 120_000)
-    .prefault("5000")
-    .describe("The deadline of one attempt, from DNS to the last byte."),
+    .prefault("20000")
+    .describe("The deadline of one attempt. One that a kill cuts off is repeated 25 s after it."),
   WEBHOOK_DELIVERY_CONCURRENCY: integer(1, 10_000)
     .prefault("4096")
     .describe("Requests in flight per process."),

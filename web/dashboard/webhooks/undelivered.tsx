@@ -1,0 +1,95 @@
+import { useState } from "react";
+import { DAY } from "../../../src/platform/clock.ts";
+import { count, figure } from "../../../src/platform/words.ts";
+import { refresh } from "../../api/queries.ts";
+import { serverNow } from "../../api/server-time.ts";
+import { Card } from "../../ui/card.tsx";
+import { ConfirmButton } from "../../ui/confirm.tsx";
+import { Select } from "../../ui/field.tsx";
+import { Paged } from "../../ui/paged.tsx";
+import { Notice } from "../../ui/states.tsx";
+import { type Column, Table } from "../../ui/table.tsx";
+import { Time } from "../../ui/time.tsx";
+import { POLL_INTERVAL_MS, type UndeliveredEvent, type Webhook } from "./families.ts";
+import { Fate } from "./wording.tsx";
+
+const SPANS = [
+  { value: 0, label: "At any time" },
+  { value: 1, label: "In the last 24 hours" },
+  { value: 7, label: "In the last 7 days" },
+];
+
+const COLUMNS: Column<UndeliveredEvent>[] = [
+  { header: "Event", cell: ({ eventType }) => <code>{eventType}</code> },
+  { header: "Happened", cell: ({ createdAt }) => <Time at={createdAt} /> },
+  { header: "Attempts", cell: ({ attempts }) => attempts },
+  { header: "Outcome", align: "end", cell: (event) => <Fate of={event} /> },
+];
+
+/** The events that have not arrived, with the one action that sends them all. */
+export function Undelivered({ webhook }: { webhook: Webhook }) {
+  const { id, family, enabled, pendingCount, failedCount, mutedEvents } = webhook;
+  const [days, setDays] = useState(0);
+  const [resent, setResent] = useState<number>();
+
+  async function resend() {
+    if (!enabled) await family.change(id, { enabled: true });
+    const since = days > 0 ? new Date(serverNow() - days * DAY).toISOString() : undefined;
+    const answer = await family.resendMissed(id, since);
+    // Resuming has sent what the pause was holding, which leaves less for the resend to count.
+    setResent(
+      enabled ? answer.resent : Math.max(answer.resent, pendingCount + (since ? 0 : failedCount)),
+    );
+    await refresh("webhooks", "deliveries");
+  }
+
+  const isEmpty = pendingCount + failedCount === 0;
+  return (
+    <Card title="Not delivered">
+      <div className="row spread">
+        <p className="muted">
+          {isEmpty
+            ? "No event is waiting, and none was given up."
+            : `${figure(pendingCount)} waiting, ${figure(failedCount)} given up.`}
+        </p>
+        {!isEmpty && mutedEvents.length === 0 && (
+          <ConfirmButton
+            label={enabled ? "Resend all failed" : "Resume and send all"}
+            size="small"
+            title="Send all that was missed?"
+            action="Resend them"
+            variant="primary"
+            onConfirm={resend}
+          >
+            <Select
+              label="Events that were given up"
+              hint="Those that are waiting are sent now too."
+              options={SPANS}
+              value={days}
+              onChange={setDays}
+            />
+          </ConfirmButton>
+        )}
+      </div>
+      {resent === 0 && <Notice>There was nothing to send again.</Notice>}
+      {!!resent && <Notice tone="good">Sending {count(resent, "event")} again.</Notice>}
+      {!isEmpty && (
+        <Paged
+          queryKey={["deliveries", id, "undelivered"]}
+          load={(cursor) => family.undelivered(id, cursor)}
+          refetchInterval={POLL_INTERVAL_MS}
+        >
+          {(events) => (
+            <Table
+              label="Not delivered"
+              columns={COLUMNS}
+              rows={events}
+              rowKey={({ eventId }) => eventId}
+              empty={null}
+            />
+          )}
+        </Paged>
+      )}
+    </Card>
+  );
+}
