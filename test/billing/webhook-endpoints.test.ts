@@ -188,19 +188,22 @@ it("tells the merchant by their creator's mail and feed when it is paused for fa
   await app.expectOk("POST", link);
 
   await deliver("charge.succeeded");
-  app.clock.advance(5 * DAY + MINUTE);
-  await app.deliver();
+  for (let day = 0; day < 5; day++) {
+    app.clock.advance(DAY + MINUTE);
+    await deliver("charge.succeeded");
+  }
 
   expect(await merchant.ok("GET", path)).toMatchObject({ disabledReason: "failing" });
-  expect(providers.mails.at(-1).subject).toBe("One of your webhooks was paused");
-  expect(providers.mails.at(-1).text).toContain(endpoint.id);
+  const mail = providers.mails.find(({ subject }) => subject === "One of your webhooks was paused");
+  expect(mail.text).toContain("For billing, added");
+  expect(mail.text).not.toMatch(/[\da-f]{8}-[\da-f]{4}-|\d-\d\dT\d/);
   const { notifications } = await app.expectOk("GET", "/notifications", { token });
   expect(notifications.find(({ type }) => type === "WEBHOOK_PAUSED").payload).toEqual({
     webhookId: endpoint.id,
     url: receiver.url,
     statusCode: 500,
   });
-  expect(await merchant.eventIds()).toHaveLength(1);
+  expect(await merchant.eventIds()).toHaveLength(6);
 });
 
 it("refuses a private address when adding and when changing, and a sixth endpoint", async () => {

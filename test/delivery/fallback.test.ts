@@ -1,9 +1,10 @@
 import { expect, it } from "vitest";
 import { absentChannel } from "../../src/delivery/channels/absent.ts";
+import { DigestSender } from "../../src/delivery/digests/digest-sender.ts";
 import { pauseEndpoint } from "../../src/delivery/endpoints/endpoints.ts";
-import { MINUTE } from "../../src/platform/clock.ts";
+import { DAY, MINUTE } from "../../src/platform/clock.ts";
 import { startReceiver } from "../support/receiver.ts";
-import { deliveryRig } from "./rig.ts";
+import { deliveryRig, scriptedChannel } from "./rig.ts";
 
 const rig = deliveryRig();
 
@@ -66,4 +67,27 @@ it("falls back once for each event when two channels fail side by side", async (
   await expect.poll(() => calls().filter((path) => path === "b200").length).toBe(30);
   const mails = (await rig.deliveries()).filter(({ channel }) => channel === "email");
   expect(mails.map(({ reason }) => reason)).toEqual(Array(30).fill("no_adapter"));
+});
+
+it.each([
+  ["retry", ["b200", "b200"]],
+  ["delivered", []],
+])("falls back for each event of a digest only if that fails: %s", async (kind, expected) => {
+  const { calls } = await destinations([], ["b200"]);
+  await rig.endpoint("alice@mail.example", "alice", { channel: "email" });
+  await rig.publish(2);
+  await rig.db.updateTable("deliveries").set({ state: "held" }).execute();
+  await new DigestSender(rig).runOnce();
+
+  const mail = rig.worker(
+    {},
+    scriptedChannel(() => ({ kind }), { name: "email" }),
+  );
+  for (let attempt = 0; attempt < 2; attempt++) {
+    await mail.dispatcher.runOnce();
+    await mail.dispatcher.finish();
+    await rig.worker().drain();
+    rig.clock.advance(DAY);
+  }
+  expect(calls()).toEqual(expected);
 });

@@ -1,12 +1,14 @@
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { Webhook } from "standardwebhooks";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import {
   deleteEndpoint,
   pauseEndpoint,
   replaceSecret,
   resumeEndpoint,
 } from "../../src/delivery/endpoints/endpoints.ts";
-import { DAY, HOUR, MINUTE } from "../../src/platform/clock.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "../../src/platform/clock.ts";
 import { Vault } from "../../src/platform/secrets/vault.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { answer, deliveryRig, idsOf } from "./rig.ts";
@@ -39,6 +41,57 @@ describe("an answer", () => {
     );
     expect(await rig.deliveries()).toMatchObject([{ state: "delivered", attempts: 1 }]);
     expect(await rig.attempts()).toMatchObject([{ success: true, statusCode: status, number: 1 }]);
+  });
+
+  it.each([
+    [
+      "after a 100 Continue that was not asked for",
+      "HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n",
+    ],
+    [
+      "after early hints",
+      "HTTP/1.1 103 Early Hints\r\n\r\nHTTP/1.1 202 Accepted\r\nContent-Length: 0\r\n\r\n",
+    ],
+    [
+      "with 40 kB of headers",
+      `HTTP/1.1 200 OK\r\n${`Set-Cookie: a=${"b".repeat(4000)}\r\n`.repeat(10)}\r\n`,
+    ],
+    ["with no reason phrase", "HTTP/1.1 200 \r\nContent-Length: 0\r\n\r\n"],
+    ["in HTTP/1.0, ended by closing", "HTTP/1.0 200 OK\r\n\r\nok"],
+    [
+      "with trailers",
+      "HTTP/1.1 201 Created\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n0\r\nTook: 1\r\n\r\n",
+    ],
+    ["whose body is cut short", "HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\nok"],
+  ])("of 2xx %s delivers", async (_name, response) => {
+    const server = createServer((socket) => socket.once("data", () => socket.end(response)));
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void server.close());
+    await rig.endpoint(`http://127.0.0.1:${server.address().port}`);
+    await rig.publish();
+    await rig.worker().drain();
+    expect(await rig.deliveries()).toMatchObject([{ state: "delivered", attempts: 1 }]);
+  });
+
+  it("of 200 after 15 s delivers by default, within a lease of under a minute", async () => {
+    let respond;
+    const receiver = await startReceiver((_request, response) => (respond = () => response.end()));
+    await rig.endpoint(receiver.url);
+    await rig.publish();
+    const { dispatcher } = rig.worker();
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"], shouldAdvanceTime: true });
+    onTestFinished(() => void vi.useRealTimers());
+    await dispatcher.runOnce();
+    await receiver.waitFor(1);
+    const [{ leasedUntil }] = await rig.deliveries();
+    expect(leasedUntil - rig.clock()).toBeLessThan(50 * SECOND);
+
+    await vi.advanceTimersByTimeAsync(15 * SECOND);
+    vi.useRealTimers();
+    await new Promise(setImmediate);
+    respond();
+    await dispatcher.finish();
+    expect(await rig.deliveries()).toMatchObject([{ state: "delivered", attempts: 1 }]);
   });
 
   it("of 503 is retried with the same id, and a fresh signature by the secret of that time", async () => {
@@ -118,27 +171,25 @@ describe("an answer", () => {
     await worker.drain();
     expect(receiver.requests).toHaveLength(1);
     expect(await rig.deliveries()).toMatchObject([{ reason: "paused" }, { reason: "paused" }]);
-    expect(await rig.notices()).toContainEqual(
-      expect.objectContaining({
-        type: "endpoint.paused",
-        recipient: "alice",
-        payload: JSON.stringify({
-          endpointId: endpoint.publicId,
-          channel: "webhook",
-          statusCode: 410,
-        }),
-      }),
-    );
+    const paused = (await rig.notices()).find(({ type }) => type === "endpoint.paused");
+    expect(paused.recipient).toBe("alice");
+    expect(JSON.parse(paused.payload)).toMatchObject({
+      endpointId: endpoint.publicId,
+      channel: "webhook",
+      statusCode: 410,
+    });
   });
 
   it("that fails tells the owner once an hour", async () => {
     const { worker } = await deliverOne(answer(500));
+    const failures = async () =>
+      (await rig.notices()).filter(({ type }) => type === "endpoint.failed");
     await rig.publish(3);
     await worker.drain();
-    expect(await rig.notices()).toHaveLength(1);
+    expect(await failures()).toHaveLength(1);
     rig.clock.advance(HOUR);
     await worker.drain();
-    expect(await rig.notices()).toHaveLength(2);
+    expect(await failures()).toHaveLength(2);
   });
 });
 

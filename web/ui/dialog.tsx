@@ -28,7 +28,11 @@ export function Dialog({ title, onClose, wide, children }: DialogProps) {
       data-wide={wide}
       aria-labelledby={id}
       // React passes an inner dialog's Escape on to the dialogs around it.
-      onCancel={({ target }) => target === ref.current && onClose?.()}
+      onCancel={(event) => {
+        if (event.target !== ref.current) return;
+        if (onClose) onClose();
+        else event.preventDefault();
+      }}
       // A page cannot refuse Escape twice in a row, so the dialog opens again instead.
       onClose={({ target }) => target === ref.current && !onClose && ref.current.showModal()}
     >

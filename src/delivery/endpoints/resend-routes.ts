@@ -83,7 +83,7 @@ export function resendRoutes(
         tags,
         params: webhookParams,
         body: z
-          .strictObject({
+          .object({
             since: sinceField.optional().describe("Leaves out those given up earlier."),
           })
           .nullish(),

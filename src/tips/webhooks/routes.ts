@@ -52,7 +52,7 @@ export function webhookRoutes(server: Server, parts: WebhookParts): void {
         summary: "Add a webhook; only this answer shows its secret",
         tags,
         headers: repeatableHeaders,
-        body: z.strictObject({
+        body: z.object({
           url,
           secret: webhookSecret.optional(),
           events: eventTypes.default(["tip.received"]),
@@ -77,7 +77,7 @@ export function webhookRoutes(server: Server, parts: WebhookParts): void {
         tags,
         params: webhookParams,
         body: z
-          .strictObject({ url, events: eventTypes, format, enabled: z.boolean() })
+          .object({ url, events: eventTypes, format, enabled: z.boolean() })
           .partial()
           .refine((body) => Object.keys(body).length > 0, "give url, events, format or enabled"),
         response: { 200: z.object({ webhook: webhookShape }) },
@@ -119,7 +119,7 @@ export function webhookRoutes(server: Server, parts: WebhookParts): void {
         tags,
         params: webhookParams,
         headers: repeatableHeaders,
-        body: z.strictObject({ secret: webhookSecret.optional() }).nullish(),
+        body: z.object({ secret: webhookSecret.optional() }).nullish(),
         response: { 200: z.object({ webhook: webhookWithSecret, secret: z.string() }) },
       },
     },

@@ -45,13 +45,10 @@ export function AddButton({ webhooks }: { webhooks: Webhook[] }) {
     return added;
   });
 
-  function submit() {
-    const address = url.trim();
-    const twin = webhooks.find((each) => each.family === family && each.url === address);
-    // The twin may be the work of a request whose answer was lost, and whose secret is still owed.
-    if (twin && !isUnseen(PURPOSE)) open(twin.id);
-    else adding.request(address);
-  }
+  // A twin may be the work of a request whose answer was lost, and whose secret is still owed.
+  const isTwin =
+    !isUnseen(PURPOSE) &&
+    webhooks.some((each) => each.family === family && each.url === url.trim());
 
   function choose(chosen: typeof kind) {
     setKind(chosen);
@@ -69,7 +66,7 @@ export function AddButton({ webhooks }: { webhooks: Webhook[] }) {
       )}
       {isAsking && !added && (
         <Dialog title="Add a webhook" onClose={() => setAsking(false)}>
-          <Form onSubmit={submit}>
+          <Form onSubmit={() => isTwin || adding.request(url.trim())}>
             <Segmented label="Kind" options={OPTIONS} value={kind} onChange={choose} />
             <Field
               label="URL"
@@ -78,7 +75,7 @@ export function AddButton({ webhooks }: { webhooks: Webhook[] }) {
               {...field}
               value={url}
               onChange={({ target }) => setUrl(target.value)}
-              error={fieldError(adding.error, "url")}
+              error={isTwin ? "You have this webhook already." : fieldError(adding.error, "url")}
             />
             {kind !== "Discord" && (
               <Choices label="Events" options={family.events} value={events} onChange={setEvents} />

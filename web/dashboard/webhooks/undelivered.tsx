@@ -30,16 +30,16 @@ const COLUMNS: Column<UndeliveredEvent>[] = [
 export function Undelivered({ webhook }: { webhook: Webhook }) {
   const { id, family, enabled, pendingCount, failedCount, mutedEvents } = webhook;
   const [days, setDays] = useState(0);
-  const [resent, setResent] = useState<number>();
+  const [outcome, setOutcome] = useState<string>();
 
   async function resend() {
     if (!enabled) await family.change(id, { enabled: true });
     const since = days > 0 ? new Date(serverNow() - days * DAY).toISOString() : undefined;
-    const answer = await family.resendMissed(id, since);
-    // Resuming has sent what the pause was holding, which leaves less for the resend to count.
-    setResent(
-      enabled ? answer.resent : Math.max(answer.resent, pendingCount + (since ? 0 : failedCount)),
-    );
+    const { resent } = await family.resendMissed(id, since);
+    // The count leaves out what resuming has sent already.
+    if (!enabled) setOutcome("Resumed. Sending what it missed.");
+    else if (resent === 0) setOutcome("There was nothing to send again.");
+    else setOutcome(`Sending ${count(resent, "event")} again.`);
     await refresh("webhooks", "deliveries");
   }
 
@@ -71,8 +71,7 @@ export function Undelivered({ webhook }: { webhook: Webhook }) {
           </ConfirmButton>
         )}
       </div>
-      {resent === 0 && <Notice>There was nothing to send again.</Notice>}
-      {!!resent && <Notice tone="good">Sending {count(resent, "event")} again.</Notice>}
+      {outcome && <Notice>{outcome}</Notice>}
       {!isEmpty && (
         <Paged
           queryKey={["deliveries", id, "undelivered"]}
