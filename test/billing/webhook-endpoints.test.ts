@@ -184,7 +184,7 @@ it("tells the merchant by their creator's mail and feed when it is paused for fa
   const { receiver, merchant, endpoint, path, deliver } = await endpointAnswering(500);
   const { token } = merchant;
   await app.expectOk("PATCH", "/creators/me", { token, body: { email: "shop@example.com" } });
-  const [link] = /\/creators\/email\/verify\?token=[\w.-]+/.exec(providers.mails.at(-1).text);
+  const [link] = /\/creators\/email\/confirm\?token=[\w.-]+/.exec(providers.mails.at(-1).text);
   await app.expectOk("POST", link);
 
   await deliver("charge.succeeded");

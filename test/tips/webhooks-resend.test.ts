@@ -109,7 +109,7 @@ it("resends what failed since a time, to this webhook alone", async () => {
   expect(other.sentIds()).toHaveLength(2);
 
   const { status, body } = await own.call("POST", "/deliveries/resend", { since: "yesterday" });
-  expect([status, body.error.message]).toEqual([400, expect.stringContaining("since: must be")]);
+  expect([status, body.error.message]).toEqual([400, expect.stringContaining("since must be")]);
 });
 
 it("allows each caller ten pings a minute, over all their webhooks", async () => {
