@@ -58,7 +58,8 @@ program
   .description("read the chain again, announcing nothing twice")
   .option("--from <ledger>", "the ledger to read from")
   .option("--new-contract", "switch to the contract in the settings, and start new books")
-  .action(async (options: { from?: string; newContract?: boolean }) => {
+  .option("--accept-gaps", "give up on ledgers that no node has, so that unpaid orders can expire")
+  .action(async (options: { from?: string; newContract?: boolean; acceptGaps?: boolean }) => {
     await (await import("./commands/reindex.ts")).reindex(readEnvironment(), options);
   });
 
@@ -147,6 +148,7 @@ function withFilters(command: Command): Command {
     .option("--reason <reason>", "only those that failed for this reason")
     .option("--channel <channel>", "only webhook, email or sms")
     .option("--product <product>", "only this product's, such as tips")
+    .option("--search <text>", "a name, an address, an id, an event type, or part of the last error")
     .option("--since <time>", "only from this date or time on, such as 2027-01-31T09:30:00Z");
 }
 
