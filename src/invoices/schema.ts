@@ -16,6 +16,8 @@ declare module "../platform/database/database.ts" {
     invoiceTokens: TokenInfo;
     /** The search for invoices whose events we lack, up to `unreadTo`. It counts down to 0. */
     invoiceSearch: { unreadTo: number; nextId: number };
+    /** The rows of ILN's service that were imported. They outlive a deletion, which a repeat must not undo. */
+    importedSubscriptions: { id: number; createdAt: Date };
   }
 }
 

@@ -24,10 +24,11 @@ describe("subscribing", () => {
     const listed = {
       ...{ id: expect.any(Number), stellar_address: address, channel: "webhook", destination: url },
       ...{ triggers: ["invoice_paid"], created_at: expect.any(Number) },
-      ...{ fallback: false, confirmed: true, paused: false },
+      ...{ fallback: false, confirmed: true, unsubscribed: false, paused: false },
     };
     expect(created).toEqual({ ...listed, webhook_secret: expect.stringMatching(/^whsec_/) });
-    expect(await listOf(address)).toEqual([listed]);
+    const backlog = { failed: 0, pending: 0, muted_triggers: [], failing_since: null };
+    expect(await listOf(address)).toEqual([{ ...listed, ...backlog }]);
   });
 
   it.each([
@@ -48,6 +49,23 @@ describe("subscribing", () => {
     const { status, body: answer } = await app.call("POST", "/subscribe", { token: ADMIN, body });
     expect([status, answer]).toEqual([400, { error: expect.stringContaining(field) }]);
     expect(await listOf(address)).toEqual([]);
+  });
+
+  it("takes what ILN's clients send, and names a field that it does not know", async () => {
+    const address = newAddress();
+    const proof = { challenge_nonce: "ab12", signature: "c2ln" };
+    await app.subscribe(address, "email", "sdk@example.com", undefined, proof);
+    const asSdk = { token: ADMIN, headers: { "content-type": "application/json" } };
+    expect((await app.call("GET", `/subscriptions/${address}`, asSdk)).status).toBe(200);
+    const read = await preferencesOf(address);
+    await app.asOperator("PUT", `/preferences/${address}`, read);
+
+    const body = { enabledChanels: [] };
+    const misspelled = await app.call("PATCH", `/preferences/${address}`, { token: ADMIN, body });
+    expect(misspelled).toMatchObject({
+      status: 400,
+      body: { error: expect.stringContaining("enabledChanels") },
+    });
   });
 
   it("sends an email address nothing but a link until that is followed", async () => {
@@ -246,17 +264,17 @@ it("shows a stranger, on every route, the same of a subscriber as of nobody", as
   const before = await everything();
 
   async function ask({ method, url }, token, { address, id }) {
-    const path = url.replace(":address", address).replace(":id", id);
-    const fields = {
-      ...{ id, address, stellar_address: address, destination: receiver.url, code: "123456" },
-      ...{
-        channel: "webhook",
-        triggers: ["invoice_paid"],
-        enabledChannels: [],
-        frequency: "daily",
-      },
-    };
-    const body = method === "GET" ? undefined : fields;
+    const path = url.replace(":address", address).replace(":id", id).replace(":logId", "2");
+    const wanted = { channel: "webhook", destination: receiver.url, triggers: ["invoice_paid"] };
+    const chosen = { enabledChannels: [], frequency: "daily" };
+    const body = {
+      "POST /subscribe": { stellar_address: address, ...wanted },
+      "DELETE /unsubscribe": { id },
+      "POST /test-webhook": { id },
+      "POST /subscriptions/:id/confirm": { code: "123456" },
+      "PUT /preferences/:address": chosen,
+      "PATCH /preferences/:address": chosen,
+    }[`${method} ${url.replace("/api/invoices", "")}`];
     const { status, text } = await app.request(method, path, { token, body, root: true });
     return { status, text };
   }

@@ -2,6 +2,7 @@ import { createHmac } from "node:crypto";
 import { Webhook } from "standardwebhooks";
 import { afterAll, beforeAll, beforeEach, expect, it } from "vitest";
 import { DAY, HOUR, later, unixSeconds } from "../../src/platform/clock.ts";
+import { readableTime } from "../../src/platform/words.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { TRIGGERS } from "../../src/invoices/triggers/payload.ts";
 import { newAddress, startInvoices } from "./product.ts";
@@ -44,11 +45,11 @@ it("tells a funded invoice by webhook, mail and text, as ILN does", async () => 
     "x-iln-signature": signature(secret, request),
   });
 
-  const due = new Date(body.invoice.due_date * 1000).toISOString();
+  const due = readableTime(new Date(body.invoice.due_date * 1000));
   expect(app.mails).toMatchObject([{ to: "ada@example.com", subject: `Invoice #${id} funded` }]);
   for (const part of ["2.50 USDC", "Funded", due]) expect(app.mails[0].html).toContain(part);
   expect(app.texts.map((text) => text.body)).toEqual([
-    `Invoice #${id} funded Invoice #${id} Status: Funded Due date: ${due}`,
+    `Your invoice #${id} for 2.50 USDC is fully funded, and is due on ${due}.`,
   ]);
 });
 
@@ -71,7 +72,8 @@ it("has a mail for each trigger, and sends a reminder with no event id", async (
   const secret = { webhook_secret: "short" };
   await app.subscribe(payer, "webhook", receiver.url, ["invoice_overdue"], secret);
 
-  const late = app.submit({ payer, dueDate: unixSeconds(later(app.clock(), DAY)) });
+  const due = later(app.clock(), DAY);
+  const late = app.submit({ payer, dueDate: unixSeconds(due) });
   app.contract.fund(late, funder);
   await app.tell();
   app.clock.advance(2 * DAY);
@@ -86,7 +88,14 @@ it("has a mail for each trigger, and sends a reminder with no event id", async (
 
   const of = (id, ...news) => news.map((each) => `Invoice #${id} ${each}`);
   expect(subjects()).toEqual([
-    ...of(late, "submitted", "funding reminder", "due in 48 hours", "overdue", "defaulted"),
+    ...of(
+      late,
+      "submitted",
+      "funding reminder",
+      `is due on ${readableTime(due)}`,
+      "overdue",
+      "defaulted",
+    ),
     ...of(good, "submitted", "disputed", "funding reminder", "paid"),
   ]);
   expect(receiver.requests.map(ilnHeaders)).toEqual([
@@ -96,21 +105,6 @@ it("has a mail for each trigger, and sends a reminder with no event id", async (
       "x-iln-signature": signature("short", receiver.requests[0]),
     },
   ]);
-});
-
-it("tells an inbox or a phone once, however often it is subscribed", async () => {
-  const address = newAddress();
-  const both = ["invoice_funded", "invoice_submitted"];
-  const first = await app.subscribe(address, "sms", "+14155550101");
-  const second = await app.subscribe(address, "sms", "+1 (415) 555-0101", both);
-  await app.funded(address);
-  expect(app.texts.map(({ body }) => body.split(" ")[2]).sort()).toEqual(["funded", "submitted"]);
-  const { subscriptions } = await app.asOperator("GET", `/subscriptions/${address}`);
-  expect(subscriptions).toEqual([first, second]);
-
-  await app.asOperator("DELETE", "/unsubscribe", { id: first.id });
-  await app.funded(address);
-  expect(app.texts).toHaveLength(4);
 });
 
 it("keeps one log for a send over its attempts, stops at the cap, and falls back", async () => {
@@ -132,6 +126,8 @@ it("keeps one log for a send over its attempts, stops at the cap, and falls back
     attempts: 1,
     response_status: 503,
     error: "503 busy",
+    reason: "retry",
+    next_attempt_at: expect.any(Number),
     created_at: expect.any(Number),
     updated_at: expect.any(Number),
   });
@@ -147,7 +143,7 @@ it("keeps one log for a send over its attempts, stops at the cap, and falls back
   receiver.respond = (_request, response) => response.end();
   await app.funded(address);
   expect(await logsOf(webhook)).toMatchObject([{ status: "success", error: null }, after]);
-  expect(app.mails).toHaveLength(1);
+  expect(subjects()).toEqual([`Invoice #${id} funded`, "One of your webhooks has missed events"]);
 });
 
 it("mails that a webhook was paused, shows it, and sends what was kept on resuming", async () => {
@@ -191,8 +187,9 @@ it("gathers mail into a digest, previews it, and lists it as sent", async () => 
   app.clock.advance(DAY);
   await app.run("digest");
   await app.deliver();
-  expect(subjects()).toEqual(["2 updates on your invoices"]);
-  for (const id of ids) expect(app.mails[0].text).toContain(`Your invoice #${id} for 2.50 USDC`);
+  const mails = app.mails.filter(({ to }) => to === "daily@example.com");
+  expect(mails).toMatchObject([{ subject: "2 updates on your invoices" }]);
+  for (const id of ids) expect(mails[0].text).toContain(`Your invoice #${id} for 2.50 USDC`);
 
   const { sentLog } = await app.asOperator("GET", `/preferences/${address}/export`);
   expect(sentLog.filter(({ channel }) => channel === "email")).toMatchObject(

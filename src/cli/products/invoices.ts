@@ -8,7 +8,7 @@ import { invoicesIndexer } from "../../invoices/indexing/indexer.ts";
 import { invoicesAudience } from "../../invoices/messages/audience.ts";
 import { checkNewInvoiceContract } from "../../invoices/new-contract.ts";
 import { forgetInvoices } from "../../invoices/state/store.ts";
-import { EMAIL_LINK } from "../../invoices/subscriptions/subscriptions.ts";
+import { CONTACT_RULES } from "../../invoices/subscriptions/subscriptions.ts";
 import { ReminderSender } from "../../invoices/triggers/reminder-sender.ts";
 import { isInvoicesAlone } from "../../platform/config/settings.ts";
 import { mount, type Server } from "../../platform/http/server.ts";
@@ -61,7 +61,7 @@ export async function invoicesProduct(engine: Engine): Promise<Product | undefin
       }
     },
     routes(server) {
-      confirmationRoutes(server, engine, EMAIL_LINK);
+      confirmationRoutes(server, engine, CONTACT_RULES);
       const budgets = new Budgets(engine);
       serve(server, async (api) => {
         invoiceRoutes(api, { ...engine, budgets, operator: await loadOperator(settings) });

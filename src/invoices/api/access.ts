@@ -7,7 +7,7 @@ import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { PRODUCT } from "../product.ts";
-import { findSubscription } from "../subscriptions/subscriptions.ts";
+import { findSubscription } from "../subscriptions/ids.ts";
 
 /** The operator and the callers of an open API are trusted, and act for every address. */
 export type Caller = { trusted: true } | { trusted: false; address: string };

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { codeField } from "../../delivery/contacts/fields.ts";
-import type { Endpoint } from "../../delivery/endpoints/endpoints.ts";
 import type { Server } from "../../platform/http/server.ts";
-import { EMAIL_LINK, type SubscriptionParts } from "../subscriptions/subscriptions.ts";
+import { askAgain, CONTACT_RULES, type SubscriptionParts } from "../subscriptions/subscriptions.ts";
 import { ownSubscription } from "./access.ts";
 import { badRequest } from "./errors.ts";
 import { idParams, successShape } from "./shapes.ts";
@@ -18,7 +17,7 @@ const confirmSchema = {
 };
 
 const askAgainSchema = {
-  summary: "Send an unconfirmed destination a new link or code",
+  summary: "Send an unconfirmed or unsubscribed destination a new link or code",
   tags,
   params: idParams,
   response: { 200: successShape },
@@ -26,25 +25,21 @@ const askAgainSchema = {
 
 export function confirmationRoutes(server: Server, parts: SubscriptionParts): void {
   const { db, vault, confirmations } = parts;
-  const contactOf = ({ product, recipient, address }: Endpoint) => ({
-    product,
-    recipient,
-    address: vault.open(address) ?? "",
-  });
 
   server.post("/subscriptions/:id/confirmation", { schema: askAgainSchema }, async (request) => {
     const endpoint = await ownSubscription(db, request, request.params.id);
     const { channel, confirmed } = endpoint;
     if (confirmed || channel === "webhook") throw badRequest("It is confirmed already.");
-    await confirmations.ask({ ...contactOf(endpoint), channel }, EMAIL_LINK);
+    await askAgain(parts, { ...endpoint, channel });
     return { success: true as const };
   });
 
   server.post("/subscriptions/:id/confirm", { schema: confirmSchema }, async (request) => {
     const endpoint = await ownSubscription(db, request, request.params.id);
-    const { channel } = endpoint;
+    const { product, recipient, channel } = endpoint;
     if (channel !== "sms") throw badRequest("Only a phone number is confirmed with a code.");
-    if (await confirmations.confirmByCode({ ...contactOf(endpoint), channel }, request.body.code)) {
+    const contact = { product, recipient, channel, address: vault.open(endpoint.address) ?? "" };
+    if (await confirmations.confirmByCode(contact, request.body.code, CONTACT_RULES)) {
       return { success: true as const };
     }
     throw badRequest("The code is wrong, used or too old.");

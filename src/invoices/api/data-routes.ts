@@ -4,16 +4,19 @@ import { eraseRecipient } from "../../delivery/erase.ts";
 import { CHANNEL_NAMES } from "../../delivery/schema.ts";
 import { timestamp } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
+import { alertsOf } from "../subscriptions/alerts.ts";
 import { sentTo, webhookSends } from "../subscriptions/history.ts";
 import { preferencesOf } from "../subscriptions/preferences.ts";
 import type { SubscriptionParts } from "../subscriptions/subscriptions.ts";
 import { ownAddress } from "./access.ts";
 import {
   addressParams as params,
+  alertShape,
   cappedCount,
   logShape,
   milliseconds,
   preferencesShape,
+  showAlert,
   showLog,
   showPreferences,
   showSubscription,
@@ -42,6 +45,7 @@ const exportSchema = {
       address: z.string(),
       preferences: preferencesShape,
       subscriptions: z.array(subscriptionShape.omit({ stellar_address: true })),
+      alerts: z.array(alertShape).describe("All that are stored, whatever the limit."),
       sentLog: z.array(sentShape),
       sentLogUnavailable: z.literal(false),
       webhookLogsAvailable: z.literal(true),
@@ -68,7 +72,7 @@ export function dataRoutes(server: Server, parts: SubscriptionParts): void {
     const who = ownAddress(request, address);
     const endpoints = (await endpointsOf(db, who)).reverse();
     const subscriptions = endpoints.map((endpoint) => showSubscription(endpoint, vault));
-    const destinations = new Map(subscriptions.map(({ id, destination }) => [id, destination]));
+    const destinations = new Map(endpoints.map(({ id, address }) => [id, vault.open(address)]));
     const webhooks = endpoints.filter(({ channel }) => channel === "webhook");
     const sends = await webhookSends(db, webhooks, limit);
 
@@ -78,6 +82,7 @@ export function dataRoutes(server: Server, parts: SubscriptionParts): void {
       address,
       preferences: showPreferences(address, await preferencesOf(parts, who)),
       subscriptions,
+      alerts: (await alertsOf(db, who)).map(showAlert),
       sentLog: (await sentTo(db, who, limit)).map((sent) => ({
         invoice_id: sent.invoiceId,
         trigger: sent.trigger,
@@ -87,11 +92,13 @@ export function dataRoutes(server: Server, parts: SubscriptionParts): void {
       })),
       sentLogUnavailable: false as const,
       webhookLogsAvailable: true as const,
-      webhookLogs: webhooks.map(({ id }) => ({
-        subscription_id: id,
-        destination: destinations.get(id) ?? "",
-        logs: sends.filter(({ endpointId }) => endpointId === id).map(showLog),
-      })),
+      webhookLogs: subscriptions
+        .filter(({ channel }) => channel === "webhook")
+        .map(({ id, destination }) => ({
+          subscription_id: id,
+          destination,
+          logs: sends.filter(({ subscriptionId }) => subscriptionId === id).map(showLog),
+        })),
     };
     return reply
       .header("content-disposition", `attachment; filename="iln-preferences-${address}.json"`)

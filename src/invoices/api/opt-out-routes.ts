@@ -6,6 +6,7 @@ import { stopEmail, whoseLink } from "../../delivery/contacts/unsubscribing.ts";
 import { pages } from "../../delivery/contacts/wording.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import type { Server } from "../../platform/http/server.ts";
+import type { Vault } from "../../platform/secrets/vault.ts";
 import { PRODUCT } from "../product.ts";
 import {
   preferencesOf,
@@ -16,6 +17,7 @@ import { ownAddress } from "./access.ts";
 import { addressParams, preferencesShape, showPreferences } from "./shapes.ts";
 
 export interface OptOutParts extends PreferenceParts {
+  vault: Vault;
   signer: Signer;
   settings: Settings;
 }
@@ -36,7 +38,7 @@ const byAddressSchema = {
 };
 
 const byTokenSchema = {
-  summary: "Switch email off, with the token from a mail's unsubscribe link",
+  summary: "Unsubscribe an inbox, with the token from a link in its mail",
   description: "The answer has `preferences` only with `INVOICES_OPEN_API`.",
   tags,
   params: z.object({ token: z.string() }),

@@ -1,17 +1,17 @@
 import { z } from "zod";
 import { previewDigest } from "../../delivery/digests/preview.ts";
-import { frequencyField, quietHoursField } from "../../delivery/preferences/fields.ts";
 import { FREQUENCIES } from "../../delivery/preferences/times.ts";
 import { CHANNEL_NAMES } from "../../delivery/schema.ts";
-import { choiceField, timestamp } from "../../platform/http/fields.ts";
+import { ignoredField, timestamp } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
 import {
   DEFAULT_PREFERENCES,
+  preferenceFields,
   preferencesOf,
   updatePreferences,
   type PreferenceParts,
 } from "../subscriptions/preferences.ts";
-import { TRIGGERS, type InvoicePayload } from "../triggers/payload.ts";
+import type { InvoicePayload } from "../triggers/payload.ts";
 import { ownAddress } from "./access.ts";
 import { addressParams as params, preferencesShape, showPreferences } from "./shapes.ts";
 
@@ -19,18 +19,16 @@ const tags = ["Invoice preferences"];
 const url = "/preferences/:address";
 const response = { 200: z.object({ preferences: preferencesShape }) };
 
-/** Repeats are allowed, so the lists need a bound of their own. */
-const LONGEST_LIST = 32;
-
-const channels = z.array(choiceField([...CHANNEL_NAMES, "websocket"])).max(LONGEST_LIST);
-const override = z.object({ trigger: choiceField(TRIGGERS), enabled: z.boolean(), channels });
-
-const fields = z.object({
-  enabledChannels: channels,
-  frequency: frequencyField,
-  quietHours: quietHoursField.nullable(),
-  triggerPreferences: z.array(override).max(LONGEST_LIST),
+/** A client may send back what it read. */
+const fields = preferenceFields.extend({
+  stellarAddress: ignoredField,
+  updatedAt: ignoredField,
 });
+
+const switchChannels = z
+  .partialRecord(z.enum(CHANNEL_NAMES), z.boolean())
+  .optional()
+  .describe("Switches these channels on or off, and leaves the others as they are.");
 
 const writes = [
   {
@@ -41,7 +39,11 @@ const writes = [
       triggerPreferences: fields.shape.triggerPreferences.default([]),
     }),
   },
-  { method: "PATCH", summary: "Change some of an address's preferences", body: fields.partial() },
+  {
+    method: "PATCH",
+    summary: "Change some of an address's preferences",
+    body: fields.partial().extend({ switchChannels }),
+  },
 ] as const;
 
 const NEXT_DIGEST = { realtime: null, daily: "next 08:00 UTC", weekly: "next Monday 08:00 UTC" };

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { Endpoint } from "../../delivery/endpoints/endpoints.ts";
-import { ENDPOINT_PAUSED } from "../../delivery/endpoints/health.ts";
 import { typesAskedFor } from "../../delivery/endpoints/overlap.ts";
 import { quietHoursField } from "../../delivery/preferences/fields.ts";
 import type { StoredPreferences } from "../../delivery/preferences/preferences.ts";
@@ -9,16 +8,19 @@ import { CHANNEL_NAMES } from "../../delivery/schema.ts";
 import { timestamp } from "../../platform/http/fields.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
 import { partyAddress } from "../../platform/stellar-address.ts";
+import type { Alert } from "../subscriptions/alerts.ts";
 import type { WebhookSend } from "../subscriptions/history.ts";
+import { subscriptionId } from "../subscriptions/ids.ts";
+import { isTrigger, TRIGGERS } from "../triggers/payload.ts";
 
 export const addressParams = z.object({ address: partyAddress });
 
-export const idParams = z.object({
-  id: z
-    .string()
-    .regex(/^\d{1,15}$/, "must be a subscription's number")
-    .transform(Number),
-});
+export const numberInText = z
+  .string()
+  .regex(/^\d{1,15}$/, "must be a whole number")
+  .transform(Number);
+
+export const idParams = z.object({ id: numberInText });
 
 /** As ILN reads a number in a query: too much is `most`, and nonsense is `fallback`. */
 export function cappedCount(fallback: number, most: number): z.ZodType<number> {
@@ -39,6 +41,7 @@ export const subscriptionShape = z.object({
   created_at: milliseconds,
   fallback: z.boolean(),
   confirmed: z.boolean().describe("Nothing is sent until it is."),
+  unsubscribed: z.boolean().describe("An inbox that opted out, and has to confirm again."),
   paused: z.boolean().describe("A webhook that answered 410, or only failed for five days."),
 });
 
@@ -47,14 +50,15 @@ export function showSubscription(
   vault: Vault,
 ): z.output<typeof subscriptionShape> {
   return {
-    id: endpoint.id,
+    id: subscriptionId(endpoint),
     stellar_address: endpoint.recipient,
     channel: endpoint.channel,
     destination: vault.open(endpoint.address) ?? "",
-    triggers: typesAskedFor(endpoint).filter((type) => type !== ENDPOINT_PAUSED),
+    triggers: typesAskedFor(endpoint).filter(isTrigger),
     created_at: endpoint.createdAt.getTime(),
     fallback: endpoint.fallback,
     confirmed: endpoint.confirmed,
+    unsubscribed: endpoint.unsubscribedAt !== null,
     paused: endpoint.pausedBy !== null,
   };
 }
@@ -70,6 +74,8 @@ export const logShape = z.object({
   attempts: z.int(),
   response_status: z.int().nullable(),
   error: z.string().nullable(),
+  reason: z.string().nullable().describe("Why it waits, or why it failed for good."),
+  next_attempt_at: milliseconds.nullable(),
   created_at: milliseconds,
   updated_at: milliseconds,
 });
@@ -77,7 +83,7 @@ export const logShape = z.object({
 export function showLog(send: WebhookSend): z.output<typeof logShape> {
   return {
     id: send.id,
-    subscription_id: send.endpointId,
+    subscription_id: send.subscriptionId,
     event_id: send.eventId,
     trigger: send.trigger,
     invoice_id: send.invoiceId,
@@ -86,9 +92,26 @@ export function showLog(send: WebhookSend): z.output<typeof logShape> {
     attempts: send.attempts,
     response_status: send.statusCode,
     error: send.error,
+    reason: send.reason,
+    next_attempt_at: send.nextAttemptAt?.getTime() ?? null,
     created_at: send.createdAt.getTime(),
     updated_at: send.updatedAt.getTime(),
   };
+}
+
+export const alertShape = z.object({
+  id: z.string().describe("The `eventId` of its frame on `/ws`."),
+  trigger: z.enum(TRIGGERS),
+  actor: z.enum(["freelancer", "payer", "lp"]),
+  invoiceId: z.int(),
+  subject: z.string().describe("As in its webhook."),
+  message: z.string(),
+  createdAt: timestamp,
+});
+
+export function showAlert({ id, createdAt, payload }: Alert): z.output<typeof alertShape> {
+  const { trigger, actor, invoice, subject, message } = payload;
+  return { id, trigger, actor, invoiceId: invoice.id, subject, message, createdAt };
 }
 
 export const preferencesShape = z.object({

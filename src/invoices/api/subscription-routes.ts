@@ -1,25 +1,37 @@
 import { z } from "zod";
-import { emailAddress } from "../../delivery/channels/email/fields.ts";
-import { phoneNumber } from "../../delivery/channels/sms/fields.ts";
-import { assertPublic, webhookUrl } from "../../delivery/channels/webhook/fields.ts";
 import { generateSecret } from "../../delivery/channels/webhook/signature.ts";
 import { endpointsOf } from "../../delivery/endpoints/endpoints.ts";
+import { withShortfalls } from "../../delivery/endpoints/undelivered.ts";
 import { CHANNEL_NAMES } from "../../delivery/schema.ts";
-import { choiceField, storableText } from "../../platform/http/fields.ts";
+import { choiceField, ignoredField, storableText } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { partyAddress } from "../../platform/stellar-address.ts";
-import { subscribe, unsubscribe, type SubscriptionParts } from "../subscriptions/subscriptions.ts";
-import { TRIGGERS } from "../triggers/payload.ts";
+import {
+  destinationField,
+  parseDestination,
+  subscribe,
+  unsubscribe,
+  type SubscriptionParts,
+} from "../subscriptions/subscriptions.ts";
+import { isTrigger, TRIGGERS } from "../triggers/payload.ts";
 import { noSuchSubscription, ownAddress, ownSubscription } from "./access.ts";
 import { badRequest } from "./errors.ts";
 import { limitByAddressAndChannel, type LimitParts } from "./limits.ts";
-import { addressParams, showSubscription, subscriptionShape, successShape } from "./shapes.ts";
+import {
+  addressParams,
+  milliseconds,
+  showSubscription,
+  subscriptionShape,
+  successShape,
+} from "./shapes.ts";
 
 const tags = ["Invoice subscriptions"];
 
 const subscribeSchema = {
   summary: "Subscribe a destination to an address's invoices",
-  description: "An email address or number sent with a session gets a confirmation first.",
+  description:
+    "An email address or number sent with a session gets a confirmation first. One that is " +
+    "subscribed already keeps its id and gains the triggers. A webhook that repeats one, secret included, is that one.",
   tags,
   body: z.object({
     stellar_address: partyAddress,
@@ -28,6 +40,9 @@ const subscribeSchema = {
     triggers: z.array(choiceField(TRIGGERS)).min(1),
     webhook_secret: storableText.max(256).nullish().describe("Generated if left out."),
     fallback: z.boolean().default(false).describe("Use it only when the others have failed."),
+    // ILN's proof of ownership. Here a token is the proof.
+    challenge_nonce: ignoredField,
+    signature: ignoredField,
   }),
   response: {
     201: z.object({
@@ -38,6 +53,7 @@ const subscribeSchema = {
 
 const unsubscribeSchema = {
   summary: "Delete a subscription by its id, or all of an address's to one destination",
+  description: "An inbox or number that has several ids loses them all.",
   tags,
   body: z.object({
     id: z.int().optional(),
@@ -47,26 +63,29 @@ const unsubscribeSchema = {
   response: { 200: successShape },
 };
 
+const listedShape = subscriptionShape.extend({
+  failed: z.int().describe("How many alerts to it have failed for good."),
+  pending: z.int().describe("How many are on their way, await a retry, or are kept for later."),
+  muted_triggers: z.array(z.string()).describe("Those that the preferences keep from its channel."),
+  failing_since: milliseconds.nullable().describe("Since when every attempt has failed."),
+});
+
 const listSchema = {
   summary: "List an address's subscriptions, oldest first",
   tags,
   params: addressParams,
-  response: { 200: z.object({ subscriptions: z.array(subscriptionShape) }) },
+  response: { 200: z.object({ subscriptions: z.array(listedShape) }) },
 };
 
 export function subscriptionRoutes(server: Server, parts: SubscriptionParts & LimitParts): void {
   const { db, vault, settings } = parts;
-  const allowPrivateHosts = settings.WEBHOOK_ALLOW_PRIVATE_HOSTS;
-  const forms = { email: emailAddress, sms: phoneNumber, webhook: webhookUrl(allowPrivateHosts) };
   const preValidation = limitByAddressAndChannel(server, parts);
 
   server.post("/subscribe", { schema: subscribeSchema, preValidation }, async (request, reply) => {
     const { body, caller } = request;
     const { channel, fallback } = body;
     const who = ownAddress(request, body.stellar_address);
-    const { data: destination, error } = forms[channel].safeParse(body.destination);
-    if (error) throw badRequest(`destination: ${error.issues[0]?.message ?? "is invalid"}`);
-    if (channel === "webhook") assertPublic(destination, allowPrivateHosts);
+    const destination = parseDestination(channel, body.destination, settings);
 
     const secret = channel === "webhook" ? body.webhook_secret || generateSecret() : undefined;
     const triggers = [...new Set(body.triggers)];
@@ -81,10 +100,11 @@ export function subscriptionRoutes(server: Server, parts: SubscriptionParts & Li
     let count: number;
     if (id !== undefined) {
       const owner = await ownSubscription(db, request, id);
-      count = await unsubscribe(parts, owner, (each) => each.id === id);
+      count = await unsubscribe(parts, owner, (each) => each.id === owner.id);
     } else if (address !== undefined && destination !== undefined) {
       count = await unsubscribe(parts, ownAddress(request, address), (each) => {
-        const clean = forms[each.channel].safeParse(destination).data ?? destination;
+        const clean =
+          destinationField(each.channel, settings).safeParse(destination).data ?? destination;
         return vault.open(each.address) === clean;
       });
     } else {
@@ -95,6 +115,13 @@ export function subscriptionRoutes(server: Server, parts: SubscriptionParts & Li
 
   server.get("/subscriptions/:address", { schema: listSchema }, async (request) => {
     const endpoints = await endpointsOf(db, ownAddress(request, request.params.address));
-    return { subscriptions: endpoints.map((endpoint) => showSubscription(endpoint, vault)) };
+    const subscriptions = (await withShortfalls(db, endpoints)).map((endpoint) => ({
+      ...showSubscription(endpoint, vault),
+      failed: endpoint.failedCount,
+      pending: endpoint.pendingCount,
+      muted_triggers: endpoint.mutedEvents.filter(isTrigger),
+      failing_since: endpoint.failingSince?.getTime() ?? null,
+    }));
+    return { subscriptions };
   });
 }

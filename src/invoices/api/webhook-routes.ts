@@ -4,14 +4,25 @@ import type { Channel } from "../../delivery/channel.ts";
 import type { Courier } from "../../delivery/courier.ts";
 import { resumeEndpoint, type Endpoint } from "../../delivery/endpoints/endpoints.ts";
 import { ping } from "../../delivery/endpoints/ping.ts";
+import { resendEvent, resendMissed } from "../../delivery/endpoints/resend.ts";
+import { resentShape } from "../../delivery/endpoints/shapes.ts";
+import { ApiError } from "../../platform/http/api-error.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { testMessage } from "../messages/test-message.ts";
-import { webhookSends } from "../subscriptions/history.ts";
+import { eventOfSend, webhookSends } from "../subscriptions/history.ts";
 import type { SubscriptionParts } from "../subscriptions/subscriptions.ts";
 import { noSuchSubscription, ownSubscription, findOwnSubscription } from "./access.ts";
 import { badRequest } from "./errors.ts";
 import { limitByAddressAndChannel, type LimitParts } from "./limits.ts";
-import { idParams, logShape, showLog, showSubscription, subscriptionShape } from "./shapes.ts";
+import {
+  cappedCount,
+  idParams,
+  logShape,
+  numberInText,
+  showLog,
+  showSubscription,
+  subscriptionShape,
+} from "./shapes.ts";
 
 export interface WebhookParts extends SubscriptionParts, LimitParts {
   courier: Courier;
@@ -22,9 +33,10 @@ const tags = ["Invoice subscriptions"];
 const MOST_LOGS = 1000;
 
 const logsSchema = {
-  summary: `List a webhook's latest ${MOST_LOGS} sends, newest first`,
+  summary: "List a webhook's latest sends, newest first",
   tags,
   params: idParams,
+  querystring: z.object({ limit: cappedCount(MOST_LOGS, MOST_LOGS) }),
   response: { 200: z.object({ logs: z.array(logShape) }) },
 };
 
@@ -47,6 +59,20 @@ const resumeSchema = {
   response: { 200: z.object({ subscription: subscriptionShape }) },
 };
 
+const resendAllSchema = {
+  summary: "Send a webhook again all that failed for good, or awaits a retry",
+  tags,
+  params: idParams,
+  response: { 202: resentShape },
+};
+
+const resendOneSchema = {
+  summary: "Send a webhook one entry of its log again",
+  tags,
+  params: idParams.extend({ logId: numberInText }),
+  response: { 202: resentShape },
+};
+
 export function webhookRoutes(server: Server, parts: WebhookParts): void {
   const { db, clock, vault, courier, webhooks: channel } = parts;
   const preValidation = limitByAddressAndChannel(server, parts);
@@ -60,7 +86,7 @@ export function webhookRoutes(server: Server, parts: WebhookParts): void {
   server.get("/subscriptions/:id/logs", { schema: logsSchema }, async (request) => {
     const endpoint = await findOwnSubscription(db, request, request.params.id);
     if (endpoint?.channel !== "webhook") return { logs: [] };
-    return { logs: (await webhookSends(db, [endpoint], MOST_LOGS)).map(showLog) };
+    return { logs: (await webhookSends(db, [endpoint], request.query.limit)).map(showLog) };
   });
 
   server.post("/test-webhook", { schema: testSchema, preValidation }, async (request) => {
@@ -75,4 +101,26 @@ export function webhookRoutes(server: Server, parts: WebhookParts): void {
     const resumed = (await resumeEndpoint(db, id, clock())) ?? noSuchSubscription();
     return { subscription: showSubscription(resumed, vault) };
   });
+
+  server.post(
+    "/subscriptions/:id/resend",
+    { schema: resendAllSchema, preValidation },
+    async (request, reply) => {
+      const webhook = await ownWebhook(request, request.params.id);
+      return reply.status(202).send({ resent: await resendMissed(parts, webhook) });
+    },
+  );
+
+  server.post(
+    "/subscriptions/:id/logs/:logId/resend",
+    { schema: resendOneSchema, preValidation },
+    async (request, reply) => {
+      const webhook = await ownWebhook(request, request.params.id);
+      const eventSeq = await eventOfSend(db, webhook, request.params.logId);
+      if (eventSeq === undefined) {
+        throw new ApiError(404, "NOT_FOUND", "This webhook's log has no such alert.");
+      }
+      return reply.status(202).send({ resent: await resendEvent(parts, [webhook], eventSeq) });
+    },
+  );
 }

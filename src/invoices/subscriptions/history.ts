@@ -5,11 +5,12 @@ import type { Db } from "../../platform/database/database.ts";
 import { lookupSet } from "../../platform/database/row-set.ts";
 import { TEST } from "../messages/test-message.ts";
 import { TRIGGERS } from "../triggers/payload.ts";
+import { subscriptionId } from "./ids.ts";
 
 /** One webhook, over all its attempts. */
 export interface WebhookSend {
   id: number;
-  endpointId: number;
+  subscriptionId: number;
   recipient: string;
   eventId: string | null;
   trigger: string;
@@ -18,6 +19,9 @@ export interface WebhookSend {
   attempts: number;
   statusCode: number | null;
   error: string | null;
+  /** Why it waits, or why it failed for good. */
+  reason: string | null;
+  nextAttemptAt: Date | null;
   createdAt: Date;
   updatedAt: Date;
 }
@@ -30,12 +34,14 @@ export async function webhookSends(
 ): Promise<WebhookSend[]> {
   const hook = lookupSet("hook", webhooks, {
     id: ["integer", ({ id }) => id],
+    subscription_id: ["integer", subscriptionId],
     recipient: ["text", ({ recipient }) => recipient],
   });
   const { rows } = await sql<WebhookSend>`
-    select hook.id as endpoint_id, hook.recipient, send.* from ${hook}, lateral (
+    select hook.subscription_id, hook.recipient, send.* from ${hook}, lateral (
       with newest as (
-        select seq, type, payload::json, state, reason, attempts, last_error, queued_at, settled_at
+        select seq, type, payload::json, state, reason, attempts, last_error, queued_at, due_at,
+          settled_at
         from events join deliveries on (event_seq, endpoint_id) = (seq, hook.id)
         -- As a range: with an equality, the planner may walk the primary key through everyone's.
         where events.recipient between hook.recipient and hook.recipient
@@ -51,18 +57,36 @@ export async function webhookSends(
           as status,
         attempts, status_code,
         case when state <> 'delivered' then coalesce(last_error, reason) end as error,
+        case when state in ('waiting', 'failed') then reason end as reason,
+        -- A paused delivery is due when it expires, which is no attempt.
+        case when state = 'waiting' and reason <> 'paused' then due_at end as next_attempt_at,
         queued_at as created_at, coalesce(settled_at, attempted_at, queued_at) as updated_at
       from newest left join answers using (seq)
       union all
       select id * 2 + 1, null, ${TEST.trigger}, ${TEST.invoiceId},
         case when success then 'success' else 'failed' end, number, status_code,
         case when not success then concat_ws(' ', status_code, left(response, 200)) end,
-        attempted_at, attempted_at
+        null, null, attempted_at, attempted_at
       from attempts where endpoint_id = hook.id and event_seq is null
       order by created_at desc, id desc limit ${limit}
     ) send
     order by created_at desc, send.id desc`.execute(db);
   return rows;
+}
+
+/** The event of one of the webhook's sends. A test has none. */
+export async function eventOfSend(
+  db: Db,
+  webhook: Endpoint,
+  id: number,
+): Promise<number | undefined> {
+  if (id % 2 === 1) return undefined;
+  const delivery = await db
+    .selectFrom("deliveries")
+    .select("eventSeq")
+    .where((row) => row.and({ eventSeq: id / 2, endpointId: webhook.id }))
+    .executeTakeFirst();
+  return delivery?.eventSeq;
 }
 
 export interface Sent {

@@ -1,4 +1,9 @@
-import type { Confirmations, LinkKind } from "../../delivery/contacts/confirmations.ts";
+import { sql } from "kysely";
+import type { z } from "zod";
+import { emailAddress } from "../../delivery/channels/email/fields.ts";
+import { phoneNumber } from "../../delivery/channels/sms/fields.ts";
+import { assertPublic, webhookUrl } from "../../delivery/channels/webhook/fields.ts";
+import type { Confirmations, ContactRules } from "../../delivery/contacts/confirmations.ts";
 import {
   confirmEndpoints,
   createEndpoint,
@@ -9,26 +14,34 @@ import {
   type Owner,
   type Recipient,
 } from "../../delivery/endpoints/endpoints.ts";
-import { ENDPOINT_PAUSED } from "../../delivery/endpoints/health.ts";
-import { resolveOverlap } from "../../delivery/endpoints/overlap.ts";
+import { ENDPOINT_ALERTS } from "../../delivery/endpoints/health.ts";
+import { resolveOverlap, typesAskedFor } from "../../delivery/endpoints/overlap.ts";
 import {
   changePreferences,
+  readPreferences,
   withChannel,
   type Preferences,
 } from "../../delivery/preferences/preferences.ts";
+import type { ChannelName } from "../../delivery/schema.ts";
 import type { Clock } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
+import { isSameSecret } from "../../platform/http/bearer.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
+import { count } from "../../platform/words.ts";
 import { PRODUCT } from "../product.ts";
 import type { Trigger } from "../triggers/payload.ts";
-import { DEFAULT_PREFERENCES } from "./preferences.ts";
+import { alertsOf } from "./alerts.ts";
+import { DEFAULT_PREFERENCES, isSwitchedOff } from "./preferences.ts";
 
-export const EMAIL_LINK: LinkKind = {
+export const CONTACT_RULES: ContactRules = {
   product: PRODUCT,
   purpose: "invoice-email-verification",
   path: "/api/invoices/confirm",
+  // Only a party to an invoice has an alert, and a wallet that cost nothing is none.
+  isEstablished: async (db, recipient) =>
+    (await alertsOf(db, { product: PRODUCT, recipient }, { limit: 1 })).length > 0,
 };
 
 export interface SubscriptionParts {
@@ -48,76 +61,166 @@ interface Wanted extends Owner {
   trusted: boolean;
 }
 
+export function destinationField(channel: ChannelName, settings: Settings): z.ZodType<string> {
+  if (channel === "webhook") return webhookUrl(settings.WEBHOOK_ALLOW_PRIVATE_HOSTS);
+  return channel === "email" ? emailAddress : phoneNumber;
+}
+
+/** The destination as it is stored. Throws an `ApiError` if nothing may be sent to it. */
+export function parseDestination(channel: ChannelName, typed: string, settings: Settings): string {
+  const { data, error } = destinationField(channel, settings).safeParse(typed);
+  if (error) {
+    throw new ApiError(
+      400,
+      "BAD_REQUEST",
+      `destination: ${error.issues[0]?.message ?? "is invalid"}`,
+    );
+  }
+  if (channel === "webhook") assertPublic(data, settings.WEBHOOK_ALLOW_PRIVATE_HOSTS);
+  return data;
+}
+
+/** An inbox also hears when one of the address's webhooks is in trouble. */
+export function eventTypesOf(channel: ChannelName, triggers: string[]): string[] {
+  return [...new Set(channel === "email" ? [...triggers, ...ENDPOINT_ALERTS] : triggers)];
+}
+
 /** A confirmation goes first, so that a failure to send it changes nothing. */
 export async function subscribe(parts: SubscriptionParts, wanted: Wanted): Promise<Endpoint> {
   const { db, clock, vault, settings, confirmations } = parts;
-  const { product, recipient, channel, destination, triggers, secret, fallback } = wanted;
+  const { product, recipient, channel, destination } = wanted;
   const who = { product, recipient };
   const most = settings.INVOICES_MAX_SUBSCRIPTIONS;
-  const twinsIn = (endpoints: Endpoint[]): Endpoint[] =>
-    endpoints.filter((each) => vault.open(each.address) === destination);
-  const isConfirmed = (endpoints: Endpoint[]): boolean =>
-    wanted.trusted || channel === "webhook" || twinsIn(endpoints).some((twin) => twin.confirmed);
+  const duplicatesIn = (endpoints: Endpoint[]): Endpoint[] => {
+    const duplicates = endpoints.filter((each) => isDuplicate(each, wanted, vault));
+    if (duplicates.length === 0 && endpoints.length >= most) throw tooMany(most);
+    return duplicates;
+  };
 
-  const before = await endpointsOf(db, who);
-  if (before.length >= most) throw tooMany(most);
-  if (channel !== "webhook" && !isConfirmed(before)) {
-    await confirmations.ask({ ...who, channel, address: destination }, EMAIL_LINK);
+  const known = duplicatesIn(await endpointsOf(db, who));
+  const wasOff = isSwitchedOff(await readPreferences(db, who), "email");
+  if (channel !== "webhook" && !hasConsent(wanted, known, wasOff)) {
+    await confirmations.ask({ ...who, channel, address: destination }, CONTACT_RULES);
   }
 
   return db.transaction().execute(async (tx) => {
     const now = clock();
-    const existing = await lockRecipient(tx, who);
-    const endpoint = await createEndpoint(
-      tx,
-      {
-        ...who,
-        channel,
-        address: vault.seal(destination),
-        secret: secret === undefined ? null : vault.seal(secret),
-        eventTypes: channel === "email" ? [...triggers, ENDPOINT_PAUSED] : triggers,
-        fallback,
-        confirmed: isConfirmed(existing),
-      },
-      { most: most - existing.filter((each) => each.channel !== channel).length, now },
-    );
-    if (!endpoint) throw tooMany(most);
+    const duplicates = duplicatesIn(await lockRecipient(tx, who));
+    const isOff = isSwitchedOff(await readPreferences(tx, who), "email");
+    const confirmed = hasConsent(wanted, duplicates, isOff);
+    const ids = duplicates.map(({ id }) => id);
+    if (confirmed) await confirmEndpoints(tx, ids, now);
+    await switchOn(tx, wanted, now, confirmed ? ids : []);
 
-    // A twin may be the one that gets a shared trigger.
-    const twinIds = twinsIn(existing).map(({ id }) => id);
-    if (endpoint.confirmed) await confirmEndpoints(tx, twinIds, now);
+    const [first] = duplicates;
+    const endpoint = first
+      ? await widen(tx, first, wanted, now)
+      : await createEndpoint(
+          tx,
+          {
+            ...who,
+            channel,
+            address: vault.seal(destination),
+            secret: wanted.secret === undefined ? null : vault.seal(wanted.secret),
+            eventTypes: eventTypesOf(channel, wanted.triggers),
+            fallback: wanted.fallback,
+            confirmed,
+          },
+          { most, now },
+        );
+    if (!endpoint) throw tooMany(most);
     await resolveOverlap(tx, vault, who);
-    const enable = (stored = DEFAULT_PREFERENCES): Preferences =>
-      withChannel(stored, channel, true);
-    await changePreferences(tx, who, enable, now);
     return endpoint;
   });
 }
 
-/** Answers how many of the address's subscriptions matched. */
+/** A URL with another secret or other triggers is a webhook of its own, as when a secret is replaced. */
+function isDuplicate(endpoint: Endpoint, wanted: Wanted, vault: Vault): boolean {
+  if (vault.open(endpoint.address) !== wanted.destination) return false;
+  if (wanted.secret === undefined) return true;
+  const secret = endpoint.secret && vault.open(endpoint.secret);
+  return (
+    isSameSecret(wanted.secret, secret ?? "") &&
+    endpoint.fallback === wanted.fallback &&
+    endpoint.eventTypes.toSorted().join() === wanted.triggers.toSorted().join()
+  );
+}
+
+/** Nobody can vouch for an inbox that has unsubscribed. */
+function hasConsent(
+  { channel, trusted }: Wanted,
+  duplicates: Endpoint[],
+  isEmailOff: boolean,
+): boolean {
+  if (duplicates.some(({ unsubscribedAt }) => unsubscribedAt !== null)) return false;
+  if (trusted || channel === "webhook") return true;
+  return duplicates.some(({ confirmed }) => confirmed) && !(channel === "email" && isEmailOff);
+}
+
+function widen(tx: Db, endpoint: Endpoint, wanted: Wanted, now: Date): Promise<Endpoint> {
+  return tx
+    .updateTable("endpoints")
+    .set({
+      eventTypes: [...new Set([...typesAskedFor(endpoint), ...wanted.triggers])],
+      fallback: endpoint.fallback && wanted.fallback,
+      updatedAt: now,
+    })
+    .where("id", "=", endpoint.id)
+    .returningAll()
+    .executeTakeFirstOrThrow();
+}
+
+/**
+ * Switches a channel on for the sake of one destination. Email may be off because an inbox asked for
+ * that, so each that is not among `consenting` stays silent until it confirms again.
+ */
+async function switchOn(tx: Db, owner: Owner, now: Date, consenting: number[] = []): Promise<void> {
+  const { product, recipient, channel } = owner;
+  if (channel === "email" && isSwitchedOff(await readPreferences(tx, owner), channel)) {
+    await sql`
+      update endpoints set confirmed = false, unsubscribed_at = ${now}, updated_at = ${now}
+      where recipient = ${recipient} and product = ${product} and channel = ${channel}
+        and confirmed and id <> all(${consenting}::integer[])`.execute(tx);
+  }
+  const enable = (stored = DEFAULT_PREFERENCES): Preferences => withChannel(stored, channel, true);
+  await changePreferences(tx, owner, enable, now);
+}
+
+/** Sends a new link or code, and sees to it that confirming is all that is left to do. */
+export async function askAgain(
+  { db, clock, vault, confirmations }: SubscriptionParts,
+  endpoint: Endpoint & { channel: "email" | "sms" },
+): Promise<void> {
+  const { product, recipient, channel } = endpoint;
+  const address = vault.open(endpoint.address) ?? "";
+  await confirmations.ask({ product, recipient, channel, address }, CONTACT_RULES);
+  await db.transaction().execute(async (tx) => {
+    await lockRecipient(tx, endpoint);
+    await switchOn(tx, endpoint, clock());
+  });
+}
+
+/**
+ * Returns how many of the address's subscriptions were deleted. An import, or release 0.1.0, may
+ * have stored an inbox or a number several times, and those go together.
+ */
 export function unsubscribe(
   { db, vault }: { db: Db; vault: Vault },
   who: Recipient,
   matches: (endpoint: Endpoint) => boolean,
 ): Promise<number> {
+  const identity = ({ id, channel, address }: Endpoint): string | number =>
+    channel === "webhook" ? id : (vault.open(address) ?? id);
   return db.transaction().execute(async (tx) => {
-    const matching = (await lockRecipient(tx, who)).filter(matches);
-    for (const endpoint of matching) await deleteEndpoint(tx, endpoint);
-    await resolveOverlap(tx, vault, who);
-    return matching.length;
+    const endpoints = await lockRecipient(tx, who);
+    const chosen = new Set(endpoints.filter(matches).map(identity));
+    const leaving = endpoints.filter((each) => chosen.has(identity(each)));
+    for (const endpoint of leaving) await deleteEndpoint(tx, endpoint);
+    return leaving.length;
   });
 }
 
-export function findSubscription(db: Db, id: number): Promise<Endpoint | undefined> {
-  return db
-    .selectFrom("endpoints")
-    .selectAll()
-    .where((row) => row("id", "=", row.cast<number>(row.val(id), "bigint")))
-    .where("product", "=", PRODUCT)
-    .executeTakeFirst();
-}
-
 function tooMany(most: number): ApiError {
-  const message = `An address may have ${most} subscriptions (INVOICES_MAX_SUBSCRIPTIONS).`;
-  return new ApiError(409, "SUBSCRIPTION_LIMIT_REACHED", `${message} Remove one first.`);
+  const message = `An address may have ${count(most, "subscription")}. Remove one first.`;
+  return new ApiError(409, "SUBSCRIPTION_LIMIT_REACHED", message);
 }

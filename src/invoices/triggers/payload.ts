@@ -14,6 +14,10 @@ export const TRIGGERS = [
 
 export type Trigger = (typeof TRIGGERS)[number];
 
+export function isTrigger(type: string): type is Trigger {
+  return (TRIGGERS as readonly string[]).includes(type);
+}
+
 /** The triggers that come from the clock. */
 export type Reminder = "invoice_due_soon" | "invoice_overdue";
 

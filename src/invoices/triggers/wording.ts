@@ -1,17 +1,16 @@
 import type { TokenInfo } from "../../chain/contracts/token-info.ts";
-import { formatAmount } from "../../platform/amount.ts";
 import { SECOND } from "../../platform/clock.ts";
-import { readableTime } from "../../platform/words.ts";
+import { readableTime, tokenAmount } from "../../platform/words.ts";
 import type { Invoice } from "../state/invoice.ts";
 import type { Actor, Trigger } from "./payload.ts";
 
 /** Such as `2.50 USDC`. Without the token's decimals, any point would be a guess. */
 function inToken(amount: bigint, token: TokenInfo | null): string {
   if (!token) return `${String(amount)} base units`;
-  return `${formatAmount(amount, token.decimals)} ${token.symbol}`;
+  return tokenAmount(amount, token.symbol, token.decimals);
 }
 
-/** Receivers match on these. `warningHours` is the setting, not the time that is left. */
+/** ILN's, which receivers match on. `warningHours` is the setting, not the time that is left. */
 export function subjectOf(trigger: Trigger, actor: Actor, id: number, warningHours = 0): string {
   const news = {
     invoice_submitted: "submitted",

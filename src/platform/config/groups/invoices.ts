@@ -1,5 +1,12 @@
 import { contractId, flag, integer, text } from "../values.ts";
 
+const hours = text
+  .transform(Number)
+  .refine(
+    (value) => value > 0 && value <= 8760,
+    "must be a number of hours up to 8760, such as 48 or 0.5",
+  );
+
 export const invoices = {
   NOTIFICATIONS_CONTRACT_ID: contractId
     .optional()
@@ -7,9 +14,9 @@ export const invoices = {
   NOTIFICATIONS_START_LEDGER: integer(0)
     .prefault("0")
     .describe("Where a first run starts; 0 is the oldest ledger that the node has."),
-  DUE_WARNING_HOURS: integer(1, 8760)
+  DUE_WARNING_HOURS: hours
     .prefault("48")
-    .describe("How long before its due date a funded invoice is announced as due soon."),
+    .describe("How long before its due date a funded invoice is due soon, such as 48 or 0.5."),
   INVOICES_OPEN_API: flag
     .prefault("false")
     .describe("Lets anyone act for any address with no token, as ILN does. For a private network."),
@@ -29,5 +36,5 @@ export const invoices = {
   RATE_LIMIT_WINDOW_MS: integer(1).prefault("60000").describe("The window of these three limits."),
   NOTIFICATIONS_DB_PATH: text
     .optional()
-    .describe("ILN's database file. It is not read, but its folder is the default `DATA_DIR`."),
+    .describe("ILN's database file. Its folder is the default `DATA_DIR`."),
 };
