@@ -120,12 +120,20 @@ program
 
 program
   .command("import")
-  .description("copy a Novatip database; exits with 3 if totals differ or the chain is not read")
-  .argument("<service>", "novatip")
-  .argument("<database-url>", "its PostgreSQL database, which is only read")
-  .action(async (service: string, url: string) => {
-    const { importFrom } = await import("./commands/import.ts");
-    process.exitCode = await importFrom(readEnvironment(), service, url);
+  .description("copy another service's data; exits with 3 if a part is missing or differs")
+  .argument("<service>", "novatip or iln")
+  .argument("<source>", "Novatip's database URL, or ILN's SQLite file; it is only read")
+  .option("--preferences <url>", "iln: where its service runs, which alone has the preferences")
+  .option("--no-preferences", "iln: its service has stopped, and has lost them")
+  .action(async (service: string, source: string, options: { preferences?: string | false }) => {
+    // No subcommands: their errors would quote an argument, which may be a URL with its password.
+    if (service.toLowerCase() === "iln") {
+      const { importIln } = await import("./commands/import-iln.ts");
+      process.exitCode = await importIln(readEnvironment(), source, options);
+    } else {
+      const { importFrom } = await import("./commands/import.ts");
+      process.exitCode = await importFrom(readEnvironment(), service, source);
+    }
   });
 
 program
@@ -148,7 +156,10 @@ function withFilters(command: Command): Command {
     .option("--reason <reason>", "only those that failed for this reason")
     .option("--channel <channel>", "only webhook, email or sms")
     .option("--product <product>", "only this product's, such as tips")
-    .option("--search <text>", "a name, an address, an id, an event type, or part of the last error")
+    .option(
+      "--search <text>",
+      "a name, an address, an id, an event type, or part of the last error",
+    )
     .option("--since <time>", "only from this date or time on, such as 2027-01-31T09:30:00Z");
 }
 

@@ -32,10 +32,23 @@ export class InvoiceFinder implements Job {
   }
 
   async runOnce(signal: AbortSignal): Promise<number> {
-    const status = await streamStatus(this.#db, STREAM);
-    // What the follower is still to find in events needs no read.
-    if (!isCaughtUp(status, this.#clock())) return SECOND;
+    const progress = await this.#progress();
+    if (!progress) return SECOND;
+    const { unreadTo, search } = progress;
+    if (search?.nextId === 0) return MINUTE;
+    await (search ? this.#continue(search, signal) : this.#begin(unreadTo, signal));
+    return 0;
+  }
 
+  /** Whether every invoice on the chain is known, through the follower or through this. */
+  async isDone(): Promise<boolean> {
+    return (await this.#progress())?.search?.nextId === 0;
+  }
+
+  /** Undefined while the follower is behind: what it is still to find in events needs no read. */
+  async #progress(): Promise<{ unreadTo: number; search: Search | undefined } | undefined> {
+    const status = await streamStatus(this.#db, STREAM);
+    if (!isCaughtUp(status, this.#clock())) return undefined;
     const unreadTo = Math.max(0, ...(status?.gaps ?? []).map(({ toLedger }) => toLedger));
     const search = await this.#db
       .selectFrom("invoiceSearch")
@@ -43,9 +56,7 @@ export class InvoiceFinder implements Job {
       .where("unreadTo", ">=", unreadTo)
       .orderBy("unreadTo", "desc")
       .executeTakeFirst();
-    if (search?.nextId === 0) return MINUTE;
-    await (search ? this.#continue(search, signal) : this.#begin(unreadTo, signal));
-    return 0;
+    return { unreadTo, search };
   }
 
   async #begin(unreadTo: number, signal: AbortSignal): Promise<void> {
