@@ -55,7 +55,7 @@ it("shows one's own alerts as they come, and again after a reload", async () => 
   contract.fund(id, newAddress());
   contract.pay(id);
   site.chain.closeLedger();
-  await page.shows(`Your invoice #${id} for 1250.00 USDC has been paid in full.`);
+  await page.shows(`Your invoice #${id} for 1,250.00 USDC has been paid in full.`);
 
   await page.reload();
   await page.shows("has been paid in full");
@@ -168,6 +168,78 @@ it("sets channels, quiet hours and a digest, then exports and erases it all", as
   await page.getByRole("link", { name: "Alerts", exact: true }).click();
   await page.shows("No alerts yet");
   await page.shows("For now, alerts show only here.");
+});
+
+it("saves only the channel that was switched, though another has changed since", async () => {
+  const ada = await site.person();
+  const page = await site.open("/invoices/settings", { as: ada });
+  await page.getByLabel("SMS").check();
+  const path = `/invoices/preferences/${ada.address}`;
+  await asOperator("PATCH", path, { enabledChannels: ["webhook"] });
+  await page.press("Save");
+  await page.shows("Saved");
+  expect((await asOperator("GET", path)).preferences.enabledChannels).toEqual(["webhook", "sms"]);
+  expect(await page.getByLabel("Email", { exact: true }).isChecked()).toBe(false);
+});
+
+it("lists every alert, beyond the first fifty", async () => {
+  const ada = await site.person();
+  const [oldest] = Array.from({ length: 51 }, () => submit(ada));
+  const alerts = async () =>
+    (await asOperator("GET", `/invoices/alerts/${ada.address}?limit=60`)).alerts;
+  await expect.poll(alerts).toHaveLength(51);
+  const page = await site.open("/invoices", { as: ada });
+  await page.press("Show more");
+  await page.shows(`Your invoice #${oldest} for`);
+});
+
+it("adds a webhook once, shows what it missed, and sends that again", async () => {
+  const [ada, receiver] = [await site.person(), await startReceiver(answering(503))];
+  const page = await site.open("/invoices/subscriptions", { as: ada });
+  async function add() {
+    await page.press("Add a subscription");
+    await page.getByRole("radio", { name: "Webhook" }).check();
+    await page.getByLabel("URL").fill(receiver.url);
+    // Twice in one turn, before the button can show that it is busy.
+    await page.getByRole("button", { name: "Subscribe" }).evaluate((button: HTMLElement) => {
+      button.click();
+      button.click();
+    });
+  }
+  await add();
+  await page.press("Done");
+  await add();
+  await page.shows("You have this webhook already.");
+  const list = async () =>
+    (await asOperator("GET", `/invoices/subscriptions/${ada.address}`)).subscriptions;
+  expect(await list()).toHaveLength(1);
+
+  const ids = [submit(ada), submit(ada)];
+  const logs = async () =>
+    (await asOperator("GET", `/invoices/subscriptions/${(await list())[0].id}/logs`)).logs;
+  await expect.poll(logs).toMatchObject([{ reason: "retry" }, { reason: "retry" }]);
+  site.chain.passTime(2 * MINUTE);
+  await expect.poll(list).toMatchObject([{ failed: 2 }]);
+  await page.reload();
+  await page.getByRole("link", { name: "Alerts", exact: true }).click();
+  await page.getByRole("link", { name: "See which" }).click();
+  await page.shows("2 alerts could not be delivered.");
+  await page.audit("invoices-missed");
+
+  await page.press("Log");
+  await page.getByText("It answered 503. No retries are left.").first().waitFor();
+  await page.audit("invoices-log");
+  receiver.respond = answering(200);
+  await page
+    .getByRole("row", { name: `Invoice #${ids[0]}:` })
+    .getByRole("button")
+    .click();
+  await page.getByText("Delivered", { exact: true }).waitFor();
+  await page.press("Close");
+  await page.press("Send what it missed");
+  await page.shows("Sending 1 alert again.");
+  await page.shows("Active");
+  expect(receiver.requests.slice(4).map(({ body }) => JSON.parse(body).invoice.id)).toEqual(ids);
 });
 
 it("lets the operator in for one tab, to requeue one delivery and then those that match", async () => {

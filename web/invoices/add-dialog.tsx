@@ -1,4 +1,4 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { answer, api } from "../api/client.ts";
 import { refresh } from "../api/queries.ts";
@@ -11,18 +11,25 @@ import { Checkbox, Field, Form } from "../ui/field.tsx";
 import { Secret } from "../ui/secret.tsx";
 import { Segmented } from "../ui/segmented.tsx";
 import { ErrorNotice } from "../ui/states.tsx";
-import { type Own } from "./queries.ts";
+import { type Own, subscriptionsQuery } from "./queries.ts";
 import { TRIGGER_LOOKS, TRIGGERS } from "./triggers.ts";
 
 const DESTINATIONS = {
-  email: { label: "Email address", type: "email", hint: "It gets a link to confirm." },
+  // With `type="email"`, browsers refuse or rewrite an address that is not ASCII.
+  email: {
+    label: "Email address",
+    inputMode: "email",
+    autoComplete: "email",
+    autoCapitalize: "none",
+    hint: "It gets a link to confirm.",
+  },
   sms: {
     label: "Phone number",
     type: "tel",
     hint: "With its country code, as in +1 415 555 0100.",
   },
   webhook: { label: "URL", type: "url", hint: "It gets each alert as signed JSON." },
-};
+} as const;
 
 /** How the API begins a refusal of the destination. */
 const ABOUT_DESTINATION = /^destination: /;
@@ -30,6 +37,10 @@ const ABOUT_DESTINATION = /^destination: /;
 const OFFERED = (["email", "sms", "webhook"] as const).filter((channel) =>
   config.channels.includes(channel),
 );
+
+/** Made here, so that a request that is repeated names the same webhook, and a lost answer loses nothing. */
+const newSecret = () =>
+  `whsec_${btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(32))))}`;
 
 export function AddDialog({ address, onClose }: Own & { onClose: () => void }) {
   const [secret, setSecret] = useState<string>();
@@ -51,10 +62,18 @@ function AddForm({ address, onAdded }: AddFormProps) {
   const [destination, setDestination] = useState("");
   const [triggers, setTriggers] = useState(TRIGGERS);
   const [fallback, setFallback] = useState(false);
+  const [secret] = useState(newSecret);
+  // As they were when the dialog opened: one that it has added itself is a repeat, and no mistake.
+  const [before] = useState(useQuery(subscriptionsQuery(address)).data ?? []);
   const { mutate, reset, error, isPending } = useMutation({
     async mutationFn() {
       if (triggers.length === 0) throw new Error("Choose at least one alert.");
-      const body = { stellar_address: address, channel, destination, triggers, fallback };
+      const isWebhook = channel === "webhook";
+      if (isWebhook && before.some((each) => each.destination === destination.trim())) {
+        throw new Error("You have this webhook already. To change it, remove it first.");
+      }
+      const wanted = { stellar_address: address, channel, destination, triggers, fallback };
+      const body = isWebhook ? { ...wanted, webhook_secret: secret } : wanted;
       const { subscription } = await answer(api.POST("/api/invoices/subscribe", { body }));
       await refresh("invoices");
       onAdded(subscription.webhook_secret);

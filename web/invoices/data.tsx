@@ -28,7 +28,10 @@ export function OwnData({ address }: Own) {
     await refresh("invoices");
   }
   return (
-    <Card title="Your data" lead="Your subscriptions, these settings, and what was sent to you.">
+    <Card
+      title="Your data"
+      lead="Your alerts, subscriptions and settings, and what was sent to you."
+    >
       <div className="row">
         <Button busy={exporting.isPending} onClick={() => exporting.mutate(address)}>
           Export as JSON

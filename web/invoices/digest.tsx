@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import { count } from "../../src/platform/words.ts";
 import { answer, api } from "../api/client.ts";
 import { Card } from "../ui/card.tsx";
 import { Loaded } from "../ui/states.tsx";
@@ -20,8 +21,7 @@ export function Digest({ address }: Own) {
           dueAt ? (
             <>
               <p className="muted">
-                {pendingCount === 1 ? "1 update goes" : `${pendingCount} updates go`} out on{" "}
-                {dateTime(dueAt)}.
+                {count(pendingCount, "update goes", "updates go")} out on {dateTime(dueAt)}.
                 {pendingCount > latest.length && ` It lists the latest ${latest.length}.`}
               </p>
               <ul className={`plain-list ${styles.rows}`}>

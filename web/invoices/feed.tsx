@@ -5,20 +5,24 @@ import { useLiveEvents } from "../api/live.ts";
 import { refresh } from "../api/queries.ts";
 import { Card } from "../ui/card.tsx";
 import { CHANNELS_IN_WORDS } from "../ui/channels.ts";
-import { Badge, Empty, LiveBadge, Loaded, Notice } from "../ui/states.tsx";
+import { Paged } from "../ui/paged.tsx";
+import { Badge, Empty, LiveBadge, Notice } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
 import styles from "./invoices.module.css";
-import { about, type Alert, type Own, subscriptionsQuery } from "./queries.ts";
+import { type Alert, isInTrouble, type Own, subscriptionsQuery } from "./queries.ts";
 import { TRIGGER_LOOKS } from "./triggers.ts";
 
 /** A frame has no text, so the list is read again. */
 const reload = () => void refresh("invoices");
 
 export function Feed({ address }: Own) {
-  const feed = useQuery({
-    queryKey: ["invoices", "alerts"],
-    queryFn: () => answer(api.GET("/api/invoices/alerts/{address}", about(address))),
-  });
+  async function load(cursor?: string) {
+    const params = { path: { address }, query: { cursor } };
+    const { alerts, nextCursor } = await answer(
+      api.GET("/api/invoices/alerts/{address}", { params }),
+    );
+    return { data: alerts, nextCursor };
+  }
   const isLive = useLiveEvents(
     { address },
     { onEvent: (event) => "invoiceId" in event && reload(), onGap: reload },
@@ -33,9 +37,15 @@ export function Feed({ address }: Own) {
           <Link href="/invoices/subscriptions">Get them by {CHANNELS_IN_WORDS}</Link>.
         </Notice>
       )}
+      {subscriptions.data?.some(isInTrouble) && (
+        <Notice tone="warning">
+          A webhook of yours is missing alerts.{" "}
+          <Link href="/invoices/subscriptions">See which</Link>.
+        </Notice>
+      )}
       <Card title="Latest alerts" actions={<LiveBadge isLive={isLive} />}>
-        <Loaded query={feed}>
-          {({ alerts }) => (
+        <Paged queryKey={["invoices", "alerts"]} load={load}>
+          {(alerts) => (
             <div role="log" aria-label="Alerts">
               {alerts.length === 0 ? (
                 <Empty title="No alerts yet">
@@ -50,7 +60,7 @@ export function Feed({ address }: Own) {
               )}
             </div>
           )}
-        </Loaded>
+        </Paged>
       </Card>
     </>
   );

@@ -1,19 +1,17 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { useQuery } from "@tanstack/react-query";
 import { api } from "../api/client.ts";
 import { refresh } from "../api/queries.ts";
 import { Card } from "../ui/card.tsx";
-import { type Channel, CHANNEL_CHOICE, HAS_EMAIL_OR_SMS } from "../ui/channels.ts";
+import { type Channel, CHANNEL_CHOICE, CHANNELS, HAS_EMAIL_OR_SMS } from "../ui/channels.ts";
 import { Choices } from "../ui/choices.tsx";
 import { Form } from "../ui/field.tsx";
 import { QuietHours } from "../ui/quiet-hours.tsx";
 import { Save } from "../ui/save.tsx";
 import { Segmented } from "../ui/segmented.tsx";
 import { Loaded, Notice } from "../ui/states.tsx";
+import { useEdit } from "../ui/use-edit.ts";
 import { about, type Own, type Preferences, preferencesQuery } from "./queries.ts";
 import { inWords } from "./triggers.ts";
-
-type Draft = Pick<Preferences, "frequency" | "quietHours"> & { enabledChannels: Channel[] };
 
 const FREQUENCIES = [
   { value: "realtime", label: "At once" },
@@ -27,6 +25,11 @@ const WHEN = {
   weekly: "One digest a week, on Monday at 08:00 UTC.",
 };
 
+function switchesOf(enabled: string[]) {
+  const switches = CHANNELS.map((channel) => [channel, enabled.includes(channel)]);
+  return Object.fromEntries(switches) as Record<Channel, boolean>;
+}
+
 export function PreferencesCard({ address }: Own) {
   const preferences = useQuery(preferencesQuery(address));
   return (
@@ -39,32 +42,32 @@ export function PreferencesCard({ address }: Own) {
 }
 
 function PreferencesForm({ address, stored }: Own & { stored: Preferences }) {
-  // Only what was touched is sent, so a change from a mail's link or another tab is not undone.
-  const [changes, setChanges] = useState<Partial<Draft>>({});
-  const { enabledChannels, frequency, quietHours } = { ...(stored as Draft), ...changes };
-  const saving = useMutation({
-    async mutationFn() {
+  // Each channel is a field of its own, so that switching one leaves the others as they are by then.
+  const { values, change, submit, saving } = useEdit(
+    {
+      ...switchesOf(stored.enabledChannels),
+      frequency: stored.frequency,
+      quietHours: stored.quietHours,
+    },
+    async ({ frequency, quietHours, ...switchChannels }) => {
       if (quietHours && quietHours.startHour === quietHours.endHour) {
         throw new Error("Quiet hours must end at another hour than they begin.");
       }
-      await api.PATCH("/api/invoices/preferences/{address}", { ...about(address), body: changes });
+      const body = { switchChannels, frequency, quietHours };
+      await api.PATCH("/api/invoices/preferences/{address}", { ...about(address), body });
       await refresh("invoices");
-      setChanges({});
     },
-  });
-  function change(more: Partial<Draft>) {
-    setChanges({ ...changes, ...more });
-    saving.reset();
-  }
+  );
+  const { frequency, quietHours } = values;
   const overridden = stored.triggerPreferences.map(({ trigger }) => trigger);
 
   return (
-    <Form onSubmit={saving.mutate}>
+    <Form onSubmit={submit}>
       <Choices
         label="Channels"
         {...CHANNEL_CHOICE}
-        value={enabledChannels}
-        onChange={(chosen) => change({ enabledChannels: chosen })}
+        value={CHANNELS.filter((channel) => values[channel])}
+        onChange={(chosen) => change(switchesOf(chosen))}
       />
       {overridden.length > 0 && (
         <Notice>These have their own channels, set through the API: {inWords(overridden)}.</Notice>

@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
+import { count } from "../../src/platform/words.ts";
 import { answer, api } from "../api/client.ts";
 import { refresh } from "../api/queries.ts";
 import { Button } from "../ui/button.tsx";
@@ -8,8 +9,9 @@ import { ConfirmButton } from "../ui/confirm.tsx";
 import { Field, Form } from "../ui/field.tsx";
 import { Badge, ErrorNotice, Notice } from "../ui/states.tsx";
 import styles from "./invoices.module.css";
-import { type Subscription } from "./queries.ts";
+import { isInTrouble, type Subscription } from "./queries.ts";
 import { inWords } from "./triggers.ts";
+import { WebhookLog } from "./webhook-log.tsx";
 
 const withId = (id: number) => ({ params: { path: { id: String(id) } } });
 
@@ -17,6 +19,7 @@ const withId = (id: number) => ({ params: { path: { id: String(id) } } });
 const ACTIONS = {
   async test(id: number) {
     const sent = await answer(api.POST("/api/invoices/test-webhook", { body: { id } }));
+    await refresh("invoices");
     if (sent.success) return "The test was delivered.";
     const status = sent.statusCode === 500 ? "with 500, or not at all" : sent.statusCode;
     throw new Error(`The test failed: the webhook answered ${status}.`);
@@ -26,8 +29,16 @@ const ACTIONS = {
     await refresh("invoices");
     return "It is resumed, and gets what was kept for it.";
   },
+  async resend(id: number) {
+    const { resent } = await answer(
+      api.POST("/api/invoices/subscriptions/{id}/resend", withId(id)),
+    );
+    await refresh("invoices");
+    return resent === 0 ? "Nothing was left to send." : `Sending ${count(resent, "alert")} again.`;
+  },
   async askAgain(id: number) {
     await api.POST("/api/invoices/subscriptions/{id}/confirmation", withId(id));
+    await refresh("invoices");
     return "A new confirmation is on its way.";
   },
 };
@@ -41,11 +52,13 @@ async function unsubscribe(id: number): Promise<void> {
 
 interface RowProps {
   subscription: Subscription;
-  isChannelOff: boolean;
 }
 
-export function SubscriptionRow({ subscription, isChannelOff }: RowProps) {
+export function SubscriptionRow({ subscription }: RowProps) {
   const { id, channel, destination, triggers, fallback, confirmed, paused } = subscription;
+  const [isLogOpen, setLogOpen] = useState(false);
+  const hasMissed =
+    isInTrouble(subscription) && !paused && subscription.failed + subscription.pending > 0;
   const acting = useMutation({ mutationFn: (action: Action) => ACTIONS[action](id) });
   const button = (action: Action, label: string) => (
     <Button
@@ -64,7 +77,7 @@ export function SubscriptionRow({ subscription, isChannelOff }: RowProps) {
         <div className={styles.destination}>
           <div className="row">
             <strong>{destination}</strong>
-            <Status subscription={subscription} isChannelOff={isChannelOff} />
+            <Status subscription={subscription} />
             {fallback && <Badge>Fallback</Badge>}
           </div>
           <p className="muted small">
@@ -73,7 +86,15 @@ export function SubscriptionRow({ subscription, isChannelOff }: RowProps) {
         </div>
         <div className="row">
           {paused && button("resume", "Resume")}
-          {channel === "webhook" && button("test", "Send a test")}
+          {hasMissed && button("resend", "Send what it missed")}
+          {channel === "webhook" && (
+            <>
+              <Button size="small" onClick={() => setLogOpen(true)}>
+                Log
+              </Button>
+              {button("test", "Send a test")}
+            </>
+          )}
           {!confirmed &&
             button("askAgain", channel === "sms" ? "Resend the code" : "Resend the link")}
           <ConfirmButton
@@ -87,21 +108,46 @@ export function SubscriptionRow({ subscription, isChannelOff }: RowProps) {
           </ConfirmButton>
         </div>
       </div>
-      {paused && <p className="small">It answered 410, or has only failed for five days.</p>}
-      {!confirmed && channel === "email" && (
-        <p className="small">Follow the link in the mail that was sent to it.</p>
-      )}
+      {notesOn(subscription).map((note) => (
+        <p key={note} className="small">
+          {note}
+        </p>
+      ))}
       {!confirmed && channel === "sms" && <CodeForm id={id} />}
       {acting.data && !isStale && <Notice tone="good">{acting.data}</Notice>}
       <ErrorNotice error={acting.error} />
+      {isLogOpen && <WebhookLog webhook={subscription} onClose={() => setLogOpen(false)} />}
     </li>
   );
 }
 
-function Status({ subscription: { confirmed, paused }, isChannelOff }: RowProps) {
+const isMuted = ({ triggers, muted_triggers: muted }: Subscription) =>
+  triggers.every((trigger) => muted.includes(trigger));
+
+function Status({ subscription }: RowProps) {
+  const { unsubscribed, confirmed, paused, failing_since: failingSince } = subscription;
+  if (unsubscribed) return <Badge>Unsubscribed</Badge>;
   if (!confirmed) return <Badge tone="warning">Not confirmed</Badge>;
   if (paused) return <Badge tone="bad">Paused</Badge>;
-  return isChannelOff ? <Badge>Off in settings</Badge> : <Badge tone="good">Active</Badge>;
+  if (isMuted(subscription)) return <Badge>Off in settings</Badge>;
+  if (failingSince !== null) return <Badge tone="bad">Failing</Badge>;
+  if (isInTrouble(subscription)) return <Badge tone="bad">Missed alerts</Badge>;
+  return <Badge tone="good">Active</Badge>;
+}
+
+/** Whatever keeps alerts from it. */
+function notesOn(subscription: Subscription): string[] {
+  const { channel, unsubscribed, confirmed, paused, failed, pending } = subscription;
+  if (unsubscribed) return ["It gets no mail until its owner follows a new link."];
+  if (!confirmed)
+    return channel === "email" ? ["Follow the link in the mail that was sent to it."] : [];
+  const muted = isMuted(subscription) ? [] : subscription.muted_triggers;
+  return [
+    paused && "It answered that it no longer exists, or has only failed for five days.",
+    failed > 0 && `${count(failed, "alert")} could not be delivered.`,
+    pending > 0 && `${count(pending, "alert is", "alerts are")} waiting.`,
+    muted.length > 0 && `Off in settings: ${inWords(muted)}.`,
+  ].filter((note) => note !== false);
 }
 
 function CodeForm({ id }: { id: number }) {

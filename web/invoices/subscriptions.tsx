@@ -6,13 +6,12 @@ import { CHANNELS_IN_WORDS } from "../ui/channels.ts";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { AddDialog } from "./add-dialog.tsx";
 import styles from "./invoices.module.css";
-import { type Own, preferencesQuery, subscriptionsQuery } from "./queries.ts";
+import { type Own, subscriptionsQuery } from "./queries.ts";
 import { SubscriptionRow } from "./subscription.tsx";
 
 export function Subscriptions({ address }: Own) {
   const [isAdding, setAdding] = useState(false);
   const subscriptions = useQuery(subscriptionsQuery(address));
-  const enabled = useQuery(preferencesQuery(address)).data?.enabledChannels;
   const add = (
     <Button variant="primary" onClick={() => setAdding(true)}>
       Add a subscription
@@ -29,11 +28,7 @@ export function Subscriptions({ address }: Own) {
           ) : (
             <ul className={`plain-list ${styles.rows}`}>
               {list.map((subscription) => (
-                <SubscriptionRow
-                  key={subscription.id}
-                  subscription={subscription}
-                  isChannelOff={enabled?.includes(subscription.channel) === false}
-                />
+                <SubscriptionRow key={subscription.id} subscription={subscription} />
               ))}
             </ul>
           )
