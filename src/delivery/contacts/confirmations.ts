@@ -32,10 +32,8 @@ export interface ContactRules {
   /** A recipient has one destination on each channel, so confirming a new one replaces it. */
   onePerChannel?: boolean;
   /** Whether the recipient has done something on chain, which a free new wallet has not. */
-  isEstablished?: (db: Db, recipient: string) => Promise<boolean>;
+  isEstablished: (db: Db, recipient: string) => Promise<boolean>;
 }
-
-export type LinkKind = ContactRules;
 
 interface Parts {
   db: Db;
@@ -90,7 +88,7 @@ export class Confirmations {
     return this.#confirm({ ...who, channel: "email", address: claims.email }, rules);
   }
 
-  async confirmByCode(contact: Contact, code: string, rules?: ContactRules): Promise<boolean> {
+  async confirmByCode(contact: Contact, code: string, rules: ContactRules): Promise<boolean> {
     const { db, clock, signer } = this.#parts;
     const now = clock();
     const limits = guessingLimits(signer, await this.#asker(contact, rules));
@@ -99,8 +97,8 @@ export class Confirmations {
     return valid.some((each) => isSameSecret(code, each)) && this.#confirm(contact, rules);
   }
 
-  async #asker(contact: Contact, rules?: ContactRules): Promise<Asker> {
-    const isEstablished = await rules?.isEstablished?.(this.#parts.db, contact.recipient);
+  async #asker(contact: Contact, rules: ContactRules): Promise<Asker> {
+    const isEstablished = await rules.isEstablished(this.#parts.db, contact.recipient);
     return { ...contact, isNewcomer: !isEstablished };
   }
 
@@ -144,7 +142,7 @@ export class Confirmations {
     return String(digest.readUIntBE(0, 6) % 1_000_000).padStart(6, "0");
   }
 
-  #confirm(contact: Contact, rules?: ContactRules): Promise<boolean> {
+  #confirm(contact: Contact, rules: ContactRules): Promise<boolean> {
     const { db, vault, clock } = this.#parts;
     return db.transaction().execute(async (tx) => {
       const endpoints = (await lockRecipient(tx, contact)).filter(
@@ -157,7 +155,7 @@ export class Confirmations {
       if (!first) return false;
 
       // The endpoint in use takes the new address, and so keeps its queue and its pending digest.
-      const inUse = rules?.onePerChannel && endpoints.find(({ confirmed }) => confirmed);
+      const inUse = rules.onePerChannel && endpoints.find(({ confirmed }) => confirmed);
       if (inUse) await deleteEndpoint(tx, first);
       await tx
         .updateTable("endpoints")

@@ -96,7 +96,7 @@ function quotation(lines: string[]): SafeHtml {
 }
 
 function fact([label, value]: [string, string]): SafeHtml {
-  return html`<td class="soft ruled" width="35%" valign="top" style="${STYLE.label}">${label}</td>
+  return html`<td class="soft ruled" width="42%" valign="top" style="${STYLE.label}">${label}</td>
     <td class="strong ruled" align="right" valign="top" style="${STYLE.value}">${value}</td>`;
 }
 
