@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { unixSeconds, type Clock } from "../platform/clock.ts";
 import type { Settings } from "../platform/config/settings.ts";
-import type { Db } from "../platform/database/database.ts";
 import { ApiError } from "../platform/http/api-error.ts";
 import { ignoredField, storableText, timestamp } from "../platform/http/fields.ts";
 import type { Limit } from "../platform/http/rate-limits.ts";
@@ -9,18 +8,9 @@ import { mount, type Server } from "../platform/http/server.ts";
 import { accountAddress } from "../platform/stellar-address.ts";
 import { challengeMessage } from "./challenge-message.ts";
 import { issueChallenge } from "./challenges.ts";
-import type { Profiles } from "./profiles.ts";
-import { notSignedIn, type Sessions } from "./sessions.ts";
-import { signIn } from "./sign-in.ts";
+import { notSignedIn } from "./sessions.ts";
+import { signIn, type SignInParts } from "./sign-in.ts";
 import { signatureText } from "./signature.ts";
-
-interface SignInParts {
-  db: Db;
-  clock: Clock;
-  sessions: Sessions;
-  settings: Settings;
-  profiles: Profiles;
-}
 
 const tags = ["Sign-in"];
 
@@ -79,8 +69,9 @@ const meSchema = {
 
 export function signInRoutes(
   server: Server,
-  { db, clock, sessions, settings, profiles }: SignInParts,
+  parts: SignInParts & { clock: Clock; settings: Settings },
 ): void {
+  const { db, clock, sessions, settings, profiles } = parts;
   const { host } = new URL(settings.APP_BASE_URL);
   const limited = (bucket: string, perMinute: number): { limit: Limit } => ({
     limit: { bucket, perMinute, code: "AUTH_RATE_LIMITED" },
@@ -102,17 +93,14 @@ export function signInRoutes(
 
   server.post("/auth/verify", verifyOptions, async ({ body }) => {
     const wallet = accountOf(body.walletAddress);
-    const { isNewUser, ...holder } = await signIn(
-      { db, profiles },
-      { wallet, message: body.message, signature: body.signatureHex, host, now: clock() },
-    );
-    return { jwt: sessions.issue({ ...holder, wallet }), isNewUser };
+    const { message, signatureHex: signature } = body;
+    return signIn(parts, { wallet, message, signature, host, now: clock() });
   });
 
   mount(server, "/auth", (scope) => {
     sessions.require(scope);
     scope.post("/logout", { schema: logoutSchema }, async ({ session, body }, reply) => {
-      await (body?.everywhere ? sessions.endAll(session.accountId) : sessions.end(session));
+      await (body?.everywhere ? sessions.endAll(session.wallet) : sessions.end(session));
       return reply.status(204).send();
     });
     scope.get("/me", { schema: meSchema }, async ({ session }) => {

@@ -109,11 +109,11 @@ export class Sessions implements Job {
       on conflict do nothing`.execute(this.#db);
   }
 
-  async endAll(accountId: string): Promise<void> {
+  async endAll(wallet: string): Promise<void> {
     await this.#db
       .updateTable("accounts")
       .set((eb) => ({ sessionGeneration: eb("sessionGeneration", "+", 1) }))
-      .where("id", "=", accountId)
+      .where("wallet", "=", wallet)
       .execute();
   }
 

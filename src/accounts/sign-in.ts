@@ -4,7 +4,21 @@ import { ApiError } from "../platform/http/api-error.ts";
 import { challengeNamedIn } from "./challenge-message.ts";
 import { liveChallenges, spendChallenge, type Challenge } from "./challenges.ts";
 import type { Profiles } from "./profiles.ts";
+import type { Sessions } from "./sessions.ts";
 import { isSignedBy } from "./signature.ts";
+
+export interface SignInParts {
+  db: Db;
+  profiles: Profiles;
+  sessions: Sessions;
+  /** Asks the chain. Undefined if the account does not exist yet. */
+  weightsOf(wallet: string): Promise<Weights | undefined>;
+}
+
+export interface Weights {
+  masterWeight: number;
+  mediumThreshold: number;
+}
 
 interface Attempt {
   wallet: string;
@@ -17,11 +31,13 @@ interface Attempt {
 
 /** Only a right answer spends a challenge. If a wrong one did, anyone could spend the owner's. */
 export async function signIn(
-  { db, profiles }: { db: Db; profiles: Profiles },
+  parts: SignInParts,
   attempt: Attempt,
-): Promise<{ accountId: string; slug: string; generation: number; isNewUser: boolean }> {
+): Promise<{ jwt: string; isNewUser: boolean }> {
+  const { db, profiles, sessions } = parts;
   const { wallet, now } = attempt;
   const challenge = answeredChallenge(await liveChallenges(db, wallet, now), attempt);
+  await requireControl(parts, wallet);
 
   return db.transaction().execute(async (tx) => {
     if (!(await spendChallenge(tx, challenge))) throw noChallenge();
@@ -30,7 +46,8 @@ export async function signIn(
     if (isNew) await profiles.create(tx, { id, wallet }, now);
     const profile = await profiles.describe(tx, id);
     if (!profile) throw new Error(`Account ${id} has no profile.`);
-    return { accountId: id, slug: profile.slug, generation, isNewUser: isNew };
+    const jwt = sessions.issue({ accountId: id, wallet, slug: profile.slug, generation });
+    return { jwt, isNewUser: isNew };
   });
 }
 
@@ -50,6 +67,21 @@ function answeredChallenge(
     401,
     "SIGNATURE_INVALID",
     `This is not the wallet's SEP-53 signature of ${signed}.`,
+  );
+}
+
+/** The key must be able to pay from the account by itself, as it can from one not yet funded. */
+async function requireControl(parts: SignInParts, wallet: string): Promise<void> {
+  const weights = await parts.weightsOf(wallet);
+  if (!weights || weights.masterWeight >= Math.max(1, weights.mediumThreshold)) return;
+
+  // A key is often disabled because it leaked, and its thief may have signed in before that.
+  await parts.sessions.endAll(wallet);
+  throw new ApiError(
+    403,
+    "KEY_NOT_IN_CONTROL",
+    "This key cannot sign for the account by itself: it was disabled, or the account needs " +
+      "several signatures. Sign in with an account that its own key controls.",
   );
 }
 

@@ -44,7 +44,14 @@ export async function startSignIn() {
     const server = await createServer({ settings, clock, log: memoryLog().log });
     servers.push(server);
     mount(server, "/api/v1", (api) => {
-      signInRoutes(api, { db, clock, sessions, profiles, settings });
+      signInRoutes(api, {
+        db,
+        clock,
+        sessions,
+        profiles,
+        settings,
+        weightsOf: async () => undefined,
+      });
       api.get("/open", async (request) => ({ wallet: (await sessions.of(request))?.wallet }));
       mount(api, "/private", (scope) => {
         sessions.require(scope);

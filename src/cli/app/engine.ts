@@ -1,12 +1,16 @@
 import { Registry } from "prom-client";
 import { Sessions } from "../../accounts/sessions.ts";
+import type { Weights } from "../../accounts/sign-in.ts";
+import { RpcError } from "../../chain/rpc-errors.ts";
 import type { Rpc } from "../../chain/rpc.ts";
+import { accountState } from "../../chain/transactions/ledger-entries.ts";
 import { Courier } from "../../delivery/courier.ts";
 import { registerQueueMetrics } from "../../delivery/queue-metrics.ts";
 import type { Clock } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import type { Db } from "../../platform/database/database.ts";
 import type { Writes } from "../../platform/database/writes.ts";
+import { ApiError } from "../../platform/http/api-error.ts";
 import type { Log } from "../../platform/log.ts";
 import { loadKey } from "../../platform/secrets/keys.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
@@ -27,6 +31,7 @@ export interface Engine extends Surroundings, Messaging {
   metrics: Registry;
   rpc: Rpc;
   sessions: Sessions;
+  weightsOf: (wallet: string) => Promise<Weights | undefined>;
   courier: Courier;
   close(): Promise<void>;
 }
@@ -50,6 +55,7 @@ export async function createEngine(
     metrics,
     rpc,
     sessions: new Sessions({ db, clock, secret, lifetimeMs: settings.JWT_EXPIRES_IN }),
+    weightsOf: (wallet) => weightsOnChain(rpc, log, wallet),
     courier: new Courier({
       vault,
       clock,
@@ -61,4 +67,19 @@ export async function createEngine(
       await Promise.all([...messaging.configuredChannels, rpc].map((each) => each.close()));
     },
   };
+}
+
+/** With no answer nobody signs in, since a disabled key would only have to wait for an outage. */
+async function weightsOnChain(rpc: Rpc, log: Log, wallet: string): Promise<Weights | undefined> {
+  try {
+    return await accountState(rpc, wallet);
+  } catch (error) {
+    if (!(error instanceof RpcError)) throw error;
+    log.warn(`A sign-in was refused. ${error.message}`);
+    throw new ApiError(
+      503,
+      "CHAIN_UNAVAILABLE",
+      "The Stellar network cannot be reached to check your account. Try again in a moment.",
+    );
+  }
 }
