@@ -1,6 +1,6 @@
-import { existsSync } from "node:fs";
+import { existsSync, statfsSync, writeSync } from "node:fs";
 import { mkdir, rename, rm } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { PGlite } from "@electric-sql/pglite";
 import { createPgConfig } from "@electric-sql/pglite/node-postgres";
@@ -16,20 +16,20 @@ import { SyncedFileSystem } from "./synced-file-system.ts";
 
 const LOCK_STALE_AFTER = 5 * SECOND;
 
-export async function openEmbedded(dataDir: string): Promise<Backend> {
+/** Two segments of the write-ahead log: with less, recovery itself may find no room. */
+const LEAST_FREE_MB = 32;
+
+export function openEmbedded(dataDir: string): Promise<Backend> {
+  return open(dataDir).catch((error: unknown) => {
+    throw error instanceof OperatorError || !isFull(dataDir) ? error : diskFull(dataDir);
+  });
+}
+
+async function open(dataDir: string): Promise<Backend> {
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
   const folder = resolve(dataDir, "postgres");
   const unlock = await lockFolder(folder);
-
-  if (!existsSync(folder)) {
-    // Made aside and then renamed, so that a first start cut short leaves no half database.
-    const draft = join(dataDir, "postgres.new");
-    await rm(draft, { recursive: true, force: true });
-    // PGlite's files are open to all, and DATA_DIR may be a folder that others can enter.
-    await mkdir(draft, { mode: 0o700 });
-    await (await start(draft)).close();
-    await rename(draft, folder);
-  }
+  if (!existsSync(folder)) await create(folder);
 
   const pglite = await start(folder);
   // The one connection is the database itself, so it never idles out.
@@ -64,15 +64,64 @@ function yieldBeforeQueries(client: pg.PoolClient): void {
   Object.assign(client, { query: (...args: unknown[]) => nextTurn().then(() => query(...args)) });
 }
 
+/** Made aside and then renamed, so that a first start cut short leaves no half database. */
+async function create(folder: string): Promise<void> {
+  const draft = `${folder}.new`;
+  await rm(draft, { recursive: true, force: true });
+  // PGlite's files are open to all, and DATA_DIR may be a folder that others can enter.
+  await mkdir(draft, { mode: 0o700 });
+  await (await start(draft)).close();
+  await rename(draft, folder);
+}
+
 function start(folder: string): Promise<PGlite> {
   return PGlite.create({
     fs: new SyncedFileSystem(folder),
+    onStderr(line) {
+      exitIfStopped(dirname(folder), line);
+      return false;
+    },
     // -F turns syncing off, and the default method, fdatasync, is one that Emscripten ignores.
     startParams: [
       ...PGlite.defaultStartParams.filter((parameter) => parameter !== "-F"),
       ...["-c", "wal_sync_method=fsync"],
+      ...["-c", "log_min_messages=fatal", "-c", "log_line_prefix="],
     ],
   });
+}
+
+/**
+ * After these messages PostgreSQL ends, and its supervisor starts it again. PGlite has none: its
+ * next query never returns, and may block this thread, so nothing can be closed in good order.
+ */
+function exitIfStopped(dataDir: string, logLine: string): void {
+  const cause = /^(?:PANIC|FATAL): +(.*)/.exec(logLine)?.[1];
+  if (cause === undefined) return;
+  const problem =
+    /No space left|quota exceeded/i.test(cause) || isFull(dataDir)
+      ? diskFull(dataDir).message
+      : `The embedded database in ${resolve(dataDir)} has stopped: ${cause}.`;
+  try {
+    writeSync(process.stderr.fd, `${problem}\n`);
+  } finally {
+    process.exit(1);
+  }
+}
+
+function isFull(dataDir: string): boolean {
+  const { bavail, bsize } = statfsSync(nearestExisting(resolve(dataDir)));
+  return bavail * bsize < LEAST_FREE_MB * 2 ** 20;
+}
+
+function nearestExisting(path: string): string {
+  return existsSync(path) ? path : nearestExisting(dirname(path));
+}
+
+function diskFull(dataDir: string): OperatorError {
+  return new OperatorError(
+    `The disk that holds ${resolve(dataDir)} is full, so the embedded database cannot write. ` +
+      "Free some space, but not in its folder postgres, and start again. Nothing stored is lost.",
+  );
 }
 
 /** PGlite lets two processes open one folder, which corrupts it. */
