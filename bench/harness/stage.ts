@@ -82,6 +82,7 @@ export async function setStage(options: TipSplitterOptions = {}): Promise<Stage>
     TRUST_PROXY: "0",
     DATA_DIR: scratch,
     ADMIN_TOKEN: randomBytes(32).toString("hex"),
+    API_BASE_URL: "http://localhost:3001",
     HOST: "127.0.0.1",
     PORT: "0",
     LOG_LEVEL: "warn",

@@ -183,6 +183,7 @@ it("starts on every setting that ILN documents", { timeout }, async () => {
     NOTIFICATIONS_CONTRACT_ID=${new InvoiceContract(world.chain).contractId}
     NOTIFICATIONS_NETWORK_PASSPHRASE=${TESTNET}
     PORT=4001
+    API_BASE_URL=https://invoices.example
     NOTIFICATIONS_DB_PATH=state/notifications.sqlite
     RESEND_FROM_EMAIL=no-reply@invoice-liquidity.network
     NOTIFICATIONS_POLL_INTERVAL_MS=30000

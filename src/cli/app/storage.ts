@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import type { Settings } from "../../platform/config/settings.ts";
 import { openDatabase, type Database } from "../../platform/database/database.ts";
 import { checkInstallation } from "../../platform/database/installation.ts";
-import { migrate } from "../../platform/database/migrate.ts";
+import { migrate, refuseToLeaveData } from "../../platform/database/migrate.ts";
 import { OperatorError } from "../../platform/operator-error.ts";
 import { loadVault } from "../../platform/secrets/load-vault.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
@@ -19,6 +19,7 @@ export interface Storage extends Database {
 export async function openStorage(settings: Settings): Promise<Storage> {
   const database = await openDatabase(settings);
   try {
+    await refuseToLeaveData(database.db, settings.DATABASE_URL);
     const vault = await loadVault(settings);
     const migrated = await migrate(database.db, migrations);
     await checkInstallation({ db: database.db, vault }, settings.NETWORK_PASSPHRASE);

@@ -31,8 +31,15 @@ export async function listTables(db: Db): Promise<Table[]> {
   return rows;
 }
 
+/** In a shared schema, it leaves out the tables that another user owns and keeps to itself. */
 export async function listDataTables(db: Db): Promise<Table[]> {
-  return (await listTables(db)).filter(({ name }) => name !== MIGRATIONS_TABLE);
+  const { rows: others } = await sql<{ name: string }>`
+    select quote_ident(relname) as name from pg_class
+    where relnamespace = ${ownSchema} and relkind = 'r' and not has_table_privilege(oid, 'select')
+      and relowner <> (select relowner from pg_class where oid = to_regclass(${MIGRATIONS_TABLE}))
+  `.execute(db);
+  const leftOut = [MIGRATIONS_TABLE, ...others.map(({ name }) => name)];
+  return (await listTables(db)).filter(({ name }) => !leftOut.includes(name));
 }
 
 export async function listForeignKeys(db: Db): Promise<ForeignKey[]> {

@@ -50,8 +50,8 @@ async function refuseUnlessEmpty(tx: Db): Promise<void> {
   if (length === 0) return;
   throw new OperatorError(
     `The database is not empty: it has ${length} ${length === 1 ? "table" : "tables"}. Restore ` +
-      "into a new DATA_DIR or a new PostgreSQL database, before any server has started on it. " +
-      "Nothing was changed.",
+      "into a new DATA_DIR, or a new PostgreSQL database or schema, before any server has started " +
+      "on it. Nothing was changed.",
   );
 }
 

@@ -8,25 +8,13 @@ import {
 import pg from "pg";
 import { SECOND } from "../clock.ts";
 import type { Job } from "../loop.ts";
-import { messageOf, OperatorError } from "../operator-error.ts";
+import { clientConfig } from "./address.ts";
 import type { Backend } from "./database.ts";
 import { createPool } from "./pool.ts";
 
 export async function connectToServer(url: string): Promise<Backend> {
-  const config: pg.ClientConfig = {
-    connectionString: url,
-    fallback_application_name: "ledgerbell",
-    connectionTimeoutMillis: 10 * SECOND,
-    keepAlive: true,
-    keepAliveInitialDelayMillis: 10 * SECOND,
-  };
+  const config = await clientConfig(url);
   const pool = createPool({ ...config, max: 10 });
-  try {
-    await pool.query("select 1");
-  } catch (error) {
-    await pool.end();
-    throw new OperatorError(`Cannot use the database at DATABASE_URL: ${messageOf(error)}`);
-  }
   return {
     dialect: Object.assign(new PostgresDialect({ pool }), {
       createDriver: () => new ImpatientDriver({ pool }),

@@ -5,7 +5,9 @@ export const storage = {
   DATABASE_URL: z
     .url({ protocol: /^postgres(ql)?$/, error: "must be a postgres:// URL" })
     .optional()
-    .describe("PostgreSQL 15 or newer. Without it, the database is embedded, in `DATA_DIR`."),
+    .describe(
+      "PostgreSQL 15 or newer; takes `sslmode`, `sslrootcert` and `schema`. Without it, the database is embedded, in `DATA_DIR`.",
+    ),
   DATA_DIR: text.prefault("./data").describe("Holds the embedded database and generated secrets."),
   ENCRYPTION_KEY: key
     .optional()
