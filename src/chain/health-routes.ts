@@ -1,22 +1,29 @@
 import { z } from "zod";
 import { type Clock, later, SECOND } from "../platform/clock.ts";
-import type { Db } from "../platform/database/database.ts";
+import { type CheckParts, LEVELS, worst } from "../platform/health/check.ts";
 import { timestamp } from "../platform/http/fields.ts";
 import type { Server } from "../platform/http/server.ts";
+import { judgeFollower } from "./follower-check.ts";
 import { ledgerRange, type Rpc } from "./rpc.ts";
-import { streamStatus, type StreamStatus } from "./status.ts";
+import { lagInTime, streamStatus, type StreamStatus } from "./status.ts";
 import { LEASE } from "./stream.ts";
 
 const PROBE_DEADLINE = SECOND;
 const PROBE_EVERY = 5 * SECOND;
 
 const indexerHealth = z.object({
+  level: z.enum(LEVELS).describe("That of this indexer's check."),
+  problems: z.array(z.string()),
+  lagSeconds: z.int().nullable().describe("The age of the last ledger that was read."),
   cursorLedger: z.int().describe("0 before the first page."),
   chainHead: z.discriminatedUnion("status", [
     z.object({ status: z.literal("known"), ledger: z.int() }),
     z.object({ status: z.literal("unknown") }),
   ]),
-  gap: z.int().nullable().describe("Ledgers behind the head."),
+  gap: z
+    .int()
+    .nullable()
+    .describe("Ledgers behind the head that RPC reports, which may itself be old."),
   lastSuccessfulPollAt: timestamp.nullable(),
   lastError: z.string().nullable(),
   gaps: z
@@ -28,8 +35,9 @@ const indexerHealth = z.object({
 
 export function indexerHealthRoutes(
   server: Server,
-  { db, rpc, clock, stream }: { db: Db; rpc: Rpc; clock: Clock; stream: string },
+  parts: CheckParts & { rpc: Rpc; stream: string },
 ): void {
+  const { db, rpc, clock, stream } = parts;
   const probeHead = headProbe(rpc, clock);
   const schema = {
     summary: "Is the chain being followed?",
@@ -41,7 +49,11 @@ export function indexerHealthRoutes(
     const status = await streamStatus(db, stream);
     const head = recentHead(status, clock()) ?? (await probeHead());
     const cursorLedger = status?.cursorLedger ?? 0;
+    const findings = judgeFollower(status, parts);
     return {
+      level: worst(findings),
+      problems: findings.filter(({ level }) => level !== "ok").map(({ text }) => text),
+      lagSeconds: status ? Math.floor(lagInTime(status, clock()) / SECOND) : null,
       cursorLedger,
       chainHead:
         head === undefined

@@ -8,7 +8,7 @@ import type { StreamTable } from "./schema.ts";
 import type { Report } from "./stream.ts";
 
 /** The network's target time from one ledger to the next. */
-const LEDGER_INTERVAL = 5 * SECOND;
+export const LEDGER_INTERVAL = 5 * SECOND;
 
 export type StreamProgress = Selectable<StreamTable>;
 
@@ -55,8 +55,11 @@ export async function streamStatus(db: Db, stream: string): Promise<StreamStatus
   return { ...row, gaps };
 }
 
-/** Reckoned from the time, not from the last head seen, so that it grows while RPC is down. */
-export function lagInLedgers({ cursorClosedAt, createdAt }: StreamProgress, now: Date): number {
-  const behind = now.getTime() - (cursorClosedAt ?? createdAt).getTime();
-  return Math.max(0, Math.floor(behind / LEDGER_INTERVAL));
+/** By the clock, not by the last head seen, so that it grows while RPC is down or stands still. */
+export function lagInTime({ cursorClosedAt, createdAt }: StreamProgress, now: Date): number {
+  return Math.max(0, now.getTime() - (cursorClosedAt ?? createdAt).getTime());
+}
+
+export function lagInLedgers(progress: StreamProgress, now: Date): number {
+  return Math.floor(lagInTime(progress, now) / LEDGER_INTERVAL);
 }

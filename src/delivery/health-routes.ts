@@ -1,20 +1,23 @@
 import { z } from "zod";
-import type { Db } from "../platform/database/database.ts";
+import { type CheckParts, worst } from "../platform/health/check.ts";
 import { timestamp } from "../platform/http/fields.ts";
 import type { Server } from "../platform/http/server.ts";
+import { isConfigured, judgeChannel, providerProblem } from "./channel-check.ts";
 import { CHANNEL_NAMES, type ChannelName } from "./schema.ts";
 
 const channelHealth = z.object({
   channel: z.enum(CHANNEL_NAMES),
-  status: z.enum(["ok", "blocked", "not_configured"]),
+  status: z
+    .enum(["ok", "failing", "blocked", "not_configured"])
+    .describe("`blocked`: the provider refuses our settings. `failing`: any other fault."),
   problem: z.string().optional().describe("What the operator has to fix."),
   since: timestamp.optional(),
+  warning: z.string().optional().describe("What goes wrong although the channel can send."),
 });
 
-export function channelHealthRoutes(
-  server: Server,
-  { db, configured }: { db: Db; configured: ChannelName[] },
-): void {
+type ChannelHealth = z.output<typeof channelHealth>;
+
+export function channelHealthRoutes(server: Server, parts: CheckParts): void {
   const schema = {
     summary: "Can each channel send?",
     tags: ["Health"],
@@ -22,14 +25,24 @@ export function channelHealthRoutes(
       200: z.object({ status: z.enum(["ok", "degraded"]), channels: z.array(channelHealth) }),
     },
   };
+  // Anyone may call the route at any rate, so callers at the same time share one reading.
+  let reading: Promise<ChannelHealth[]> | undefined;
   server.get("/health/channels", { schema }, async () => {
-    const problems = await db.selectFrom("channelProblems").selectAll().execute();
-    const channels = CHANNEL_NAMES.map((channel): z.output<typeof channelHealth> => {
-      if (!configured.includes(channel)) return { channel, status: "not_configured" };
-      const problem = problems.find((each) => each.channel === channel);
-      return problem ? { ...problem, status: "blocked" } : { channel, status: "ok" };
-    });
-    const blocked = channels.some(({ status }) => status === "blocked");
-    return { status: blocked ? ("degraded" as const) : ("ok" as const), channels };
+    const channels = await (reading ??= Promise.all(
+      CHANNEL_NAMES.map((channel) => healthOf(channel, parts)),
+    ).finally(() => (reading = undefined)));
+    const isDegraded = channels.some(({ status }) => status === "blocked" || status === "failing");
+    return { status: isDegraded ? ("degraded" as const) : ("ok" as const), channels };
   });
+}
+
+async function healthOf(channel: ChannelName, parts: CheckParts): Promise<ChannelHealth> {
+  if (!isConfigured(channel, parts.settings)) return { channel, status: "not_configured" };
+  const blocked = await providerProblem(parts.db, channel);
+  if (blocked) return { channel, status: "blocked", ...blocked };
+  const findings = await judgeChannel(channel, parts);
+  const level = worst(findings);
+  const text = findings.map((finding) => finding.text).join(" ");
+  if (level === "fault") return { channel, status: "failing", problem: text };
+  return { channel, status: "ok", warning: level === "warning" ? text : undefined };
 }

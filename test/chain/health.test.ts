@@ -4,6 +4,7 @@ import { Registry } from "prom-client";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { indexerHealthRoutes } from "../../src/chain/health-routes.ts";
 import { registerChainMetrics } from "../../src/chain/metrics.ts";
+import { readSettings } from "../../src/platform/config/settings.ts";
 import { catchUp, connect, running, useWorlds } from "./world.ts";
 
 const createWorld = useWorlds();
@@ -13,7 +14,11 @@ async function observedWorld() {
   const world = await createWorld();
   const server = Fastify().setSerializerCompiler(serializerCompiler);
   onTestFinished(() => server.close());
-  indexerHealthRoutes(server, { ...world, rpc: connect([world.node.url]) });
+  indexerHealthRoutes(server, {
+    ...world,
+    settings: readSettings({}),
+    rpc: connect([world.node.url]),
+  });
   const registry = new Registry();
   registerChainMetrics(registry, world);
   return {
@@ -45,6 +50,9 @@ describe("indexer health and metrics", () => {
     const calls = { ...node.calls };
     const ts = clock().toISOString();
     expect(await health()).toEqual({
+      level: "warning",
+      problems: [expect.stringContaining("900 to 999"), expect.stringContaining("1 event")],
+      lagSeconds: 0,
       cursorLedger: 1001,
       chainHead: { status: "known", ledger: 1001 },
       gap: 0,

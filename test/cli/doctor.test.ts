@@ -83,6 +83,7 @@ beforeAll(async () => {
   app.chain.accounts.fund(collector.publicKey());
   await app.creator("ada");
   await app.index();
+  await app.jobs("collector")[0].runOnce(AbortSignal.any([]));
   // It listens, with no background work to change the data under a test.
   await app.server.listen({ host: "127.0.0.1", port: 0 });
   healthy = app.environment;
@@ -119,8 +120,9 @@ describe("beside a running server", { timeout }, () => {
     const { code, output } = await runCommand(["doctor"], healthy).ended;
     expect(output).toContain("Faults: 0. Warnings: 0.");
     expect(code).toBe(0);
-    expect(output.match(/^\S+( contract)?(?= +ok)/gm).join()).toBe(
-      "Settings,Database,Keys,Network,Tip-splitter,Invoice contract,Mail,SMS,Creators",
+    expect(output.match(/^\S+( contract| indexer)?(?= +ok)/gm).join()).toBe(
+      "Settings,Database,Keys,Network,Tip-splitter,Invoice contract,Mail,SMS,Creators," +
+        `Tips indexer,Collector,Invoices indexer,Webhooks,${serverUrl ? "" : "Disk,"}Proxy`,
     );
     expect(output).toContain("ENCRYPTION_KEY opens the database");
     expect(output).not.toMatch(SECRETS);
@@ -165,10 +167,10 @@ describe("beside a running server", { timeout }, () => {
         /^Keys warning: .*keys rotate/,
         /^Tip-splitter fault: .*5000, but RPC ends.*was reset/,
         /^Invoice contract fault: .*10, but RPC begins at 1000/,
-        /^Invoice contract warning: .*reindex --from 3/,
-        /^Invoice contract warning: Events that do not decode: 2/,
         /^SMS fault: .*Check the sender/,
         /^Creators warning: .*: checkout\. .*creators\/me\/slug/,
+        /^Invoices indexer warning: .*reindex --from 3/,
+        /^Invoices indexer warning: .*cannot decode 2 events/,
       ),
     );
   });
@@ -255,8 +257,8 @@ describe("with no server", { timeout }, () => {
   });
 
   it.each([
-    ["TIP_SPLITTER_CONTRACT_ID", someToken(), /^Tip-splitter fault: .*get_token failed/],
-    ["NOTIFICATIONS_CONTRACT_ID", someToken(), /^Invoice contract fault: .*this kind of contract/],
+    ["TIP_SPLITTER_CONTRACT_ID", someToken(), /^Tip-splitter fault: .*has no contract with/],
+    ["NOTIFICATIONS_CONTRACT_ID", someToken(), /^Invoice contract fault: .*has no contract with/],
     ["USDC_CONTRACT_ID", someToken(), /^Tip-splitter fault: .*Set USDC_CONTRACT_ID=C/],
     ["INDEXER_START_LEDGER", "99999", /^Tip-splitter fault: INDEXER_START_LEDGER is past/],
     ["COLLECTOR_SECRET_KEY", Keypair.random().secret(), /^Tip-splitter fault: .*Send XLM to G/],

@@ -1,4 +1,5 @@
-import { answer } from "../api/client.ts";
+import { useQuery } from "@tanstack/react-query";
+import { answer, api } from "../api/client.ts";
 import { ApiError } from "../api/error.ts";
 import { queries } from "../api/queries.ts";
 import { store } from "../app/store.ts";
@@ -32,4 +33,13 @@ export async function asOperator<Body>(
     if (isWrongToken(error)) adminToken.set(undefined);
     throw error;
   }
+}
+
+/** The server's judgement of its health. No screen makes one of its own. */
+export function useChecks() {
+  return useQuery({
+    ...watched,
+    queryKey: ["admin", "checks"],
+    queryFn: () => asOperator((headers) => api.GET("/api/admin/checks", { headers })),
+  });
 }

@@ -4,9 +4,10 @@ import { useStore } from "../app/store.ts";
 import { Button } from "../ui/button.tsx";
 import { NavLink, Tabs } from "../ui/nav.tsx";
 import { Channels } from "./channels.tsx";
-import { Failures } from "./failures.tsx";
-import { Health } from "./health.tsx";
+import { Checks } from "./checks.tsx";
+import { Failures, Waiting } from "./deliveries.tsx";
 import { adminToken } from "./operator.ts";
+import { Progress } from "./progress.tsx";
 import { Requeues } from "./requeues.tsx";
 import { Timeline } from "./timeline.tsx";
 import { TokenForm } from "./token-form.tsx";
@@ -28,14 +29,19 @@ export default function AdminPage() {
         <NavLink href="/admin" exact>
           Overview
         </NavLink>
-        <NavLink href="/admin/failed">Failed deliveries</NavLink>
+        <NavLink href="/admin/waiting">Waiting</NavLink>
+        <NavLink href="/admin/failed">Failed</NavLink>
       </Tabs>
       <Switch>
         <Route path="/admin">
+          <Checks />
           <Totals />
-          <Health />
+          <Progress />
           <Timeline />
           <Channels />
+        </Route>
+        <Route path="/admin/waiting">
+          <Waiting />
         </Route>
         <Route path="/admin/failed">
           <Failures />

@@ -1,15 +1,16 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { type Answer, api } from "../api/client.ts";
+import { api } from "../api/client.ts";
 import { refresh } from "../api/queries.ts";
 import { store } from "../app/store.ts";
 import { Button } from "../ui/button.tsx";
+import { CHANNEL_LABELS } from "../ui/channels.ts";
 import { Dialog } from "../ui/dialog.tsx";
+import { Facts } from "../ui/facts.tsx";
 import { Field, Form } from "../ui/field.tsx";
 import { asOperator } from "./operator.ts";
-import { type Filters, REASONS } from "./wording.ts";
+import { type Delivery, type Filters, PRODUCTS, REASONS, recipientOf } from "./wording.ts";
 
-export type Delivery = Answer<"/api/admin/deliveries">["deliveries"][number];
 export type Choice = { one: Delivery } | { filters: Filters };
 
 const lastName = store("");
@@ -68,23 +69,27 @@ export function RequeueDialog({ choice, onDone, onClose }: RequeueDialogProps) {
   );
 }
 
-function One({ id, eventId, recipient, outcomeReason, lastError }: Delivery) {
+function One(delivery: Delivery) {
+  const { id, eventType, outcomeReason, lastError } = delivery;
   const { label, remedy } = REASONS[outcomeReason ?? ""] ?? {};
   return (
     <>
       <p>
         {label}. {remedy}
       </p>
-      <pre>
-        {`Delivery  ${id}\nEvent     ${eventId}\nFor       ${recipient}`}
-        {lastError && `\n\n${lastError}`}
-      </pre>
+      <Facts of={{ For: recipientOf(delivery), Event: <code>{eventType}</code>, Delivery: id }} />
+      {lastError && <pre>{lastError}</pre>}
     </>
   );
 }
 
-function Many({ reason, channel, product }: Filters) {
-  const filters = [REASONS[reason ?? ""]?.label, channel, product].filter(Boolean);
+function Many({ reason, channel, product, search }: Filters) {
+  const filters = [
+    REASONS[reason ?? ""]?.label,
+    (CHANNEL_LABELS as Record<string, string>)[channel ?? ""],
+    PRODUCTS[product ?? ""],
+    search && `“${search}”`,
+  ].filter(Boolean);
   return (
     <p>
       This sends every failed delivery again{filters.length > 0 && ` (${filters.join(", ")})`},

@@ -1,17 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
-import { figure } from "../../src/platform/words.ts";
+import { duration, figure } from "../../src/platform/words.ts";
 import { api } from "../api/client.ts";
 import { Stat } from "../ui/card.tsx";
 import { Loaded } from "../ui/states.tsx";
 import styles from "./admin.module.css";
 import { asOperator, watched } from "./operator.ts";
-
-function wait(milliseconds: number | null): string {
-  if (milliseconds === null) return "None";
-  const minutes = Math.floor(milliseconds / 60_000);
-  return minutes < 120 ? `${minutes} min` : `${figure(Math.floor(minutes / 60))} h`;
-}
 
 export function Totals() {
   const summary = useQuery({
@@ -26,8 +20,17 @@ export function Totals() {
           (estimated.includes(status) ? "≈ " : "") + figure(counts[status]);
         return (
           <div className={`grid ${styles.totals}`}>
-            <Stat label="In the queue" value={count("pending")} />
-            <Stat label="Longest wait" value={wait(counts.oldestPendingAgeMs)} />
+            <Stat
+              label="In the queue"
+              value={count("pending")}
+              note={counts.pending > 0 && <Link href="/admin/waiting">See what waits</Link>}
+            />
+            <Stat
+              label="Longest wait"
+              value={
+                counts.oldestPendingAgeMs === null ? "None" : duration(counts.oldestPendingAgeMs)
+              }
+            />
             <Stat label="Delivered" value={count("delivered")} />
             <Stat
               label="Failed"

@@ -1,9 +1,12 @@
-import { count } from "../../src/platform/words.ts";
+import { count, shortAddress } from "../../src/platform/words.ts";
+import type { Answer } from "../api/client.ts";
 import type { paths } from "../api/schema.d.ts";
+
+export type Delivery = Answer<"/api/admin/deliveries">["deliveries"][number];
 
 export type Filters = Pick<
   paths["/api/admin/deliveries"]["get"]["parameters"]["query"],
-  "reason" | "channel" | "product"
+  "reason" | "channel" | "product" | "search"
 >;
 
 /** Why a delivery failed, and what has to happen before a requeue can succeed. */
@@ -16,6 +19,29 @@ export const REASONS: Record<string, { label: string; remedy: string }> = {
   no_adapter: { label: "No provider", remedy: "Configure one for the channel." },
   skipped: { label: "Destination off", remedy: "Its owner has to switch it on." },
 };
+
+/** What a pending delivery waits for. */
+export const WAITS: Record<string, string> = {
+  retry: "Another attempt",
+  paused: "Its webhook to be resumed",
+  rate_limited: "A rate limit",
+  quiet_hours: "The end of quiet hours",
+  provider: "A fix at the provider",
+  digest: "Its digest",
+};
+
+export const PRODUCTS: Record<string, string> = {
+  tips: "Tips",
+  billing: "Billing",
+  invoices: "Invoices",
+};
+
+export function recipientOf({ recipient, recipientName }: Delivery): string {
+  return (
+    recipientName ??
+    (/^[GCM][A-Z2-7]{55,}$/.test(recipient) ? shortAddress(recipient) : "A deleted account")
+  );
+}
 
 export function deliveries(number: number): string {
   return count(number, "delivery", "deliveries");

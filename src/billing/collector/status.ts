@@ -3,8 +3,8 @@ import { z } from "zod";
 import { lagInLedgers } from "../../chain/status.ts";
 import { later, MINUTE } from "../../platform/clock.ts";
 import type { Db, Tables } from "../../platform/database/database.ts";
+import type { CheckParts } from "../../platform/health/check.ts";
 import { rawAmount, timestamp } from "../../platform/http/fields.ts";
-import type { BillingContext } from "../context.ts";
 import { followerProgress } from "../progress.ts";
 import { feesOfLastDay } from "./transactions.ts";
 
@@ -25,14 +25,14 @@ export const collectorHealthShape = z.object({
   status: z
     .enum(["ok", "failing", "stalled", "off"])
     .describe("`stalled`: this process has the key, but no collector has run for five minutes."),
-  problem: problemShape.nullable(),
+  problem: z.enum([...problemShape.options, "fee_too_high"]).nullable(),
   address: z.string().nullable().describe("The account that pays the fees."),
   balanceRaw: rawAmount.nullable().describe("What it can spend, in stroops."),
   feesLastDayRaw: rawAmount.describe("In stroops."),
   backlog: z.int().describe("Charges that are due."),
   held: z
     .record(z.string(), z.int())
-    .describe("Charges put off by `fee_too_high`, `contract_refused` or `transaction_failed`."),
+    .describe("Charges that are put off through no fault of their payers, by cause."),
   reportedAt: timestamp.nullable(),
 });
 
@@ -47,12 +47,19 @@ export async function reportStatus(db: Db, status: Tables["collectorStatus"]): P
 }
 
 /** Read from the database, so a process without the key reports on the one that has it. */
-export async function collectorHealth(context: BillingContext): Promise<CollectorHealth> {
-  const { db, clock, settings } = context;
+export async function collectorHealth({
+  db,
+  clock,
+  settings,
+}: CheckParts): Promise<CollectorHealth> {
   const now = clock();
   const row = await db.selectFrom("collectorStatus").selectAll().executeTakeFirst();
   const isRunning = row !== undefined && now < later(row.reportedAt, SILENT_AFTER);
-  const problem = isRunning ? (row.problem ?? (row.balance === 0n ? "unfunded" : null)) : null;
+  const holds = await held(db);
+  const unfunded = row?.balance === 0n ? "unfunded" : undefined;
+  // The fee is much the same for every charge, so the others will be held too.
+  const tooDear = holds.fee_too_high ? "fee_too_high" : undefined;
+  const problem = (isRunning && (row.problem ?? unfunded ?? tooDear)) || null;
   const whenSilent = settings.COLLECTOR_SECRET_KEY === undefined ? "off" : "stalled";
   return {
     status: isRunning ? (problem ? "failing" : "ok") : whenSilent,
@@ -61,7 +68,7 @@ export async function collectorHealth(context: BillingContext): Promise<Collecto
     balanceRaw: row?.balance ?? null,
     feesLastDayRaw: await feesOfLastDay(db, now),
     backlog: await backlog(db, now),
-    held: await held(db),
+    held: holds,
     reportedAt: row?.reportedAt ?? null,
   };
 }

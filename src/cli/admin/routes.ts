@@ -4,10 +4,13 @@ import { journalRoutes } from "../../delivery/admin/routes.ts";
 import { snapshotRoutes } from "../../platform/backup/snapshot.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import { recordServingKey } from "../../platform/database/installation.ts";
+import type { HealthMonitor } from "../../platform/health/monitor.ts";
+import { checksRoute } from "../../platform/health/routes.ts";
 import type { Limit } from "../../platform/http/rate-limits.ts";
 import { mount, type Server } from "../../platform/http/server.ts";
 import { loadKey } from "../../platform/secrets/keys.ts";
 import { ADMIN_PREFIX } from "./call.ts";
+import { creatorNames } from "../../tips/creators/names.ts";
 import { keyRoutes, type RotationParts } from "./key-rotation.ts";
 import { advertise } from "./running-server.ts";
 
@@ -19,15 +22,25 @@ export async function loadOperator(settings: Settings, ...moreTokens: string[]):
 }
 
 /** The operator's API, as a server that is starting offers it. */
-export async function operatorRoutes(server: Server, parts: RotationParts): Promise<void> {
+export async function operatorRoutes(
+  server: Server,
+  parts: RotationParts,
+  monitor: HealthMonitor,
+): Promise<void> {
   const { settings } = parts;
   const commandToken = randomUUID();
   if (settings.DATABASE_URL === undefined) advertise(server, settings, commandToken);
   await recordServingKey(parts);
-  mountAdmin(server, parts, await loadOperator(settings, commandToken));
+  mountAdmin(server, parts, await loadOperator(settings, commandToken), monitor);
 }
 
-export function mountAdmin(server: Server, parts: RotationParts, operator: Operator): void {
+/** A command that runs these routes in its own process has no `monitor`. */
+export function mountAdmin(
+  server: Server,
+  parts: RotationParts,
+  operator: Operator,
+  monitor?: HealthMonitor,
+): void {
   mount(server, ADMIN_PREFIX, (admin) => {
     operator.require(admin);
     admin.addHook("onRoute", (route) => {
@@ -38,7 +51,8 @@ export function mountAdmin(server: Server, parts: RotationParts, operator: Opera
       reply.raw.once("timeout", () => undefined);
       done();
     });
-    journalRoutes(admin, parts);
+    if (monitor) checksRoute(admin, monitor);
+    journalRoutes(admin, { ...parts, recipients: creatorNames });
     keyRoutes(admin, parts);
     if (parts.settings.DATABASE_URL === undefined) snapshotRoutes(admin, parts);
   });

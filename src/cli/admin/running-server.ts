@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { requeuesShape } from "../../delivery/admin/shapes.ts";
+import { z } from "zod";
 import { SECOND } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import type { Server } from "../../platform/http/server.ts";
@@ -9,6 +9,9 @@ import { type Access, type Call, overHttp } from "./call.ts";
 type Folder = Pick<Settings, "DATA_DIR">;
 
 const PROBE_TIMEOUT = 10 * SECOND;
+
+/** Loose, since the server may be of the release before this command's. */
+const probeShape = z.object({ requeues: z.array(z.unknown()) });
 
 const noteIn = ({ DATA_DIR }: Folder): string => join(DATA_DIR, "server.json");
 
@@ -35,7 +38,7 @@ export async function runningServer(settings: Settings): Promise<Access | undefi
   try {
     const server = JSON.parse(text) as Access;
     const probe: Call = { method: "GET", path: "/requeues", query: { limit: "1" } };
-    requeuesShape.parse((await overHttp(server, probe, AbortSignal.timeout(PROBE_TIMEOUT))).json);
+    probeShape.parse((await overHttp(server, probe, AbortSignal.timeout(PROBE_TIMEOUT))).json);
     return server;
   } catch {
     // After a crash the note may be cut short, and its port closed or somebody else's.

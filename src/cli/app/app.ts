@@ -1,8 +1,10 @@
 import { isInvoicesAlone } from "../../platform/config/settings.ts";
+import { HealthMonitor } from "../../platform/health/monitor.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { startLoop, type Job, type Loop } from "../../platform/loop.ts";
 import { messageOf, OperatorError } from "../../platform/operator-error.ts";
 import { createProducts } from "../products/all.ts";
+import { healthChecks } from "../products/checks.ts";
 import { createEngine, type Engine, type Surroundings } from "./engine.ts";
 import { deliveryJobs } from "./messaging.ts";
 import { buildServer } from "./server.ts";
@@ -16,6 +18,7 @@ export interface App {
   engine: Engine;
   server: Server;
   jobs: Job[];
+  health: HealthMonitor;
   /** Listens, starts the background loops, and answers the server's URL. */
   start(): Promise<string>;
   /** Finishes the requests and sends in flight first. */
@@ -35,7 +38,8 @@ export async function createApp(surroundings: Surroundings, role: Role = "all"):
 async function assemble(engine: Engine, storage: Storage, role: Role): Promise<App> {
   const { settings, log } = engine;
   const products = await createProducts(engine);
-  const server = await buildServer(engine, products, role);
+  const health = new HealthMonitor(healthChecks(engine), engine);
+  const server = await buildServer(engine, products, role, health);
   const readers = [
     ...(role === "api" ? [] : [deliveryJobs(engine)]),
     ...(role === "worker" ? [] : [serveWebSocket(server, engine, products)]),
@@ -44,6 +48,7 @@ async function assemble(engine: Engine, storage: Storage, role: Role): Promise<A
     storage.listen(() => readers.forEach(({ wake }) => wake())),
     ...readers.flatMap((reader) => reader.jobs),
     ...(role === "api" ? [] : products.flatMap((product) => product.jobs)),
+    health,
   ];
   let loops: Loop[] = [];
   let closeSocketPort: (() => void) | undefined;
@@ -52,6 +57,7 @@ async function assemble(engine: Engine, storage: Storage, role: Role): Promise<A
     engine,
     server,
     jobs,
+    health,
     async start() {
       const url = await server
         .listen({ host: settings.HOST, port: settings.PORT })

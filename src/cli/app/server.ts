@@ -2,6 +2,9 @@ import { collectDefaultMetrics } from "prom-client";
 import { signInRoutes } from "../../accounts/routes.ts";
 import { unsubscribeRoutes } from "../../delivery/contacts/link-routes.ts";
 import { channelHealthRoutes } from "../../delivery/health-routes.ts";
+import type { HealthMonitor } from "../../platform/health/monitor.ts";
+import { noteForwardedRequests } from "../../platform/health/proxy.ts";
+import { statusRoute } from "../../platform/health/routes.ts";
 import { healthRoutes } from "../../platform/http/health-routes.ts";
 import { metricsRoute } from "../../platform/http/metrics-route.ts";
 import { serveReference } from "../../platform/http/openapi/reference.ts";
@@ -27,27 +30,30 @@ export async function buildServer(
   engine: Engine,
   products: Product[],
   role: Role,
+  monitor: HealthMonitor,
 ): Promise<Server> {
   const { settings, metrics } = engine;
   const server = await createServer(engine);
+  if (role !== "worker") noteForwardedRequests(server, engine);
   if (role !== "worker") await serveReference(server, bearerTokens);
   if (settings.METRICS_ENABLED) {
     collectDefaultMetrics({ register: metrics });
+    monitor.registerMetrics(metrics);
     measureRequests(server, metrics);
     metricsRoute(server, metrics, settings.METRICS_TOKEN);
   }
   mount(server, "", (health) => {
     exemptFromLimits(health);
     mount(health, "/api/v1", (api) => healthRoutes(api, engine));
+    mount(health, "/api/v1", (api) => statusRoute(api, monitor));
     for (const product of products) product.healthRoutes(health);
-    const configured = engine.configuredChannels.map(({ name }) => name);
-    mount(health, "/api/v1", (api) => channelHealthRoutes(api, { ...engine, configured }));
+    mount(health, "/api/v1", (api) => channelHealthRoutes(api, engine));
   });
   if (role === "worker") return server;
 
   const signIn = { ...engine, profiles: creatorProfiles };
   mount(server, "/api/v1", (api) => signInRoutes(api, signIn));
-  await operatorRoutes(server, engine);
+  await operatorRoutes(server, engine, monitor);
   unsubscribeRoutes(server, engine);
   for (const product of products) product.routes(server);
   serveWebApp(server, engine);

@@ -3,6 +3,7 @@ import * as shapes from "../../delivery/admin/shapes.ts";
 import { STATUSES } from "../../delivery/journal/status.ts";
 import { readSettings, type Environment } from "../../platform/config/settings.ts";
 import { OperatorError } from "../../platform/operator-error.ts";
+import { count } from "../../platform/words.ts";
 import type { Call } from "../admin/call.ts";
 import { callAdmin, Refusal } from "../admin/client.ts";
 import { print, table, type Output } from "../terminal/output.ts";
@@ -25,7 +26,7 @@ export async function summary(environment: Environment, output: Output): Promise
         status,
         estimated.includes(status) ? `about ${answer[status]}` : answer[status],
       ]),
-      ...Object.entries(failedByReason).map(([reason, count]) => [`  ${reason}`, count]),
+      ...Object.entries(failedByReason).map(([reason, failed]) => [`  ${reason}`, failed]),
       ["oldest pending", oldestPendingAgeMs === null ? null : ms(oldestPendingAgeMs)],
       ["most attempts, pending", maxPendingAttempts],
     ]),
@@ -42,11 +43,22 @@ export async function list(environment: Environment, { json, ...query }: Output)
     delivery.product,
     delivery.channel,
     delivery.eventType,
+    delivery.recipientName ?? delivery.recipient,
     delivery.attempts,
     delivery.outcomeReason ?? delivery.waitReason,
     delivery.lastError,
   ]);
-  const head = ["ID", "TIME", "PRODUCT", "CHANNEL", "EVENT", "ATTEMPTS", "REASON", "LAST ERROR"];
+  const head = [
+    "ID",
+    "TIME",
+    "PRODUCT",
+    "CHANNEL",
+    "EVENT",
+    "FOR",
+    "ATTEMPTS",
+    "REASON",
+    "LAST ERROR",
+  ];
   print({ json }, answer, [...table([head, ...rows]), ...more(answer)]);
 }
 
@@ -57,7 +69,7 @@ export async function requeue(
 ): Promise<number> {
   if ((id === undefined) === (Object.keys(filters).length === 0)) {
     throw new OperatorError(
-      "Give either the id of a delivery, or any of --reason, --channel, --product, --since, --all.",
+      "Give either the id of a delivery, or any of --reason, --channel, --product, --since, --search, --all.",
     );
   }
   const path = `/deliveries${id === undefined ? "" : `/${encodeURIComponent(id)}`}/requeue`;
@@ -68,7 +80,7 @@ export async function requeue(
       throw error;
     },
   );
-  const outcome = `Requeued ${requeued} ${requeued === 1 ? "delivery" : "deliveries"}.`;
+  const outcome = `Requeued ${count(requeued, "delivery", "deliveries")}.`;
   print({ json }, { requeued }, [requeued > 0 ? outcome : "No failed delivery matches."]);
   return requeued > 0 ? 0 : NOTHING_TO_REQUEUE;
 }
@@ -76,12 +88,12 @@ export async function requeue(
 export async function audit(environment: Environment, { json, ...query }: Output): Promise<void> {
   const call: Call = { method: "GET", path: "/requeues", query };
   const answer = await callAdmin(readSettings(environment), call, shapes.requeuesShape);
-  const rows = answer.requeues.map(({ requeuedAt, role, name, deliveryIds: ids }) => {
+  const rows = answer.requeues.map(({ requeuedAt, role, name, deliveryIds: ids, outcomes }) => {
     const shown =
       ids.slice(0, MOST_IDS_SHOWN).join(" ") + (ids.length > MOST_IDS_SHOWN ? " …" : "");
-    return [requeuedAt, role, name, ids.length, shown];
+    return [requeuedAt, role, name, ids.length, shown, outcomes.delivered, outcomes.failed];
   });
-  const head = ["TIME", "ROLE", "NAME", "COUNT", "DELIVERIES"];
+  const head = ["TIME", "ROLE", "NAME", "COUNT", "DELIVERIES", "DELIVERED", "FAILED"];
   print({ json }, answer, [...table([head, ...rows]), ...more(answer)]);
 }
 

@@ -1,6 +1,11 @@
 import { systemClock } from "../../platform/clock.ts";
 import { ANY_CONTRACT, isTrial, streamsTurnedOn } from "../../platform/config/contracts.ts";
-import { readSettings, type Environment } from "../../platform/config/settings.ts";
+import {
+  BadSettings,
+  readSettings,
+  servingProblems,
+  type Environment,
+} from "../../platform/config/settings.ts";
 import { createLog } from "../../platform/log.ts";
 import { OperatorError } from "../../platform/operator-error.ts";
 import { createApp, type Role } from "../app/app.ts";
@@ -19,6 +24,8 @@ export async function serve(environment: Environment, role: Role): Promise<void>
   if (role !== "all" && settings.DATABASE_URL === undefined) {
     throw new OperatorError("--role needs DATABASE_URL: the embedded database serves one process.");
   }
+  const problems = servingProblems(environment, settings);
+  if (problems.length > 0) throw new BadSettings(problems);
 
   const stopped = untilStopped();
   const log = createLog(settings);
@@ -27,6 +34,7 @@ export async function serve(environment: Environment, role: Role): Promise<void>
     if (await hasNovatipTables(app.engine.db)) {
       log.warn(`${NOVATIP_TABLES.text} ${NOVATIP_TABLES.fix}`);
     }
+    await app.health.checkStart();
     log.info({ url: await app.start(), role }, "ready");
     await stopped;
     log.info("stopping");

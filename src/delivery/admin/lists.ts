@@ -9,6 +9,13 @@ import type { deliveriesShape, requeuesShape } from "./shapes.ts";
 
 type Deliveries = z.infer<typeof deliveriesShape>;
 
+/** What people call the recipients that are accounts. */
+export interface RecipientNames {
+  of(db: Db, recipients: string[]): Promise<Map<string, string>>;
+  /** The recipients whose names contain the text. */
+  matching(db: Db, text: string): Promise<string[]>;
+}
+
 interface Page {
   limit: number;
   cursor?: string;
@@ -17,6 +24,7 @@ interface Page {
 /** Pending ones oldest first, since those are the worry; settled ones newest first. */
 export async function listDeliveries(
   db: Db,
+  names: RecipientNames,
   { status, limit, cursor, ...filters }: Page & Filters & { status: Status },
 ): Promise<Deliveries> {
   const [time, direction, beyond] =
@@ -31,7 +39,7 @@ export async function listDeliveries(
     conditions.push(sql`(${time}, event_seq, endpoint_id) ${beyond} (${last})`);
   }
 
-  const { rows } = await sql<Deliveries["deliveries"][number]>`
+  const { rows } = await sql<Omit<Deliveries["deliveries"][number], "recipientName">>`
     select ${deliveryId} as id, ${status}::text as status,
       case state when 'delivered' then state when 'failed' then reason collate "C" end as outcome_reason,
       case state when 'held' then 'digest' when 'waiting' then reason end as wait_reason,
@@ -46,15 +54,37 @@ export async function listDeliveries(
   const { page, nextCursor } = paged(rows, limit, (last) => {
     return `${(last.settledAt ?? last.queuedAt).getTime()}-${last.id}`;
   });
-  return { deliveries: page, nextCursor };
+  const named = await names.of(
+    db,
+    page.map(({ recipient }) => recipient),
+  );
+  const deliveries = page.map((row) => ({
+    ...row,
+    recipientName: named.get(row.recipient) ?? null,
+  }));
+  return { deliveries, nextCursor };
 }
+
+/** Of a row of `requeues`. A message that has gone into a digest counts as delivered. */
+const outcomes = sql<Record<Status, number>>`(
+  select json_build_object(
+    'pending', count(*) filter (where ${hasStatus.pending}),
+    'delivered', count(*) filter (where state in ('delivered', 'digested')),
+    'failed', count(*) filter (where state = 'failed'))
+  from unnest(delivery_ids) as listed(id)
+  join deliveries on event_seq = split_part(listed.id, '-', 1)::bigint
+    and endpoint_id = split_part(listed.id, '-', 2)::integer)`;
 
 /** Newest first. */
 export async function listRequeues(
   db: Db,
   { limit, cursor }: Page,
 ): Promise<z.infer<typeof requeuesShape>> {
-  let query = db.selectFrom("requeues").selectAll().orderBy("id", "desc");
+  let query = db
+    .selectFrom("requeues")
+    .selectAll()
+    .select(outcomes.as("outcomes"))
+    .orderBy("id", "desc");
   if (cursor !== undefined) {
     const [last = 0] = numbersIn(cursor, /^\d{1,15}$/);
     query = query.where("id", "<", last);

@@ -5,8 +5,9 @@ import { ApiError } from "../../platform/http/api-error.ts";
 import { queryInteger } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { deliveryKey } from "../journal/delivery-id.ts";
+import type { Filters } from "../journal/filters.ts";
 import { requeue } from "../journal/requeue.ts";
-import { listDeliveries, listRequeues } from "./lists.ts";
+import { listDeliveries, listRequeues, type RecipientNames } from "./lists.ts";
 import { measureQueue } from "./queue.ts";
 import * as shapes from "./shapes.ts";
 import { summarize } from "./summary.ts";
@@ -16,8 +17,16 @@ const tags = ["Operator"];
 const cursor = z.string().min(1).optional();
 
 /** Needs a scope that requires the operator. */
-export function journalRoutes(server: Server, parts: { db: Db; clock: Clock }): void {
-  const { db, clock } = parts;
+export function journalRoutes(
+  server: Server,
+  parts: { db: Db; clock: Clock; recipients: RecipientNames },
+): void {
+  const { db, clock, recipients } = parts;
+
+  async function withNames<Given extends Filters>(filters: Given): Promise<Given> {
+    if (filters.search === undefined) return filters;
+    return { ...filters, namedRecipients: await recipients.matching(db, filters.search) };
+  }
 
   server.get(
     "/deliveries/summary",
@@ -74,7 +83,7 @@ export function journalRoutes(server: Server, parts: { db: Db; clock: Clock }): 
         response: { 200: shapes.deliveriesShape },
       },
     },
-    ({ query }) => listDeliveries(db, query),
+    async ({ query }) => listDeliveries(db, recipients, await withNames(query)),
   );
 
   server.post(
@@ -111,15 +120,18 @@ export function journalRoutes(server: Server, parts: { db: Db; clock: Clock }): 
             all: z.literal(true).optional(),
           })
           .refine(
-            ({ all, reason, channel, product, since }) =>
-              all ?? reason ?? channel ?? product ?? since,
-            "give reason, channel, product or since, or else all",
+            ({ all, reason, channel, product, since, search }) =>
+              all ?? reason ?? channel ?? product ?? since ?? search,
+            "give reason, channel, product, since or search, or else all",
           ),
         response: { 200: shapes.requeuedShape },
       },
     },
     async ({ body }) => ({
-      requeued: await requeue(parts, body, { role: "operator", name: body.operator }),
+      requeued: await requeue(parts, await withNames(body), {
+        role: "operator",
+        name: body.operator,
+      }),
     }),
   );
 

@@ -15,6 +15,12 @@ export const filters = {
   since: sinceField
     .optional()
     .describe("The earliest time of settling; for pending ones, of queueing."),
+  search: storableText
+    .trim()
+    .min(1)
+    .max(200)
+    .optional()
+    .describe("A delivery's or event's id, or part of its type, recipient or last error."),
 };
 
 export const operatorName = storableText
@@ -44,6 +50,7 @@ const deliveryShape = z.object({
   eventId: z.string(),
   eventType: z.string(),
   recipient: z.string().describe("An account's id or a Stellar address, never contact details."),
+  recipientName: z.string().nullable().describe("The creator's name, if the recipient is one."),
   attempts: z.number(),
   lastError: z.string().nullable(),
   queuedAt: timestamp,
@@ -66,6 +73,9 @@ export const requeuesShape = z.object({
       role: z.enum(["operator", "owner"]),
       name: z.string(),
       deliveryIds: z.array(z.string()),
+      outcomes: z
+        .object({ pending: z.int(), delivered: z.int(), failed: z.int() })
+        .describe("Where those deliveries stand now. Pruned ones are not counted."),
     }),
   ),
   nextCursor: z.string().nullable(),

@@ -1,6 +1,7 @@
 import { sql, type RawBuilder } from "kysely";
 import { z } from "zod";
 import type { ChannelName, FailureReason } from "../schema.ts";
+import { deliveryId } from "./delivery-id.ts";
 
 /** A delivery must match all that is given. */
 export interface Filters {
@@ -8,6 +9,10 @@ export interface Filters {
   channel?: ChannelName;
   product?: string;
   since?: Date;
+  /** A delivery's or event's id, or part of its type, recipient or last error. */
+  search?: string;
+  /** Those whose names match `search`. Their deliveries match it too. */
+  namedRecipients?: string[];
 }
 
 /** A date alone means its midnight in UTC. */
@@ -23,7 +28,7 @@ export const sinceField = z
 
 /** The conditions on a row of `deliveries`, with `since` applied to its column `time`. */
 export function narrowedBy(filters: Filters, time: RawBuilder<unknown>): RawBuilder<unknown>[] {
-  const { reason, channel, product, since } = filters;
+  const { reason, channel, product, since, search, namedRecipients = [] } = filters;
   return [
     reason && sql`reason = ${reason}`,
     channel && sql`channel = ${channel}`,
@@ -31,5 +36,15 @@ export function narrowedBy(filters: Filters, time: RawBuilder<unknown>): RawBuil
       ? undefined
       : sql`(select product from events where seq = event_seq) = ${product}`,
     since && sql`${time} >= ${since}`,
+    search ? mentions(search, namedRecipients) : undefined,
   ].filter((condition) => condition !== undefined);
+}
+
+function mentions(text: string, recipients: string[]): RawBuilder<unknown> {
+  const isIn = (column: string): RawBuilder<unknown> =>
+    sql`strpos(lower(${sql.ref(column)}), lower(${text})) > 0`;
+  return sql`(${deliveryId} = ${text} or ${isIn("last_error")} or (
+    select id = ${text} or ${isIn("type")} or ${isIn("recipient")}
+      or recipient = any(${recipients}::text[])
+    from events where seq = event_seq))`;
 }

@@ -44,7 +44,7 @@ export function healthRoutes(
     async (_request, reply) => {
       const { redis: client } = server;
       const [database, redis] = await Promise.all([
-        probe(() => sql`select 1`.execute(db)),
+        probeDatabase(db),
         client && probe(() => client.ping()),
       ]);
       const ready = database.status === "up";
@@ -60,6 +60,10 @@ export function healthRoutes(
     { schema: { summary: "What is running?", tags, response: { 200: build } } },
     () => ({ version, commit: settings.BUILD_COMMIT, network: settings.STELLAR_NETWORK }),
   );
+}
+
+export function probeDatabase(db: Db): Promise<z.infer<typeof check>> {
+  return probe(() => sql`select 1`.execute(db));
 }
 
 /** Anyone may call this route, so a driver's error, which names hosts and users, is not passed on. */

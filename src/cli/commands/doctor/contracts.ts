@@ -1,19 +1,22 @@
 import { Keypair } from "@stellar/stellar-sdk/base";
 import type { ContractReaderOptions } from "../../../chain/contract-reader.ts";
-import { InvoiceReader } from "../../../chain/contracts/invoice.ts";
 import { RecurringReader } from "../../../chain/contracts/recurring.ts";
-import { TipSplitterReader } from "../../../chain/contracts/tip-splitter.ts";
 import type { Rpc } from "../../../chain/rpc.ts";
+import type { StreamProgress } from "../../../chain/status.ts";
 import { accountState } from "../../../chain/transactions/ledger-entries.ts";
-import { formatAmount } from "../../../platform/amount.ts";
-import {
-  contractSettings,
-  STREAM_NAMES,
-  type StreamName,
-} from "../../../platform/config/contracts.ts";
+import { systemClock } from "../../../platform/clock.ts";
+import { contractSettings } from "../../../platform/config/contracts.ts";
 import type { Settings } from "../../../platform/config/settings.ts";
-import { asFault, fault, ok, warning, type Finding, type Report } from "./finding.ts";
-import { checkFollowing } from "./following.ts";
+import {
+  asFault,
+  fault,
+  ok,
+  warning,
+  type Finding,
+  type Report,
+} from "../../../platform/health/check.ts";
+import { tokenAmount } from "../../../platform/words.ts";
+import { checkOfContract, followed } from "../../products/checks.ts";
 import type { Ledgers } from "./network.ts";
 import type { Stored } from "./stored.ts";
 
@@ -24,61 +27,69 @@ export interface ChainParts {
   ledgers: Ledgers | undefined;
 }
 
-const XLM_DECIMALS = 7;
+/** About ten minutes. Nodes and followers trail each other by less all the time. */
+const SLACK_IN_LEDGERS = 120;
 
-type Ask = (contract: ContractReaderOptions, settings: Settings) => Promise<Finding[]>;
-
-const CONTRACTS: Record<StreamName, { topic: string; ask: Ask }> = {
-  tips: { topic: "Tip-splitter", ask: askTipSplitter },
-  invoices: { topic: "Invoice contract", ask: askInvoiceContract },
-};
-
-export async function checkContracts(parts: ChainParts): Promise<Report> {
+/** What a server's checks find of each contract, and what only the chain and the data together show. */
+export async function checkContracts({
+  settings,
+  rpc,
+  stored,
+  ledgers,
+}: ChainParts): Promise<Report> {
   const report: Report = {};
-  for (const stream of STREAM_NAMES) {
-    report[CONTRACTS[stream].topic] = await checkContract(stream, parts);
+  for (const { stream, contractId } of followed(settings)) {
+    const check = checkOfContract({ stream, contractId }, { settings, rpc, clock: systemClock });
+    const failed = asFault(`Check ${contractSettings[stream].id}.`);
+    const findings = await check.run().catch(failed);
+    if (stream === "tips" && findings[0]?.level === "ok") {
+      const contract = { rpc, contractId, passphrase: settings.NETWORK_PASSPHRASE };
+      findings.push(...[await checkCollection(contract, settings).catch(failed)].flat());
+    }
+
+    const progress = stored?.streams[stream];
+    if (progress && progress.contractId !== contractId) {
+      findings.push(
+        fault(
+          `The database follows ${progress.contractId}, but the settings name ${contractId}.`,
+          "Fix the setting, or switch with `ledgerbell reindex --new-contract`.",
+        ),
+      );
+    } else if (ledgers) {
+      const { start } = contractSettings[stream];
+      findings.push(
+        ...checkPosition(progress, { setting: start, ledger: settings[start] }, ledgers),
+      );
+    }
+    report[check.title] = findings;
   }
   return report;
 }
 
-/** Nothing, for a product that is off. */
-async function checkContract(
-  stream: StreamName,
-  { settings, rpc, stored, ledgers }: ChainParts,
-): Promise<Finding[]> {
-  const { id: idSetting, start: startSetting } = contractSettings[stream];
-  const { ask } = CONTRACTS[stream];
-  const contractId = settings[idSetting];
-  if (contractId === undefined) return [];
-  const answers = ledgers
-    ? await ask({ rpc, contractId, passphrase: settings.NETWORK_PASSPHRASE }, settings).catch(
-        asFault(`Check that ${idSetting} is this kind of contract, deployed on this network.`),
-      )
-    : [warning("It was not asked, since no RPC node answers.", "Fix RPC first.")];
-  const start = { setting: startSetting, ledger: settings[startSetting] };
-  const status = stored?.streams[stream];
-  return [...answers, ...checkFollowing({ contractId, status, start, ledgers })];
-}
-
-async function askInvoiceContract(contract: ContractReaderOptions): Promise<Finding[]> {
-  const count = await new InvoiceReader(contract).getInvoiceCount();
-  return [ok(`${contract.contractId} answers. Invoices: ${count}.`)];
-}
-
-async function askTipSplitter(
-  contract: ContractReaderOptions,
-  settings: Settings,
-): Promise<Finding[]> {
-  const token = await new TipSplitterReader(contract).getToken();
-  return [
-    token === settings.USDC_CONTRACT_ID
-      ? ok(`${contract.contractId} answers, and takes tips in USDC_CONTRACT_ID.`)
-      : fault(
-          "It takes tips in another token than USDC_CONTRACT_ID, so nothing is indexed.",
-          `Set USDC_CONTRACT_ID=${token}, or check TIP_SPLITTER_CONTRACT_ID.`,
-        ),
-    await checkCollection(contract, settings),
-  ];
+/** Whether a follower can go on from where the database says that it is. */
+function* checkPosition(
+  progress: StreamProgress | undefined,
+  start: { setting: string; ledger: number },
+  { oldestLedger, latestLedger }: Ledgers,
+): Generator<Finding> {
+  const cursor = progress?.cursorLedger ?? undefined;
+  if (cursor === undefined) {
+    if (start.ledger <= latestLedger) return;
+    yield fault(
+      `${start.setting} is past the newest ledger, ${latestLedger}.`,
+      "Lower it, or remove it to start at the oldest ledger that RPC has.",
+    );
+  } else if (cursor > latestLedger + SLACK_IN_LEDGERS) {
+    yield fault(
+      `It has been read up to ledger ${cursor}, but RPC ends at ${latestLedger}.`,
+      "If the network was reset, run `ledgerbell reindex --new-contract`. If not, the node is behind.",
+    );
+  } else if (cursor + 1 < oldestLedger) {
+    yield fault(
+      `It has been read up to ledger ${cursor}, but RPC begins at ${oldestLedger}.`,
+      "Set SOROBAN_RPC_URL to a node with a longer history. A start skips the rest, as a gap.",
+    );
+  }
 }
 
 async function checkCollection(
@@ -98,7 +109,7 @@ async function checkCollection(
   }
   const address = Keypair.fromSecret(secret).publicKey();
   const spendable = (await accountState(contract.rpc, address))?.spendable ?? 0n;
-  const text = `The collector can spend ${formatAmount(spendable, XLM_DECIMALS)} XLM on fees.`;
+  const text = `The collector can spend ${tokenAmount(spendable, "XLM")} on fees.`;
   if (spendable >= mostFee) return ok(text);
   return (spendable > 0n ? warning : fault)(text, `Send XLM to ${address}.`);
 }

@@ -4,7 +4,7 @@ import { dirname, resolve, sep } from "node:path";
 import type { Settings } from "../../../platform/config/settings.ts";
 import { NOVATIP_TABLES } from "../../app/novatip-tables.ts";
 import { migrations } from "../../migrations.ts";
-import { asFault, fault, ok, warning, type Finding } from "./finding.ts";
+import { asFault, fault, ok, warning, type Finding } from "../../../platform/health/check.ts";
 import type { Stored } from "./stored.ts";
 
 const OLDEST_POSTGRES = 15;

@@ -2,7 +2,7 @@ import type { Environment } from "../../../platform/config/settings.ts";
 import { readEnvFile } from "../../terminal/environment.ts";
 import { print, table, type Output } from "../../terminal/output.ts";
 import { examine } from "./examine.ts";
-import type { Finding } from "./finding.ts";
+import type { Finding } from "../../../platform/health/check.ts";
 
 const SOME_ARE_FAULTS = 3;
 

@@ -1,15 +1,16 @@
+import { systemClock } from "../../../platform/clock.ts";
 import { streamsTurnedOn } from "../../../platform/config/contracts.ts";
 import {
   BadSettings,
   readSettings,
+  servingProblems,
   type Environment,
   type Settings,
 } from "../../../platform/config/settings.ts";
-import { readableTime } from "../../../platform/words.ts";
+import { asFault, fault, type Report } from "../../../platform/health/check.ts";
 import { createRpc } from "../../app/rpc.ts";
 import { checkContracts } from "./contracts.ts";
 import { checkDatabase } from "./database.ts";
-import { asFault, fault, type Finding, type Report } from "./finding.ts";
 import { checkKeys } from "./keys.ts";
 import { checkMail } from "./mail.ts";
 import { checkNetwork } from "./network.ts";
@@ -20,7 +21,11 @@ import { checkSms } from "./sms.ts";
 import { readStored, type Stored } from "./stored.ts";
 
 /** Only reads: it makes no database or key, applies no migration, and sends no message. */
-export async function examine(environment: Environment, envFile: Environment): Promise<Report> {
+export async function examine(
+  environment: Environment,
+  envFile: Environment,
+  clock = systemClock,
+): Promise<Report> {
   let settings: Settings;
   try {
     settings = readSettings(environment);
@@ -31,7 +36,7 @@ export async function examine(environment: Environment, envFile: Environment): P
   }
 
   let stored: Stored | undefined;
-  const database = await readStored(settings)
+  const database = await readStored(settings, clock())
     .then((found) => checkDatabase(settings, (stored = found)))
     .catch(
       asFault(
@@ -46,16 +51,29 @@ export async function examine(environment: Environment, envFile: Environment): P
     checkSms(settings),
     checkRedis(settings.REDIS_URL),
   ]);
-  return {
-    Settings: checkSettings(settings, envFile),
+  const report: Report = {
+    Settings: [
+      ...checkSettings(settings, envFile),
+      ...servingProblems(environment, settings).map((problem) =>
+        fault(
+          `${problem}.`,
+          "Set it in the environment or in .env. A server does not start until then.",
+        ),
+      ),
+    ],
     Database: database,
     Keys: await checkKeys(settings, stored).catch(asFault("Run this as the server's user.")),
     ...chain,
-    Mail: [mail, ...(settings.RESEND_API_KEY || settings.SMTP_URL ? blocks("email", stored) : [])],
-    SMS: [...sms, ...(settings.TWILIO_ACCOUNT_SID ? blocks("sms", stored) : [])],
+    Mail: [mail],
+    SMS: sms,
     Redis: redis,
     Creators: stored && settings.TIP_SPLITTER_CONTRACT_ID ? [checkSlugs(stored.flawedSlugs)] : [],
   };
+  for (const [topic, findings] of Object.entries(stored?.health ?? {})) {
+    const own = report[topic];
+    report[topic] = own ? [...own, ...findings.filter(({ level }) => level !== "ok")] : findings;
+  }
+  return report;
 }
 
 async function examineChain(settings: Settings, stored?: Stored): Promise<Report> {
@@ -67,13 +85,4 @@ async function examineChain(settings: Settings, stored?: Stored): Promise<Report
   } finally {
     await rpc.close();
   }
-}
-
-/** What a provider said to a real message, which no question can find out. */
-function blocks(channel: string, stored?: Stored): Finding[] {
-  return (stored?.channelProblems ?? [])
-    .filter((each) => each.channel === channel)
-    .map(({ problem, since }) =>
-      fault(`No message has gone through since a refusal at ${readableTime(since)}.`, problem),
-    );
 }

@@ -3,7 +3,7 @@ import type { Settings } from "../../../platform/config/settings.ts";
 import { keyFile } from "../../../platform/secrets/keys.ts";
 import { existingVault } from "../../../platform/secrets/load-vault.ts";
 import type { Sealed } from "../../../platform/secrets/vault.ts";
-import { fault, ok, warning, type Finding } from "./finding.ts";
+import { fault, ok, warning, type Finding } from "../../../platform/health/check.ts";
 import type { Stored } from "./stored.ts";
 
 const KEYS = ["ENCRYPTION_KEY", "JWT_SECRET", "ADMIN_TOKEN"] as const;

@@ -2,7 +2,7 @@ import { createTransport, type NodemailerError } from "nodemailer";
 import { z } from "zod";
 import { smtpServer } from "../../../delivery/channels/email/smtp.ts";
 import type { Settings } from "../../../platform/config/settings.ts";
-import { fault, ok, warning, type Finding } from "./finding.ts";
+import { fault, ok, warning, type Finding } from "../../../platform/health/check.ts";
 import { askProvider } from "./provider-api.ts";
 
 const domainList = z.object({

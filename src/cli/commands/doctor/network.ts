@@ -2,7 +2,7 @@ import { RpcError } from "../../../chain/rpc-errors.ts";
 import { ledgerRange } from "../../../chain/rpc.ts";
 import type { Settings } from "../../../platform/config/settings.ts";
 import { createRpc } from "../../app/rpc.ts";
-import { fault, ok, warning, type Finding } from "./finding.ts";
+import { fault, ok, warning, type Finding } from "../../../platform/health/check.ts";
 import type { Stored } from "./stored.ts";
 
 export type Ledgers = Awaited<ReturnType<typeof ledgerRange>>;

@@ -1,6 +1,6 @@
 import { Redis } from "ioredis";
 import { SECOND } from "../../../platform/clock.ts";
-import { ok, warning, type Finding } from "./finding.ts";
+import { ok, warning, type Finding } from "../../../platform/health/check.ts";
 
 const TIMEOUT = 5 * SECOND;
 

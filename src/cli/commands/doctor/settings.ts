@@ -1,7 +1,7 @@
 import { ANY_CONTRACT, isTrial, streamsTurnedOn } from "../../../platform/config/contracts.ts";
 import { aliases, settingsSchema } from "../../../platform/config/schema.ts";
 import type { Environment, Settings } from "../../../platform/config/settings.ts";
-import { fault, ok, warning, type Finding } from "./finding.ts";
+import { fault, ok, warning, type Finding } from "../../../platform/health/check.ts";
 
 const KNOWN = new Set([...Object.keys(settingsSchema.shape), ...Object.values(aliases).flat()]);
 

@@ -1,4 +1,4 @@
-import { ok, warning, type Finding } from "./finding.ts";
+import { ok, warning, type Finding } from "../../../platform/health/check.ts";
 
 const MOST_NAMED = 100;
 

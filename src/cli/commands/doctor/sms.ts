@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Settings } from "../../../platform/config/settings.ts";
-import { fault, ok, warning, type Finding } from "./finding.ts";
+import { fault, ok, warning, type Finding } from "../../../platform/health/check.ts";
 import { askProvider, type ProviderAnswer } from "./provider-api.ts";
 
 const accountShape = z.object({ status: z.string(), type: z.string() });

@@ -1,14 +1,17 @@
 import { sql } from "kysely";
-import { streamStatus, type StreamStatus } from "../../../chain/status.ts";
+import { streamProgress, type StreamProgress } from "../../../chain/status.ts";
 import { listTables, MIGRATIONS_TABLE } from "../../../platform/backup/catalogue.ts";
 import { STREAM_NAMES, type StreamName } from "../../../platform/config/contracts.ts";
 import type { Settings } from "../../../platform/config/settings.ts";
 import type { Db, Tables } from "../../../platform/database/database.ts";
 import { appliedMigrations } from "../../../platform/database/migrate.ts";
+import { asFault, type Report } from "../../../platform/health/check.ts";
 import { flawOf } from "../../../tips/creators/slugs.ts";
 import { readUnmigrated } from "../../admin/unmigrated-data.ts";
 import { hasNovatipTables } from "../../app/novatip-tables.ts";
 import { hasDatabase } from "../../app/storage.ts";
+import { migrations } from "../../migrations.ts";
+import { storedChecks } from "../../products/checks.ts";
 
 /** All that the checks need from the database. What has no table yet is empty. */
 export interface Stored {
@@ -16,9 +19,10 @@ export interface Stored {
   isNovatips: boolean;
   migrations: string[];
   installation: Tables["installation"] | undefined;
-  streams: Partial<Record<StreamName, StreamStatus>>;
-  channelProblems: Tables["channelProblems"][];
+  streams: Partial<Record<StreamName, StreamProgress>>;
   flawedSlugs: string[];
+  /** What a server's checks find in this data. */
+  health: Report;
 }
 
 interface ServerFacts {
@@ -31,19 +35,28 @@ interface ServerFacts {
 const SLUGS_A_PAGE = 10_000;
 
 /** Migrates nothing. Undefined if there is no embedded database yet, since opening would make one. */
-export async function readStored(settings: Settings): Promise<Stored | undefined> {
+export async function readStored(settings: Settings, now: Date): Promise<Stored | undefined> {
   if (!hasDatabase(settings)) return undefined;
-  return readUnmigrated(settings, (db) =>
-    db.transaction().setAccessMode("read only").execute(read),
-  );
+  return readUnmigrated(settings, async (db) => {
+    const stored = await db.transaction().setAccessMode("read only").execute(read);
+    const isMigrated = migrations.every(({ name }) => stored.migrations.includes(name));
+    const health: Report = {};
+    // The clock stands, or the time that a copy takes would count as a follower's lag.
+    for (const check of storedChecks({ settings, db, clock: () => now })) {
+      // Before its migrations, a database may lack what a check reads.
+      const failed = isMigrated ? asFault("See Database.") : () => [];
+      health[check.title] = await check.run().catch(failed);
+    }
+    return { ...stored, health };
+  });
 }
 
-async function read(db: Db): Promise<Stored> {
+async function read(db: Db): Promise<Omit<Stored, "health">> {
   const tables = (await listTables(db)).map(({ name }) => name);
   const has = (table: string): boolean => tables.includes(table);
   const streams: Stored["streams"] = {};
   if (has("chain_streams")) {
-    for (const name of STREAM_NAMES) streams[name] = await streamStatus(db, name);
+    for (const name of STREAM_NAMES) streams[name] = await streamProgress(db, name);
   }
   return {
     server: await serverFacts(db),
@@ -53,9 +66,6 @@ async function read(db: Db): Promise<Stored> {
       ? await db.selectFrom("installation").selectAll().executeTakeFirst()
       : undefined,
     streams,
-    channelProblems: has("channel_problems")
-      ? await db.selectFrom("channelProblems").selectAll().execute()
-      : [],
     flawedSlugs: has("creators") ? await flawedSlugs(db) : [],
   };
 }
@@ -65,7 +75,10 @@ function serverFacts(db: Db): Promise<ServerFacts> {
     .selectNoFrom([
       sql<number>`current_setting('server_version_num')::integer / 10000`.as("version"),
       sql<string>`current_setting('server_encoding')`.as("encoding"),
-      sql<boolean>`has_schema_privilege(current_schema(), 'create') is true`.as("mayCreate"),
+      // A schema that DATABASE_URL names is made at the first start.
+      sql<boolean>`coalesce(
+        has_schema_privilege(current_schema(), 'create'),
+        has_database_privilege(current_database(), 'create'))`.as("mayCreate"),
       sql<boolean>`pg_is_in_recovery()`.as("isStandby"),
     ])
     .executeTakeFirstOrThrow();

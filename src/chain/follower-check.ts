@@ -1,0 +1,72 @@
+import { MINUTE } from "../platform/clock.ts";
+import {
+  type CheckParts,
+  fault,
+  type Finding,
+  ok,
+  START_A_WORKER,
+  warning,
+} from "../platform/health/check.ts";
+import { count, duration } from "../platform/words.ts";
+import { lagInTime, type StreamStatus } from "./status.ts";
+
+const LATE_AFTER = 2 * MINUTE;
+const STOPPED_AFTER = 5 * MINUTE;
+
+const ADD_A_NODE = "Check the nodes in SOROBAN_RPC_URL, or add another. The log has more.";
+
+type Parts = Omit<CheckParts, "db">;
+
+export function judgeFollower(status: StreamStatus | undefined, parts: Parts): Finding[] {
+  if (!status) return [warning("No follower has run yet.", START_A_WORKER)];
+  const findings = [judgeLag(status, parts)];
+  const [gap] = status.gaps;
+  if (gap) {
+    findings.push(
+      warning(
+        `Ledgers left RPC's history unread, first ${gap.fromLedger} to ${gap.toLedger}.`,
+        `With a node that still has them, run \`ledgerbell reindex --from ${gap.fromLedger}\`. ` +
+          "If none has, accept the loss in the console or with `ledgerbell reindex --accept-gaps`.",
+      ),
+    );
+  }
+  if (status.undecodedEvents > 0) {
+    findings.push(
+      warning(
+        `This release cannot decode ${count(status.undecodedEvents, "event")}.`,
+        "Upgrade Ledgerbell. They are kept, and each start tries them again.",
+      ),
+    );
+  }
+  return findings;
+}
+
+/** By our clock, since a node that has stopped goes on calling its last ledger the newest. */
+function judgeLag(status: StreamStatus, { clock, settings }: Parts): Finding {
+  const { lastError, polledAt, cursorLedger, headLedger } = status;
+  const now = clock();
+  const lag = lagInTime(status, now);
+  const excused = settings.INDEXER_POLL_INTERVAL_MS;
+  if (lag - excused < LATE_AFTER) {
+    if (lastError) return warning(lastError, ADD_A_NODE);
+    return polledAt
+      ? ok(`It has read up to ledger ${cursorLedger}.`)
+      : warning("It has read nothing yet.", START_A_WORKER);
+  }
+
+  const problem = lag - excused < STOPPED_AFTER ? warning : fault;
+  const behind = `It is ${duration(lag)} behind.`;
+  if (lastError) return problem(`${behind} ${lastError}`, ADD_A_NODE);
+  if (!polledAt || now.getTime() - polledAt.getTime() - excused > MINUTE) {
+    return problem(`${behind} No process is reading the chain.`, START_A_WORKER);
+  }
+  return cursorLedger === headLedger
+    ? problem(
+        `${behind} Stellar RPC has no newer ledger.`,
+        `${ADD_A_NODE} Check this machine's clock too.`,
+      )
+    : problem(
+        `${behind} It is catching up.`,
+        "Wait. If the lag does not fall, try another RPC node.",
+      );
+}
