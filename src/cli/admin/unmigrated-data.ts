@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { snapshotShape } from "../../platform/backup/snapshot.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import { openDatabase, type Db } from "../../platform/database/database.ts";
+import { refuseToLeaveData } from "../../platform/database/migrate.ts";
 import { errorSchema } from "../../platform/http/error-reply.ts";
 import { OperatorError } from "../../platform/operator-error.ts";
 import { overHttp } from "./call.ts";
@@ -16,7 +17,12 @@ export async function readUnmigrated<Result>(
   const copy = await copyFromServer(settings);
   try {
     const database = await openDatabase({ ...settings, DATA_DIR: copy ?? settings.DATA_DIR });
-    return await read(database.db).finally(() => database.close());
+    try {
+      await refuseToLeaveData(database.db, settings.DATABASE_URL);
+      return await read(database.db);
+    } finally {
+      await database.close();
+    }
   } finally {
     if (copy) await rm(copy, { recursive: true, force: true });
   }
