@@ -111,6 +111,10 @@ async function invoicing({ app, invoices, receiver, run }) {
   await app.deliver();
   app.chain.passTime(2 * MINUTE);
   await run("tally");
+  await app.db
+    .insertInto("importedSubscriptions")
+    .values({ id: 3, createdAt: app.clock() })
+    .execute();
   return gets(KEYS.ADMIN_TOKEN, "/api/invoices", [
     ...[`/subscriptions/${freelancer}`, `/preferences/${freelancer}/export`],
     ...["/analytics", "/analytics/trends"],
@@ -171,6 +175,7 @@ async function tips({ app, providers, receiver, run }) {
 
 async function mishaps({ app, providers }) {
   const { chain, splitter } = app;
+  await app.expectOk("POST", "/auth/logout", { token: (await app.signIn()).token });
   const { token } = await app.signIn();
   providers.twilio.fail(twilioError(401, 20003, "Authenticate"));
   await app.request("PATCH", "/creators/me", { token, body: { phone: "+14155550102" } });
