@@ -1,4 +1,4 @@
-import { Address, Transaction, xdr } from "@stellar/stellar-sdk/base";
+import { Address, Asset, Transaction, xdr } from "@stellar/stellar-sdk/base";
 import { z } from "zod";
 import { RpcError } from "../chain/rpc-errors.ts";
 import type { Rpc } from "../chain/rpc.ts";
@@ -28,7 +28,7 @@ export function rpcRelay(
     .string()
     .refine(
       (envelope) => isOurs(envelope, settings),
-      "must be a transaction with one call of the tip-splitter or its token, or one restore",
+      "must be a transaction with one call of the tip-splitter or its token, one restore, or one trustline for the token",
     );
   const schema = {
     summary: "Call Stellar RPC",
@@ -65,6 +65,9 @@ function isOurs(envelope: string, settings: Settings): boolean {
     const [operation, ...others] = new Transaction(envelope, settings.NETWORK_PASSPHRASE)
       .operations;
     if (others.length > 0) return false;
+    if (operation?.type === "changeTrust" && operation.line instanceof Asset) {
+      return operation.line.contractId(settings.NETWORK_PASSPHRASE) === settings.USDC_CONTRACT_ID;
+    }
     if (operation?.type !== "invokeHostFunction") return operation?.type === "restoreFootprint";
     if (operation.func.type !== "hostFunctionTypeInvokeContract") return false;
     const called = Address.fromScAddress(operation.func.value.contractAddress).toString();

@@ -18,6 +18,7 @@ it("leads from the home page to a registered jar, a link and a QR code", async (
   await page.audit("sign-in");
   await page.press("Sign in");
   await page.press("Test wallet");
+  await page.press("Confirm in your wallet");
 
   await page.getByLabel("Username").fill("Taken");
   await page.shows("@taken is not available.");
@@ -38,7 +39,7 @@ it("leads from the home page to a registered jar, a link and a QR code", async (
   await page.audit("splits");
   await page.getByLabel("Wallet", { exact: true }).fill(` ${taken.address.toLowerCase()}`);
   await page.getByLabel("Share").first().fill("87.5");
-  await page.press("Register my jar");
+  await page.sign("Register my jar");
 
   await page.shows("Your page is live");
   const { creator } = await site.expectOk("GET", "/creators/nora");
@@ -52,26 +53,30 @@ it("leads from the home page to a registered jar, a link and a QR code", async (
   expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(`${site.url}/nora`);
 
   const visitor = await site.open("/nora", { as: await site.person() });
-  await visitor.press("Tip $5.00");
+  await visitor.sign("Tip $5.00");
   await visitor.shows("Thank you!");
   expect(site.splitter.tokenContract.balance(taken.address)).toBe(6_250_000n);
 });
 
 it("signs out, and asks again when a session has ended", async () => {
-  const page = await site.open("/onboarding", { as: await site.person("first"), refusals: [401] });
+  const first = await site.person("first");
+  const page = await site.open("/onboarding", { as: first, refusals: [401] });
   await page.shows("Your page is live");
   await page.getByRole("button", { name: /Your wallet/ }).click();
   await page.press("Sign out");
+  const withOldToken = () => site.request("GET", "/creators/me", { token: first.token });
+  await expect.poll(async () => (await withOldToken()).status).toBe(401);
   await page.press("Sign in");
   await page.keyboard.press("Escape");
   await page.shows("No wallet was connected.");
 
   await page.press("Sign in");
   await page.press("Test wallet");
+  await page.press("Confirm in your wallet");
   await page.shows("Your page is live");
   const { token } = await page.evaluate(() => JSON.parse(localStorage["ledgerbell.session"]));
   await site.expectOk("DELETE", "/creators/me", { token });
   await page.reload();
-  await page.press("Sign in");
+  await page.sign("Sign in");
   await page.shows("Choose your name");
 });

@@ -1,6 +1,7 @@
 import { Keypair } from "@stellar/stellar-sdk/base";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { DAY } from "../../src/platform/clock.ts";
+import { shortAddress } from "../../src/platform/words.ts";
 import { startSite } from "./site.ts";
 
 const DOLLAR = 10_000_000n;
@@ -85,6 +86,7 @@ describe("checkout", () => {
     await back.press("Tab");
     await page.keyboard.press("Enter");
     await page.getByRole("button", { name: "Test wallet" }).press("Enter");
+    await page.locator(":focus", { hasText: "Confirm in your wallet" }).press("Enter");
     await page.waitForURL("**/?paid");
     expect(await charges(order)).toEqual(["succeeded"]);
 
@@ -102,7 +104,7 @@ describe("checkout", () => {
     // The payment is sent, and the page is gone before either it or the server knows.
     await page.route("**/rpc", (route) => (isSend(route) ? route.fetch() : route.continue()));
     const stale = await call("GET", `/checkout/${mandate.id}`);
-    await page.press("Pay $12.00");
+    await page.sign("Pay $12.00");
     await expect.poll(payer.spent).toBe(PRICE);
     await page.unroute("**/rpc");
     await page.route("**/v1/checkout/*", (route) => route.fulfill({ json: stale }));
@@ -117,15 +119,15 @@ describe("checkout", () => {
     await page.press("Approve the allowance");
     await page.shows("too little XLM");
     site.chain.accounts.get(payer.address).balance = balance;
-    await page.press("Approve the allowance");
+    await page.sign("Approve the allowance");
     await page.shows("Start the schedule");
     await page.reload();
     token.approve({ from: payer.address, spender: spender(), amount: 7n * DOLLAR });
     site.chain.closeLedger();
     await page.press("Start the schedule");
     await page.shows("Your allowance has expired or been lowered.");
-    await page.press("Approve the allowance");
-    await page.press("Start the schedule");
+    await page.sign("Approve the allowance");
+    await page.sign("Start the schedule");
     await page.shows("You are subscribed");
     expect([payer.spent(), payer.allowance()]).toEqual([PRICE, 31n * DOLLAR]);
 
@@ -142,6 +144,7 @@ describe("checkout", () => {
     await page.route("**/rpc", (route) => (pay(mandate, payer), route.continue()), { times: 1 });
     await page.press("Pay $12.00");
     await page.shows("This checkout has moved on");
+    await page.shows("began this subscription, and only it can finish it.");
     await page.press("Approve the allowance");
     await page.shows("This needs the account");
     expect([other.spent(), other.allowance()]).toEqual([0n, 0n]);
@@ -160,6 +163,21 @@ describe("checkout", () => {
     await page.press("Pay $12.00");
     await page.shows("Payments are turned off");
     expect(partner.spent()).toBe(0n);
+  });
+
+  it("says whose subscription a link is", async () => {
+    const [payer, other] = [await newPayer(), await newPayer()];
+    const mandate = await subscribe(payer);
+    const wallet = `the wallet ${shortAddress(payer.address)}`;
+
+    const others = await visit(mandate, other);
+    await others.shows("This is another wallet’s subscription");
+    await others.shows(`It belongs to ${wallet}`);
+    await others.audit("checkout-anothers");
+    const strangers = await visit(mandate, undefined);
+    await strangers.shows("This subscription is active");
+    await strangers.shows(wallet);
+    await (await visit(mandate, payer)).shows("You are subscribed");
   });
 
   it("says that a link is cancelled, expired or unknown", async () => {
@@ -191,7 +209,7 @@ it("renews the allowance, and cancels live, ended and uncollected schedules", as
   const page = await site.open("/memberships", { as: payer });
   await page.shows("Your allowance does not cover your next charges.");
   await page.audit("memberships");
-  await page.press("Renew the allowance");
+  await page.sign("Renew the allowance");
   await page.shows("Your allowance is renewed.");
   expect(payer.allowance()).toBe(6n * (PRICE + 3n * DOLLAR));
 
@@ -203,13 +221,13 @@ it("renews the allowance, and cancels live, ended and uncollected schedules", as
     const card = page.locator("section", { hasText: text });
     await card.getByRole("button", { name: /^Cancel \$/ }).click();
     if (id === direct) await page.audit("memberships-cancel");
-    await page.press("Cancel the schedule");
+    await page.sign("Cancel the schedule");
     await card.waitFor({ state: "detached" });
     expect(() => site.splitter.schedule(id)).toThrow();
   }
   await expect.poll(() => charges(live)).toEqual(["succeeded", "skipped"]);
   await page.shows("No memberships");
-  await page.press("Remove the allowance");
+  await page.sign("Remove the allowance");
   await expect.poll(payer.allowance).toBe(0n);
 });
 
@@ -220,7 +238,7 @@ it("asks for a wallet, and recovers from a list that failed to load", async () =
   await page.press("Test wallet");
   await page.press("Try again");
   await page.shows("No memberships");
-  await Promise.all([page.waitForResponse("**/v1/memberships"), page.press("Sign in for details")]);
+  await Promise.all([page.waitForResponse("**/v1/memberships"), page.sign("Sign in for details")]);
   await page.shows("No memberships");
   await page.audit("memberships-empty");
 });
@@ -234,13 +252,13 @@ it("takes a monthly tip across a reload, and collects it a month on", async () =
   await page.shows("A monthly tip is at least $0.50.");
   await page.getByLabel("Amount").fill("4");
   await page.press("Tip $4.00 monthly");
-  await page.press("Pay $4.00");
+  await page.sign("Pay $4.00");
   await page.shows("Approve the allowance");
   await page.reload();
   await page.shows("take up to $24.00 in all");
   await page.audit("tip-monthly");
-  await page.press("Approve the allowance");
-  await page.press("Start the schedule");
+  await page.sign("Approve the allowance");
+  await page.sign("Start the schedule");
   await page.shows("You now give Kiln Coffee $4.00 every month.");
 
   site.chain.passTime(30 * DAY);
@@ -253,6 +271,6 @@ it("takes a monthly tip across a reload, and collects it a month on", async () =
   await page.goto("/memberships");
   await page.shows("Sign in for details");
   await page.getByRole("button", { name: /^Cancel \$4/ }).click();
-  await page.press("Cancel the schedule");
+  await page.sign("Cancel the schedule");
   await expect.poll(membership).toBeUndefined();
 });

@@ -8,8 +8,13 @@ import { openTab } from "./tab.ts";
 
 export function launchChromium() {
   const executablePath = execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-  // Playwright turns the pop-up blocker off, which no visitor's browser does.
-  return chromium.launch({ executablePath, ignoreDefaultArgs: ["--disable-popup-blocking"] });
+  return chromium.launch({
+    executablePath,
+    // Playwright turns the pop-up blocker off, which no visitor's browser does.
+    ignoreDefaultArgs: ["--disable-popup-blocking"],
+    // Stand-ins answer for other hosts, whose names must not even be looked up.
+    args: ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"],
+  });
 }
 
 /**

@@ -7,7 +7,8 @@ const SIZES = { phone: { width: 375, height: 760 }, desktop: { width: 1280, heig
 /**
  * A Playwright page. Its test fails on an uncaught error, a console error (which every breach of
  * the Content-Security-Policy is), or a request to another host, which is also blocked.
- * `refusals` lists the HTTP statuses that the test expects, since Chromium logs those as errors.
+ * `refusals` lists the HTTP statuses that the test expects, since Chromium logs those as errors,
+ * and any texts of other errors that it expects.
  */
 export async function openTab(browser, url, path, { as, refusals = [], before } = {}) {
   const context = await browser.newContext({
@@ -27,11 +28,12 @@ export async function openTab(browser, url, path, { as, refusals = [], before } 
     },
   );
   const page = await context.newPage();
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("console", (message) => {
-    const status = Number(/responded with a status of (\d+)/.exec(message.text())?.[1]);
-    if (message.type() === "error" && !refusals.includes(status)) faults.push(message.text());
-  });
+  const expected = refusals.map((each) =>
+    typeof each === "number" ? `responded with a status of ${each}` : each,
+  );
+  const report = (text) => expected.some((part) => text.includes(part)) || faults.push(text);
+  page.on("pageerror", (error) => report(error.message));
+  page.on("console", (message) => message.type() === "error" && report(message.text()));
   onTestFinished(async () => {
     await context.close();
     expect(faults).toEqual([]);
@@ -39,8 +41,14 @@ export async function openTab(browser, url, path, { as, refusals = [], before } 
 
   await before?.(page);
   await page.goto(path);
+  const press = (name) => page.getByRole("button", { name, exact: true }).click();
   return Object.assign(page, {
-    press: (name) => page.getByRole("button", { name, exact: true }).click(),
+    press,
+    /** Both presses of a button that needs the wallet's signature. */
+    async sign(name) {
+      await press(name);
+      await press("Confirm in your wallet");
+    },
     /** Waits until the text is in view. */
     shows: (text) => page.getByText(text).first().waitFor(),
     audit: (name) => audit(page, name),

@@ -1,6 +1,7 @@
 import { Keypair } from "@stellar/stellar-sdk/base";
-import { afterAll, beforeAll, expect, it } from "vitest";
+import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { DAY } from "../../src/platform/clock.ts";
+import { STROOPS_PER_XLM } from "../../src/sandbox/chain/transactions/accounts.ts";
 import { startSite } from "./site.ts";
 
 const DOLLAR = 10_000_000n;
@@ -62,6 +63,9 @@ it("takes a newcomer's tip, pays each share, and shows it in the feed", async ()
   await page.shows("Test wallet");
   await page.audit("wallet-picker");
   await page.press("Test wallet");
+  await page.shows(/Network fee: at most 0\.0\d+ XLM/);
+  await page.audit("tip-review");
+  await page.press("Confirm in your wallet");
 
   await page.shows("Your $2.50 tip to Ada Lindqvist went through.");
   expect([token.balance(ada.address), token.balance(drummer)]).toEqual([20_000_000n, 5_000_000n]);
@@ -130,7 +134,7 @@ it("explains a wallet on the wrong network, and a refusal", async () => {
   await page.shows("Your wallet is on another network.");
 
   await page.evaluate((network) => (window.walletNetwork = network), site.chain.passphrase);
-  await page.press("Tip $5.00");
+  await page.sign("Tip $5.00");
   await page.shows("You declined this in your wallet");
 });
 
@@ -142,9 +146,59 @@ it("pays once when the answer to a send is lost", async () => {
     await route.fetch();
     return route.fulfill({ status: 502 });
   });
-  await page.press("Tip $5.00");
+  await page.sign("Tip $5.00");
   await page.shows("Thank you!");
   expect(token.balance(visitor.address)).toBe(15n * DOLLAR);
+});
+
+it("says what moves when the payer has a share of the jar", async () => {
+  const splits = (own) => [
+    { to: own, bps: 3333 },
+    { to: drummer, bps: 6667 },
+  ];
+  const owner = await site.person("duo", { splits });
+  const page = await site.open("/duo", { as: owner });
+  await page.getByLabel("Amount").fill("10");
+  await page.press("Tip $10.00");
+  await page.shows("$6.667 leaves your wallet. The other $3.333 is your own share");
+  const before = token.balance(owner.address);
+  await page.press("Confirm in your wallet");
+  await page.shows("Your $6.667 tip to @duo went through.");
+  expect(before - token.balance(owner.address)).toBe(66_670_000n);
+});
+
+it("warns of a fee that pays rent, and refuses one beyond reason", async () => {
+  const page = await site.open("/ada", { as: await visitorWith(10n * DOLLAR) });
+  onTestFinished(() => void (site.chain.queue.rent = 0n));
+  site.chain.queue.rent = 19n * STROOPS_PER_XLM;
+  await page.press("Tip $5.00");
+  await page.shows(/at most 19\.0\d+ XLM\. That is far more than usual/);
+  await page.audit("tip-high-fee");
+  await page.press("Cancel");
+
+  site.chain.queue.rent = 300n * STROOPS_PER_XLM;
+  await page.press("Tip $5.00");
+  await page.shows("this page offers at most 50.00 XLM");
+});
+
+it("asks no signature of an account that needs several", async () => {
+  const visitor = await visitorWith(10n * DOLLAR);
+  site.chain.thresholds.set(visitor.address, { master: 1, medium: 2 });
+  const page = await site.open("/ada", { as: visitor });
+  await page.press("Tip $5.00");
+  await page.shows("This account needs more than one signature");
+});
+
+it("warns at a subscription's checkout that no collector runs", async () => {
+  const body = { amountRaw: String(5n * DOLLAR), interval: "month" };
+  const { id } = await site.expectOk("POST", "/v1/mandates", {
+    root: true,
+    token: ada.token,
+    body,
+  });
+  const page = await site.open(`/checkout/${id}`);
+  await page.shows("This site is not collecting subscriptions now.");
+  await page.audit("checkout-uncollected");
 });
 
 it("resumes the feed after a dropped connection, with each tip once", async () => {
@@ -199,6 +253,10 @@ it("restores an archived jar on the way, on a chain whose clock is ahead", async
   site.splitter.archiveJar("@ada");
   const page = await site.open("/ada", { as: visitor });
   await page.press("Tip $5.00");
+  await page.shows("so it is restored first");
+  await page.press("Confirm in your wallet");
+  await page.getByText("so it is restored first").waitFor({ state: "detached" });
+  await page.press("Confirm in your wallet");
   await page.shows("Thank you!");
   expect(token.balance(visitor.address)).toBe(5n * DOLLAR);
 });

@@ -20,7 +20,11 @@ it("tells the token's error numbers from the splitter's", () => {
 });
 
 it("names an error that it has no words for", () => {
-  expect(contractRefusal(report(99, "CSPLITTER"), "CTOKEN").message).toContain("#99");
+  expect(contractRefusal(report(99, "CSPLITTER"), "CTOKEN").message).toContain("number 99");
+});
+
+it("does not blame the contract for a failure of the node's own", () => {
+  expect(contractRefusal("preflight queue full", "CTOKEN").reason).toBe("network");
 });
 
 it("tells a visitor's refusal from a wallet's failure", () => {

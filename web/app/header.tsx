@@ -1,12 +1,11 @@
 import { useState } from "react";
 import { Link } from "wouter";
 import { shortAddress } from "../../src/platform/words.ts";
-import { signOut, useSession } from "../api/session.ts";
+import { signOut, useOwnAddress, useSession } from "../api/session.ts";
 import { Button } from "../ui/button.tsx";
 import { CopyField } from "../ui/copy.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { NavLink } from "../ui/nav.tsx";
-import { useWalletAddress } from "../wallet/connection.ts";
 import { config } from "./config.ts";
 import styles from "./layout.module.css";
 import logo from "./logo.svg";
@@ -14,8 +13,7 @@ import logo from "./logo.svg";
 export function Header() {
   const { tips, invoices } = config.products;
   const session = useSession();
-  const connected = useWalletAddress();
-  const address = session?.address ?? connected;
+  const address = useOwnAddress();
   return (
     <header className={styles.header}>
       <div className={styles.bar}>

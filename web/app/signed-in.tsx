@@ -1,9 +1,8 @@
-import { useMutation } from "@tanstack/react-query";
 import { Fragment, type ReactNode } from "react";
-import { type Session, signIn, useSession } from "../api/session.ts";
-import { Button } from "../ui/button.tsx";
+import { type Session, useSession } from "../api/session.ts";
 import { Card } from "../ui/card.tsx";
-import { Empty, ErrorNotice } from "../ui/states.tsx";
+import { Empty } from "../ui/states.tsx";
+import { SignInButton } from "../wallet/sign-in-button.tsx";
 
 /** Shows its children to a signed-in wallet, and asks anyone else to sign in. */
 export function SignedIn({ children }: { children: (session: Session) => ReactNode }) {
@@ -12,21 +11,15 @@ export function SignedIn({ children }: { children: (session: Session) => ReactNo
 }
 
 function SignIn() {
-  const signing = useMutation({ mutationFn: signIn });
   return (
     <Card>
       <Empty
         title="Sign in with your wallet"
-        action={
-          <Button variant="primary" busy={signing.isPending} onClick={() => signing.mutate()}>
-            Sign in
-          </Button>
-        }
+        action={<SignInButton variant="primary">Sign in</SignInButton>}
       >
         Your wallet signs a short message to show that it is yours. This is free, and moves no
         money.
       </Empty>
-      <ErrorNotice error={signing.error} />
     </Card>
   );
 }

@@ -22,9 +22,15 @@ export function store<Value>(value?: Value): Store<Value> {
   };
 }
 
-/** Outlives a reload, and is the same in every tab. */
+const savedStores = new Map<string, unknown>();
+
+/** Outlives a reload, and is the same in every tab. One name always gives the same store. */
 export function savedStore<Value>(name: string): Store<Value> {
-  const key = `ledgerbell.${name}`;
+  if (!savedStores.has(name)) savedStores.set(name, storeAt<Value>(`ledgerbell.${name}`));
+  return savedStores.get(name) as Store<Value>;
+}
+
+function storeAt<Value>(key: string): Store<Value> {
   const read = () => (JSON.parse(localStorage.getItem(key) ?? "null") as Value | null) ?? undefined;
   const memory = store<Value>(read());
   addEventListener("storage", (event) => {

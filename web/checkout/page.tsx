@@ -1,16 +1,18 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
+import { shortAddress } from "../../src/platform/words.ts";
 import { isBadLink } from "../api/error.ts";
+import { useOwnAddress } from "../api/session.ts";
 import { NotFound } from "../app/not-found.tsx";
 import { Frame } from "../app/page.tsx";
 import { Card } from "../ui/card.tsx";
 import { nameOf } from "../ui/name.ts";
-import { Loaded } from "../ui/states.tsx";
+import { Loaded, Notice } from "../ui/states.tsx";
 import styles from "./checkout.module.css";
 import { Ending, hasSucceeded } from "./ending.tsx";
-import { receiptOf, useProgress } from "./progress.ts";
+import { nextStage, usePayment, useProgress } from "./progress.ts";
 import { type Checkout, checkoutQuery, planOf, POLL_INTERVAL_MS } from "./query.ts";
-import { nextStage, Signing } from "./signing.tsx";
+import { Signing } from "./signing.tsx";
 import { Summary } from "./summary.tsx";
 
 const IDLE_POLL_INTERVAL_MS = 10_000;
@@ -38,16 +40,20 @@ export default function CheckoutPage({ params: { id } }: { params: { id: string 
 
 function Order({ checkout }: { checkout: Checkout }) {
   const { status, nextStep, payer, followedLedger, successUrl } = checkout;
-  const { pay } = useProgress(checkout.id);
-  const payment = receiptOf(pay);
-  const isJudged = status !== "pending" || (payment?.ledger ?? Infinity) <= followedLedger;
-  const isUncounted = payment !== undefined && isJudged && payment.address !== payer;
-  // A payment that is on its way may still be in time, so this is no moment to say "expired".
-  const isOpen = !isUncounted && (nextStep !== null || (pay !== undefined && !isJudged));
+  const payment = usePayment(planOf(checkout));
+  const { pay } = payment.progress;
+  const isJudged = status !== "pending" || (pay?.ledger ?? Infinity) <= followedLedger;
+  const isUncounted = pay !== undefined && isJudged && pay.address !== payer;
+  // What is on its way may still be in time, so this is no moment to say "expired" or "cancelled".
+  const isOnItsWay = payment.transaction.note !== undefined || (pay !== undefined && !isJudged);
+  const isOpen = isOnItsWay || (!isUncounted && nextStep !== null);
+  const own = useOwnAddress() ?? pay?.address;
+  const isAnothers = own !== undefined && payer !== null && payer !== own;
 
   // Whoever comes back to a paid order has come to look at it.
   const [wasPending] = useState(status === "pending");
-  const returnTo = wasPending && hasSucceeded(checkout) && !isUncounted ? successUrl : null;
+  const isPaid = hasSucceeded(checkout) && !isOpen && !isUncounted && !isAnothers;
+  const returnTo = wasPending && isPaid ? successUrl : null;
   useEffect(() => {
     if (returnTo === null) return;
     const timer = setTimeout(() => location.assign(returnTo), RETURN_DELAY_MS);
@@ -56,10 +62,10 @@ function Order({ checkout }: { checkout: Checkout }) {
 
   return (
     <div className={styles.columns}>
-      <Summary checkout={checkout} isOpen={isOpen} payer={payer ?? payment?.address} />
+      <Summary checkout={checkout} isOpen={isOpen} payer={payment.payer} />
       {!isOpen ? (
         <Card>
-          <Ending checkout={checkout} uncounted={isUncounted ? payment.hash : undefined} />
+          <Ending checkout={checkout} own={own} uncounted={isUncounted ? pay.hash : undefined} />
         </Card>
       ) : (
         <Card
@@ -67,10 +73,22 @@ function Order({ checkout }: { checkout: Checkout }) {
             checkout.periodLedgers === null ? "Pay with your wallet" : "Subscribe in three steps"
           }
         >
-          <Signing plan={planOf(checkout)} />
+          {isAnothers && (
+            <Notice tone="warning">
+              The wallet {shortAddress(payer)} began this subscription, and only it can finish it.
+            </Notice>
+          )}
+          {checkout.collecting === false && (
+            <Notice tone="warning">
+              This site is not collecting subscriptions now. You pay the first payment today, and
+              later ones are taken only when someone collects them. Ask {nameOf(checkout.merchant)}{" "}
+              before you subscribe.
+            </Notice>
+          )}
+          <Signing payment={payment} />
           <p className="muted small">
-            You pay in USDC on Stellar, straight from your wallet. Each signature costs a small
-            network fee in XLM.
+            You pay in USDC on Stellar, straight from your wallet. You see the network’s fee, in
+            XLM, before you sign.
           </p>
         </Card>
       )}

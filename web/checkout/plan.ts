@@ -1,6 +1,6 @@
 import { tipCall } from "../wallet/tip-call.ts";
 import { allowanceOf, approval } from "../wallet/allowance.ts";
-import { type Call, readContract } from "../wallet/contract.ts";
+import { type Call, type ContractCall, readJar } from "../wallet/contract.ts";
 
 export type Stage = "pay" | "allow" | "schedule";
 
@@ -24,15 +24,21 @@ export interface Plan {
   payer?: string;
   /** A payment counts only if none of it stays with the payer. */
   mustArriveWhole?: boolean;
-  /** Runs before each signature, and throws if that is no longer wanted. */
+  /** Runs before and after each signature, and throws if that is no longer wanted. */
   verify: (stage: Stage) => Promise<void>;
 }
 
-/** The call that a stage makes, once it is sure that the money would go where it is meant to. */
+/** The call that a stage makes. It is sent only if the money would go where it is meant to. */
 export async function callFor(plan: Plan, stage: Stage, address: string): Promise<Call> {
+  async function verify() {
+    await plan.verify(stage);
+    await checkJar(plan, address);
+  }
+  return { ...(await contractCall(plan, stage, address)), verify };
+}
+
+async function contractCall(plan: Plan, stage: Stage, address: string): Promise<ContractCall> {
   const { jarId, amount, message, recurrence } = plan;
-  await plan.verify(stage);
-  await checkJar(plan, address);
   if (stage === "pay" || !recurrence) return tipCall(plan);
   const { allowance, periodLedgers } = recurrence;
   if (stage === "allow") {
@@ -52,10 +58,7 @@ export async function callFor(plan: Plan, stage: Stage, address: string): Promis
 
 /** The chain itself is asked, since the oldest contracts announce no change to a jar. */
 async function checkJar({ jarId, jarOwner, mustArriveWhole }: Plan, payer: string): Promise<void> {
-  const { owner, splits } = (await readContract({
-    method: "get_jar",
-    args: [{ string: jarId }],
-  })) as { owner: string; splits: { to: string }[] };
+  const { owner, splits } = await readJar(jarId);
   if (jarOwner !== undefined && owner !== jarOwner) {
     throw new Error(`The jar ${jarId} now belongs to another wallet. Nothing was sent.`);
   }

@@ -2,13 +2,13 @@ import { queryOptions } from "@tanstack/react-query";
 import { type Answer, answer, api } from "../api/client.ts";
 import { queries } from "../api/queries.ts";
 import { pause } from "../app/pause.ts";
-import { latestLedger } from "../wallet/contract.ts";
+import { latestLedger } from "../wallet/relay.ts";
 import type { Plan, Stage } from "./plan.ts";
 
 export type Checkout = Answer<"/v1/checkout/{id}">;
 
 export const POLL_INTERVAL_MS = 1500;
-const MOST_POLLS = 15;
+const MOST_POLLS = 12;
 
 export function checkoutQuery(id: string) {
   return queryOptions({
@@ -37,7 +37,10 @@ export function planOf(checkout: Checkout): Plan {
 async function verify(id: string, stage: Stage): Promise<void> {
   const head = await latestLedger();
   for (let polls = 0; polls < MOST_POLLS; polls++) {
-    const { followedLedger, nextStep } = await queries.query(checkoutQuery(id));
+    const { followedLedger, nextStep } = await queries.query({
+      ...checkoutQuery(id),
+      networkMode: "always",
+    });
     if (followedLedger >= head) {
       if (nextStep === (stage === "pay" ? "pay" : "schedule")) return;
       throw new Error("This checkout has moved on since you opened it. Nothing more was sent.");

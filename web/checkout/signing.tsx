@@ -1,49 +1,96 @@
-import { useEffect } from "react";
-import { money } from "../../src/platform/words.ts";
-import { Button } from "../ui/button.tsx";
-import { ErrorNotice } from "../ui/states.tsx";
-import { useCall } from "../wallet/use-call.ts";
-import type { Plan, Stage } from "./plan.ts";
-import { type Progress, receiptOf, takeStage, useProgress } from "./progress.ts";
-import { Stages } from "./stages.tsx";
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { money, shortAddress } from "../../src/platform/words.ts";
+import { every } from "../money/period.ts";
+import { allowanceOf } from "../wallet/allowance.ts";
+import { TransactionButton } from "../wallet/transaction-button.tsx";
+import styles from "./checkout.module.css";
+import type { Plan, Recurrence, Stage } from "./plan.ts";
+import type { Payment } from "./progress.ts";
 
-/** Undefined once the payer has nothing more to sign. */
-export function nextStage({ payer, recurrence }: Plan, progress: Progress): Stage | undefined {
-  const stages: Stage[] = recurrence ? ["pay", "allow", "schedule"] : ["pay"];
-  return stages.find((stage) => !(receiptOf(progress[stage]) ?? (stage === "pay" && payer)));
-}
+const ORDER = ["pay", "allow", "schedule", undefined];
+const DAY_SECONDS = 86_400;
 
-/** One press for each signature, since a wallet in a pop-up opens only on a press. */
-export function Signing({ plan }: { plan: Plan }) {
-  const progress = useProgress(plan.id);
-  const { mutate, isPending, isError, error, stepLabel } = useCall((stage: Stage, onStep) =>
-    takeStage(plan, stage, onStep),
-  );
-  const stage = nextStage(plan, progress);
-  const isSigned = stage !== undefined && progress[stage] !== undefined;
-  useEffect(() => {
-    if (isSigned && !isPending && !isError) mutate(stage);
-  }, [stage, isSigned, isPending, isError, mutate]);
-
+/** What is left to sign of a plan, and the button for the next of it. */
+export function Signing({ payment }: { payment: Payment }) {
+  const { plan, stage, payer, transaction, start } = payment;
   const actions = {
     pay: `Pay ${money(plan.amount)}`,
     allow: "Approve the allowance",
     schedule: "Start the schedule",
   };
-  const action = stage && (isSigned ? "Check again" : actions[stage]);
-  const payer = plan.payer ?? progress.pay?.address;
   return (
     <>
       {plan.recurrence && <Stages {...plan.recurrence} {...{ plan, stage, payer }} />}
-      <ErrorNotice error={error} />
-      <Button
+      <TransactionButton
+        transaction={transaction}
         variant="primary"
         size="large"
-        busy={isPending || !stage}
-        onClick={() => stage && mutate(stage)}
+        busy={!stage}
+        onStart={start}
       >
-        <span aria-live="polite">{stepLabel ?? action ?? "Finishing…"}</span>
-      </Button>
+        {stage ? actions[stage] : "Finishing…"}
+      </TransactionButton>
     </>
+  );
+}
+
+interface StagesProps extends Recurrence {
+  plan: Plan;
+  stage: Stage | undefined;
+  payer: string | undefined;
+}
+
+/** The three signatures of a recurring payment, and what each one means. */
+function Stages(props: StagesProps) {
+  const { plan, stage, payer, allowance, periodLedgers, periodSeconds } = props;
+  const { data: remaining = 0n } = useQuery({
+    queryKey: ["public", "allowance", payer],
+    queryFn: () => allowanceOf(payer ?? ""),
+    enabled: stage === "allow",
+    staleTime: 0,
+  });
+  const days = Math.floor((allowance.ledgers * periodSeconds) / periodLedgers / DAY_SECONDS);
+  const price = money(plan.amount);
+
+  const item = (own: Stage, title: string, text: ReactNode) => {
+    const isDone = ORDER.indexOf(own) < ORDER.indexOf(stage);
+    return (
+      <li aria-current={own === stage ? "step" : undefined} data-done={isDone}>
+        <div>
+          <strong>{title}</strong>
+          {isDone && <span className="visually-hidden"> (done)</span>}
+          <p className="muted">{text}</p>
+        </div>
+      </li>
+    );
+  };
+  return (
+    <ol className={styles.stages} aria-label="Steps">
+      {item(
+        "pay",
+        "First payment",
+        stage === "pay" || !payer
+          ? `You pay ${price} now.`
+          : `${price} was paid from ${shortAddress(payer)}.`,
+      )}
+      {item(
+        "allow",
+        "Allowance",
+        <>
+          You let the payment contract take up to {money(allowance.amount)} in all from your wallet
+          over the next {days} days, only as your schedules fall due. Any later charge needs a
+          renewal.
+          {stage === "allow" &&
+            remaining > 0n &&
+            ` With the ${money(remaining)} that you allow already, your wallet will show ${money(remaining + allowance.amount)}.`}
+        </>,
+      )}
+      {item(
+        "schedule",
+        "Schedule",
+        `From then on, ${price} is collected ${every(periodSeconds)}. You can cancel at any time.`,
+      )}
+    </ol>
   );
 }

@@ -36,6 +36,7 @@ export function AllowanceCard({ allowance, memberships, address }: AllowanceProp
             : "Nothing that we collect needs it. Removing it stops every schedule of this wallet from being paid."}
         </p>
         <CallButton
+          id={`allowance ${address}`}
           variant={need ? "primary" : "secondary"}
           call={async () => ({
             ...(await (need ? renewal(need.ledgers) : approval(0n, 0))),

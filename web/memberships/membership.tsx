@@ -53,6 +53,7 @@ export function MembershipCard({ membership, address, onCancelled }: MembershipP
             {collecting ? "to" : "for"} {payee}. What you have paid is not refunded.
           </p>
           <CallButton
+            id={`cancel ${scheduleId}`}
             variant="danger"
             call={async () => ({ ...(await cancellation(scheduleId)), as: address })}
             onDone={onCancelled}

@@ -1,40 +1,39 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
-import { signIn, useSession } from "../api/session.ts";
+import { useOwnAddress, useSession } from "../api/session.ts";
 import { Page } from "../app/page.tsx";
 import { Button } from "../ui/button.tsx";
 import { Card } from "../ui/card.tsx";
 import { Empty, ErrorNotice, Loaded, Notice } from "../ui/states.tsx";
-import { connectWallet, useWalletAddress } from "../wallet/connection.ts";
+import { connectWallet } from "../wallet/connection.ts";
+import { SignInButton } from "../wallet/sign-in-button.tsx";
 import { AllowanceCard, fallsShort } from "./allowance.tsx";
 import { MembershipCard, payeeOf } from "./membership.tsx";
 import { type Membership, membershipsQuery } from "./query.ts";
 
 export default function MembershipsPage() {
   const session = useSession();
-  const connected = useWalletAddress();
-  const address = session?.address ?? connected;
-  const entering = useMutation({ mutationFn: (enter: () => Promise<unknown>) => enter() });
-  const button = (label: string, enter: () => Promise<unknown>, variant?: "primary") => (
-    <Button variant={variant} busy={entering.isPending} onClick={() => entering.mutate(enter)}>
-      {label}
-    </Button>
-  );
+  const address = useOwnAddress();
+  const connecting = useMutation({ mutationFn: () => connectWallet() });
   return (
     <Page
       title="Memberships"
       lead="What your wallet pays on a schedule."
       width="narrow"
-      actions={address && !session && button("Sign in for details", signIn)}
+      actions={address && !session && <SignInButton>Sign in for details</SignInButton>}
     >
-      <ErrorNotice error={entering.error} />
+      <ErrorNotice error={connecting.error} />
       {address ? (
         <Memberships key={session?.token ?? address} address={address} />
       ) : (
         <Card>
           <Empty
             title="Connect the wallet that pays"
-            action={button("Connect", connectWallet, "primary")}
+            action={
+              <Button variant="primary" onClick={() => connecting.mutate()}>
+                Connect
+              </Button>
+            }
           >
             You can then see, renew and cancel its memberships.
           </Empty>

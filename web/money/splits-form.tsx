@@ -1,34 +1,39 @@
 import { StrKey } from "@stellar/stellar-sdk/base";
-import { type ReactNode, useState } from "react";
+import { type ComponentProps, useState } from "react";
 import { percent } from "../../src/platform/words.ts";
 import { Button } from "../ui/button.tsx";
-import { Field, Form } from "../ui/field.tsx";
+import { Field } from "../ui/field.tsx";
 import { Badge, Notice } from "../ui/states.tsx";
 import type { Argument } from "../wallet/contract.ts";
+import { TransactionForm } from "../wallet/transaction-form.tsx";
 import styles from "./splits-form.module.css";
 import { bpsIn, type Split, WHOLE_BPS } from "./splits.ts";
 
 const MOST_RECIPIENTS = 20;
 
-interface Row {
+/** A recipient, as typed. */
+export interface Row {
   to: string;
   share: string;
 }
 
-interface SplitsFormProps {
-  initial: Split[];
-  /** The creator's own address. */
-  own: string;
-  /** Called only with splits that the contract accepts. */
-  onSubmit: (splits: Split[]) => void;
-  /** The submit button. */
-  children: ReactNode;
+export function rowsOf(splits: Split[]): Row[] {
+  return splits.map(({ to, bps }) => ({ to, share: `${bps / 100}` }));
 }
 
-export function SplitsForm({ initial, own, onSubmit, children }: SplitsFormProps) {
-  const [rows, setRows] = useState(
-    initial.map(({ to, bps }): Row => ({ to, share: `${bps / 100}` })),
-  );
+interface SplitsFormProps extends Pick<
+  ComponentProps<typeof TransactionForm>,
+  "transaction" | "action"
+> {
+  rows: Row[];
+  /** The creator's own address. */
+  own: string;
+  onChange: (rows: Row[]) => void;
+  /** Called only with splits that the contract accepts. */
+  onSubmit: (splits: Split[]) => void;
+}
+
+export function SplitsForm({ rows, own, onChange, onSubmit, ...form }: SplitsFormProps) {
   const [wasTried, setTried] = useState(false);
   const splits = rows.map(({ to, share }) => ({
     to: to.trim().toUpperCase(),
@@ -41,7 +46,7 @@ export function SplitsForm({ initial, own, onSubmit, children }: SplitsFormProps
   }));
 
   function edit(index: number, change: Partial<Row>) {
-    setRows(rows.map((row, at) => (at === index ? { ...row, ...change } : row)));
+    onChange(rows.map((row, at) => (at === index ? { ...row, ...change } : row)));
   }
 
   function submit() {
@@ -50,7 +55,7 @@ export function SplitsForm({ initial, own, onSubmit, children }: SplitsFormProps
   }
 
   return (
-    <Form onSubmit={submit}>
+    <TransactionForm {...form} onSubmit={submit}>
       {rows.map(({ to, share }, index) => (
         <div
           key={index}
@@ -80,7 +85,7 @@ export function SplitsForm({ initial, own, onSubmit, children }: SplitsFormProps
             size="small"
             aria-label="Remove"
             disabled={rows.length === 1}
-            onClick={() => setRows(rows.toSpliced(index, 1))}
+            onClick={() => onChange(rows.toSpliced(index, 1))}
           >
             ✕
           </Button>
@@ -90,7 +95,7 @@ export function SplitsForm({ initial, own, onSubmit, children }: SplitsFormProps
         <Button
           size="small"
           disabled={rows.length >= MOST_RECIPIENTS}
-          onClick={() => setRows([...rows, { to: "", share: "" }])}
+          onClick={() => onChange([...rows, { to: "", share: "" }])}
         >
           Add a collaborator
         </Button>
@@ -99,8 +104,7 @@ export function SplitsForm({ initial, own, onSubmit, children }: SplitsFormProps
       {wasTried && total !== WHOLE_BPS && (
         <Notice tone="bad">The shares must add up to 100%.</Notice>
       )}
-      {children}
-    </Form>
+    </TransactionForm>
   );
 }
 

@@ -1,30 +1,33 @@
 import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
 import { api } from "../api/client.ts";
 import { type Me, meQuery } from "../api/me.ts";
-import { splitsArgument, SplitsForm } from "../money/splits-form.tsx";
+import { rowsOf, splitsArgument, SplitsForm } from "../money/splits-form.tsx";
 import { type Split, WHOLE_BPS } from "../money/splits.ts";
-import { Button } from "../ui/button.tsx";
 import { Card } from "../ui/card.tsx";
-import { ErrorNotice, Loading } from "../ui/states.tsx";
-import { callContract } from "../wallet/contract.ts";
-import { useCall } from "../wallet/use-call.ts";
+import { Loading } from "../ui/states.tsx";
+import { useTransaction } from "../wallet/use-transaction.ts";
 
 const POLL_INTERVAL_MS = 1500;
 
 export function Register({ me }: { me: Me }) {
-  const registering = useCall(async (splits: Split[], onStep) => {
-    await api.PATCH("/api/v1/creators/me/splits", { body: { splits } });
-    await callContract({
-      method: "create_jar",
-      args: (address) => [{ address }, { string: me.jarId }, splitsArgument(splits)],
-      as: me.walletAddress,
-      onStep,
-    });
-  });
-  // The page moves on by itself once the server has seen the jar.
-  useQuery({ ...meQuery, refetchInterval: registering.isSuccess && POLL_INTERVAL_MS });
+  const { jarId, walletAddress } = me;
+  const [rows, setRows] = useState(
+    rowsOf(me.splits.length > 0 ? me.splits : [{ to: walletAddress, bps: WHOLE_BPS }]),
+  );
+  const registering = useTransaction<Split[]>(`register ${jarId}`, () => undefined);
 
-  if (registering.isSuccess) {
+  function register(splits: Split[]) {
+    registering.start(async (address) => {
+      await api.PATCH("/api/v1/creators/me/splits", { body: { splits } });
+      const args = () => [{ address }, { string: jarId }, splitsArgument(splits)];
+      return { method: "create_jar", args, as: walletAddress };
+    }, splits);
+  }
+  // The page moves on by itself once the server has seen the jar.
+  useQuery({ ...meQuery, refetchInterval: registering.isDone && POLL_INTERVAL_MS });
+
+  if (registering.isDone) {
     return (
       <Card>
         <Loading label="Your jar is registered. Opening your page…" />
@@ -37,18 +40,13 @@ export function Register({ me }: { me: Me }) {
       lead="Keep it all, or share it. Each tip is split as it is paid, so every wallet here needs a USDC trustline."
     >
       <SplitsForm
-        initial={me.splits.length > 0 ? me.splits : [{ to: me.walletAddress, bps: WHOLE_BPS }]}
-        own={me.walletAddress}
-        onSubmit={registering.mutate}
-      >
-        <ErrorNotice error={registering.error} />
-        <Button type="submit" variant="primary" size="large" busy={registering.isPending}>
-          {registering.stepLabel ?? "Register my jar"}
-        </Button>
-        <p className="muted small">
-          Your wallet signs one transaction, and pays the network a small fee in XLM.
-        </p>
-      </SplitsForm>
+        rows={registering.note ? rowsOf(registering.note) : rows}
+        own={walletAddress}
+        transaction={registering}
+        action="Register my jar"
+        onChange={setRows}
+        onSubmit={register}
+      />
     </Card>
   );
 }

@@ -1,49 +1,42 @@
 import { useEffect, useRef } from "react";
 import { money } from "../../src/platform/words.ts";
 import type { Plan } from "../checkout/plan.ts";
-import { forgetProgress, receiptOf, useProgress } from "../checkout/progress.ts";
+import { forgetProgress, usePayment } from "../checkout/progress.ts";
 import { Signing } from "../checkout/signing.tsx";
 import { Button } from "../ui/button.tsx";
-import type { Pledge } from "./pledge.ts";
+import { endPledge, type Pledge } from "./pledge.ts";
 import { confirmJar, type Creator } from "./query.ts";
+import { noteGiven } from "./thanks.tsx";
 
-interface MonthlyProps {
-  creator: Creator;
-  pledge: Pledge;
-  /** With the hash of the schedule's transaction, or without if the visitor gives up. */
-  onEnd: (hash?: string) => void;
-}
-
-export default function Monthly({ creator, pledge, onEnd }: MonthlyProps) {
-  const plan = planOf(creator, pledge);
-  const { pay, schedule } = useProgress(plan.id);
-  const hash = receiptOf(schedule)?.hash;
+export default function Monthly({ creator, pledge }: { creator: Creator; pledge: Pledge }) {
+  const payment = usePayment(planOf(creator, pledge));
+  const { pay, schedule } = payment.progress;
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => heading.current?.focus(), []);
   useEffect(() => {
-    if (hash === undefined) return;
-    onEnd(hash);
-    forgetProgress(plan.id);
-  }, [hash, plan.id, onEnd]);
+    if (!schedule) return;
+    noteGiven(creator, { hash: schedule.hash, amountRaw: pledge.amountRaw, isMonthly: true });
+    leave(creator, pledge);
+  }, [schedule, creator, pledge]);
 
-  function giveUp() {
-    onEnd();
-    forgetProgress(plan.id);
-  }
-  const canGiveUp = !schedule && (!pay || receiptOf(pay));
   return (
     <>
       <h3 ref={heading} tabIndex={-1}>
-        {money(plan.amount)} a month, in three steps
+        {money(pledge.amountRaw)} a month, in three steps
       </h3>
-      <Signing plan={plan} />
-      {canGiveUp && (
-        <Button variant="quiet" onClick={giveUp}>
+      <Signing payment={payment} />
+      {payment.transaction.step === "idle" && (
+        <Button variant="quiet" onClick={() => leave(creator, pledge)}>
           {pay ? "Leave it at one tip" : "Back"}
         </Button>
       )}
     </>
   );
+}
+
+function leave(creator: Creator, pledge: Pledge): void {
+  endPledge(creator.id);
+  forgetProgress(pledge.id);
 }
 
 function planOf(creator: Creator, { id, amountRaw, message, terms }: Pledge): Plan {

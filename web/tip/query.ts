@@ -21,7 +21,11 @@ export function tipPageQuery(typed: string) {
 
 /** A page can stay open for days, in which time its jar can change hands. */
 export async function confirmJar({ slug, jarId }: Creator): Promise<void> {
-  const { creator } = await queries.query({ ...tipPageQuery(slug), staleTime: 0 });
+  const { creator } = await queries.query({
+    ...tipPageQuery(slug),
+    staleTime: 0,
+    networkMode: "always",
+  });
   if (creator.jar.status !== "verified" || creator.jarId !== jarId) {
     throw new Error("This jar has changed since the page was opened. Nothing was sent.");
   }

@@ -1,22 +1,21 @@
 import { useQuery } from "@tanstack/react-query";
-import { useState } from "react";
+import { lazy, Suspense, useState } from "react";
 import { count, money } from "../../src/platform/words.ts";
 import { AmountField } from "../money/amount-field.tsx";
 import { amountIn } from "../money/amount.ts";
-import { Button } from "../ui/button.tsx";
-import { Form, TextArea } from "../ui/field.tsx";
-import { nameOf } from "../ui/name.ts";
+import { TextArea } from "../ui/field.tsx";
 import { Segmented } from "../ui/segmented.tsx";
-import { ErrorNotice } from "../ui/states.tsx";
-import { callContract } from "../wallet/contract.ts";
-import { type Tip, tipCall } from "../wallet/tip-call.ts";
-import { useCall } from "../wallet/use-call.ts";
+import { Loading } from "../ui/states.tsx";
+import { tipCall } from "../wallet/tip-call.ts";
+import { TransactionForm } from "../wallet/transaction-form.tsx";
+import { useTransaction } from "../wallet/use-transaction.ts";
 import { bytesLeft, cleanMessage } from "./message.ts";
-import { beginPledge, monthlyTermsQuery } from "./pledge.ts";
-import { Pledging } from "./pledging.tsx";
+import { beginPledge, monthlyTermsQuery, usePledge } from "./pledge.ts";
 import { confirmJar, type Creator } from "./query.ts";
 import { Shares } from "./shares.tsx";
-import { Thanks } from "./thanks.tsx";
+import { noteGiven, Thanks, useGiven } from "./thanks.tsx";
+
+const Monthly = lazy(() => import("./monthly.tsx"));
 
 const PRESETS = ["2", "5", "10", "25"].map((value) => ({ value, label: `$${value}` }));
 const RHYTHMS = [
@@ -24,18 +23,24 @@ const RHYTHMS = [
   { value: true, label: "Monthly" },
 ];
 
+interface Entry {
+  typed: string;
+  message: string;
+}
+
 export function TipForm({ creator }: { creator: Creator }) {
-  const [typed, setTyped] = useState("5");
-  const [message, setMessage] = useState("");
+  const [entry, setEntry] = useState<Entry>({ typed: "5", message: "" });
   const [isMonthly, setMonthly] = useState(false);
   const { data: terms } = useQuery(monthlyTermsQuery);
   const [wasTried, setTried] = useState(false);
-  const sending = useCall(async (tip: Tip, onStep) => {
-    await confirmJar(creator);
-    const receipt = await callContract({ ...tipCall(tip), onStep });
-    setMessage("");
-    return receipt;
+  const given = useGiven(creator);
+  const pledge = usePledge(creator.id);
+  const sending = useTransaction<Entry>(`tip ${creator.id}`, ({ hash, movedRaw }, { typed }) => {
+    noteGiven(creator, { hash, amountRaw: movedRaw ?? String(amountIn(typed)) });
+    setEntry({ typed, message: "" });
   });
+  const { typed, message } = sending.note ?? entry;
+  const setTyped = (text: string) => setEntry({ typed: text, message });
   const amount = amountIn(typed);
   const left = bytesLeft(message);
   const monthly = isMonthly && terms;
@@ -50,20 +55,23 @@ export function TipForm({ creator }: { creator: Creator }) {
     if (amount === undefined || flaw || left < 0) return;
     const tip = { jarId: creator.jarId, amount, message: cleanMessage(message) };
     if (monthly) beginPledge(creator.id, tip, monthly);
-    else sending.mutate(tip);
+    else sending.start(() => ({ ...tipCall(tip), verify: () => confirmJar(creator) }), entry);
   }
 
-  if (sending.isSuccess) {
+  // A tip that is under way is never hidden, whatever another tab has begun or ended.
+  if (sending.step === "idle" && pledge) {
     return (
-      <Thanks hash={sending.data.hash} onAgain={sending.reset}>
-        Your {money(sending.variables.amount)} tip to {nameOf(creator)} went through.
-      </Thanks>
+      <Suspense fallback={<Loading />}>
+        <Monthly key={pledge.id} creator={creator} pledge={pledge} />
+      </Suspense>
     );
   }
+  if (sending.step === "idle" && given) return <Thanks creator={creator} given={given} />;
+
   const action = ["Tip", amount && money(amount), monthly && "monthly"].filter(Boolean).join(" ");
   return (
-    <Pledging creator={creator}>
-      <Form onSubmit={submit}>
+    <>
+      <TransactionForm transaction={sending} action={action} onSubmit={submit}>
         {terms && (
           <Segmented label="How often" options={RHYTHMS} value={isMonthly} onChange={setMonthly} />
         )}
@@ -80,18 +88,12 @@ export function TipForm({ creator }: { creator: Creator }) {
           dir="auto"
           rows={2}
           value={message}
-          onChange={(event) => setMessage(event.target.value)}
+          onChange={(event) => setEntry({ typed, message: event.target.value })}
           hint={`Public, and permanent. ${count(left, "byte")} left.`}
           error={left < 0 ? `Too long: remove ${count(-left, "byte")}.` : undefined}
         />
-        <ErrorNotice error={sending.error} />
-        <Button type="submit" variant="primary" size="large" busy={sending.isPending}>
-          <span aria-live={sending.isPending ? "polite" : "off"}>
-            {sending.stepLabel ?? action}
-          </span>
-        </Button>
-        <Shares splits={creator.jar.splits ?? []} amount={amount} />
-      </Form>
-    </Pledging>
+      </TransactionForm>
+      <Shares splits={creator.jar.splits ?? []} amount={amount} />
+    </>
   );
 }

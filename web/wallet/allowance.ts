@@ -1,5 +1,6 @@
 import { config } from "../app/config.ts";
-import { type Call, latestLedger, readContract } from "./contract.ts";
+import { type ContractCall, readContract } from "./contract.ts";
+import { latestLedger } from "./relay.ts";
 
 const spender = { address: config.contractId ?? "" };
 
@@ -10,7 +11,7 @@ export async function allowanceOf(address: string): Promise<bigint> {
 }
 
 /** It replaces the allowance, in amount and in expiry. */
-export async function approval(amount: bigint, ledgers: number): Promise<Call> {
+export async function approval(amount: bigint, ledgers: number): Promise<ContractCall> {
   const expiry = (await latestLedger()) + ledgers;
   return {
     contract: "token",

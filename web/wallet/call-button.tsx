@@ -1,32 +1,30 @@
-import { type ComponentProps, type ReactNode } from "react";
-import { Button } from "../ui/button.tsx";
-import { ErrorNotice, Notice } from "../ui/states.tsx";
-import { type Call, callContract } from "./contract.ts";
-import { useCall } from "./use-call.ts";
+import { Notice } from "../ui/states.tsx";
+import type { Call } from "./contract.ts";
+import type { StartProps } from "./signing-button.tsx";
+import { TransactionButton } from "./transaction-button.tsx";
+import { useTransaction } from "./use-transaction.ts";
 
-interface CallButtonProps {
-  variant?: ComponentProps<typeof Button>["variant"];
-  call: () => Promise<Call>;
+interface CallButtonProps extends Omit<StartProps, "onStart"> {
+  /** The name under which its transaction is saved and followed. */
+  id: string;
+  call: () => Call | Promise<Call>;
   /** The button stays busy until this has settled. */
   onDone: () => unknown;
   /** What to say once it has gone through. */
   done?: string;
-  children: ReactNode;
 }
 
-/** Makes one contract call, and tells how far it has come or why it failed. */
-export function CallButton({ variant, call, onDone, done, children }: CallButtonProps) {
-  const calling = useCall(async (_: undefined, onStep) => {
-    await callContract({ ...(await call()), onStep });
-    await onDone();
-  });
+/** A transaction that needs no form. */
+export function CallButton({ id, call, onDone, done, ...look }: CallButtonProps) {
+  const transaction = useTransaction(id, () => onDone());
   return (
     <>
-      <ErrorNotice error={calling.error} />
-      {calling.isSuccess && done && <Notice tone="good">{done}</Notice>}
-      <Button variant={variant} busy={calling.isPending} onClick={() => calling.mutate(undefined)}>
-        <span aria-live="polite">{calling.stepLabel ?? children}</span>
-      </Button>
+      {transaction.isDone && done && <Notice tone="good">{done}</Notice>}
+      <TransactionButton
+        {...look}
+        transaction={transaction}
+        onStart={() => transaction.start(call, undefined)}
+      />
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { connectWallet } from "./connection.ts";
+import type { Split } from "../money/splits.ts";
 
 /** A contract's argument, as plain data, so that a page can name it before the SDK has loaded. */
 export type Argument =
@@ -17,41 +17,29 @@ export interface Invocation {
   args: Argument[];
 }
 
-export type Step = "preparing" | "signing" | "confirming";
+interface Conditions {
+  /** The account that must sign, if not any will do. */
+  as?: string;
+  /** Throws if the call is no longer wanted. It runs before the wallet signs, and again after. */
+  verify?: (address: string) => Promise<void>;
+}
 
-export interface Call extends Omit<Invocation, "args"> {
+export interface ContractCall extends Conditions, Omit<Invocation, "args"> {
   /** Given the connected wallet's address. */
   args: (address: string) => Argument[];
   /** How much of the token the call takes from the wallet. It is checked first, to say what lacks. */
   spends?: bigint;
-  /** The account that must sign, if not any will do. */
-  as?: string;
-  onStep?: (step: Step) => void;
-  /** Given the signed call before it is sent, for `resumeCall`. If it throws, nothing is sent. */
-  onSigned?: (envelope: string) => void;
 }
 
-export interface Receipt {
-  hash: string;
-  ledger: number;
-  /** The account that signed. */
-  address: string;
-  value: unknown;
-}
+/** What a wallet is asked to do: call a contract, or add a trustline for the token. */
+export type Call = ContractCall | (Conditions & { trustline: true });
 
-/** Connects, builds, simulates, signs, sends and confirms. A failure is a `WalletError`. */
-export async function callContract(call: Call): Promise<Receipt> {
-  call.onStep?.("preparing");
-  const [wallet, { transact }] = await Promise.all([connectWallet(), import("./transact.ts")]);
-  return transact(wallet, call);
-}
-
-/** What a function returns, by simulation. It needs no wallet. */
+/** What a function returns, by simulation. It needs no wallet. A failure is a `WalletError`. */
 export async function readContract(invocation: Invocation): Promise<unknown> {
   return (await import("./simulate.ts")).read(invocation);
 }
 
-export async function latestLedger(): Promise<number> {
-  const { node, unreachable } = await import("./simulate.ts");
-  return (await node.getHealth().catch(unreachable)).latestLedger;
+export async function readJar(jarId: string): Promise<{ owner: string; splits: Split[] }> {
+  const jar = await readContract({ method: "get_jar", args: [{ string: jarId }] });
+  return jar as { owner: string; splits: Split[] };
 }

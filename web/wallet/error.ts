@@ -6,11 +6,7 @@ export type WalletFailure =
   | "no-trustline"
   | "balance"
   | "contract"
-  | "network"
-  /** It can no longer run, and the network's history no longer shows whether it did. */
-  | "forgotten"
-  /** It was sent, and may or may not have run. Do not offer to send it again. */
-  | "unconfirmed";
+  | "network";
 
 /** Its message is for the visitor. */
 export class WalletError extends Error {

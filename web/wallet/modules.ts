@@ -14,16 +14,24 @@ async function modules(): Promise<WalletModule[]> {
   return [...builtIn, ...defaultModules()];
 }
 
-export async function availableWallets(): Promise<WalletModule[]> {
+export interface WalletChoice {
+  name: string;
+  /** It may open a window, so it must be called in a press. */
+  connect: () => Promise<Connection>;
+}
+
+export async function availableWallets(): Promise<WalletChoice[]> {
   const silence = new Promise<false>((resolve) => setTimeout(resolve, LONGEST_SILENCE_MS, false));
   const all = await modules();
   const answers = await Promise.all(
     all.map((module) => Promise.race([module.isAvailable().catch(() => false), silence])),
   );
-  return all.filter((_module, index) => answers[index]);
+  return all
+    .filter((_module, index) => answers[index])
+    .map((module) => ({ name: module.productName, connect: () => connectTo(module) }));
 }
 
-export async function connectTo(module: WalletModule): Promise<Connection> {
+async function connectTo(module: WalletModule): Promise<Connection> {
   const { address } = await module.getAddress().catch(complain);
   return { walletId: module.productId, address };
 }

@@ -1,4 +1,5 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
 import { useStore } from "../app/store.ts";
 import { Avatar } from "../ui/avatar.tsx";
 import { Button } from "../ui/button.tsx";
@@ -6,7 +7,7 @@ import { Dialog } from "../ui/dialog.tsx";
 import { ErrorNotice, Loaded } from "../ui/states.tsx";
 import { type Connection, pendingChoice } from "./connection.ts";
 import { WalletError } from "./error.ts";
-import type { WalletModule } from "./wallet.ts";
+import type { WalletChoice } from "./modules.ts";
 
 /** Opens when `connectWallet` finds no wallet connected. */
 export function WalletPicker() {
@@ -30,31 +31,34 @@ export function WalletPicker() {
 function Choices({ onChosen }: { onChosen: (connection: Connection) => void }) {
   const wallets = useQuery({
     queryKey: ["public", "wallets"],
+    networkMode: "always",
     queryFn: async () => (await import("./modules.ts")).availableWallets(),
   });
-  const connecting = useMutation({
-    mutationFn: async (wallet: WalletModule) => (await import("./modules.ts")).connectTo(wallet),
-    onSuccess: onChosen,
-  });
+  const [attempt, setAttempt] = useState<{ name: string; error?: Error }>();
+  // Not a mutation, which would start after the press has ended and could open no window.
+  function connect({ name, connect }: WalletChoice) {
+    setAttempt({ name });
+    connect().then(onChosen, (error: unknown) => setAttempt({ name, error: error as Error }));
+  }
   return (
     <div className="stack tight">
       <Loaded query={wallets}>
         {(found) =>
           found.map((wallet) => (
             <Button
-              key={wallet.productId}
+              key={wallet.name}
               size="large"
               className="choice"
-              busy={connecting.isPending && connecting.variables === wallet}
-              onClick={() => connecting.mutate(wallet)}
+              busy={attempt?.name === wallet.name && !attempt.error}
+              onClick={() => connect(wallet)}
             >
-              <Avatar name={wallet.productName} size={28} />
-              {wallet.productName}
+              <Avatar name={wallet.name} size={28} />
+              {wallet.name}
             </Button>
           ))
         }
       </Loaded>
-      <ErrorNotice error={connecting.error} />
+      <ErrorNotice error={attempt?.error ?? null} />
     </div>
   );
 }

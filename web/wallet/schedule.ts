@@ -1,11 +1,11 @@
-import { type Call, readContract } from "./contract.ts";
+import { type ContractCall, readContract } from "./contract.ts";
 import { WalletError } from "./error.ts";
 
 const RECURRING_NOT_FOUND = 16;
 const method = "cancel_recurring";
 
 /** Older contracts take the id alone, and newer ones the caller before it. */
-export async function cancellation(scheduleId: string): Promise<Call> {
+export async function cancellation(scheduleId: string): Promise<ContractCall> {
   const id = { u128: BigInt(scheduleId) };
   // Ids count from 1, so only a contract that takes the id alone gets as far as missing this one.
   const refusal = await readContract({ method, args: [{ u128: 0n }] }).catch((error: unknown) => {

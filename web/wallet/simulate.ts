@@ -4,30 +4,23 @@ import {
   nativeToScVal,
   scValToNative,
   StrKey,
-  type Transaction,
   TransactionBuilder,
   xdr,
 } from "@stellar/stellar-sdk/base";
-import { Api, Server } from "@stellar/stellar-sdk/rpc";
+import { Api, parseRawSimulation } from "@stellar/stellar-sdk/rpc";
 import { config } from "../app/config.ts";
 import type { Argument, Invocation } from "./contract.ts";
-import { WalletError } from "./error.ts";
 import { contractRefusal } from "./explain.ts";
+import { rpc } from "./relay.ts";
 
 /** A bid, in stroops: the network takes only what its load requires. */
-const INCLUSION_FEE = "10000";
+export const INCLUSION_FEE = 10_000n;
 const NOBODY = StrKey.encodeEd25519PublicKey(new Uint8Array(32));
 
-export const node = new Server(new URL(config.rpcPath, location.href).href, { allowHttp: true });
-
-export function unreachable(): never {
-  throw new WalletError("network", "The Stellar network cannot be reached. Try again in a moment.");
-}
-
 /** `expiresAt` is in Unix seconds, and 0 is never. */
-export function draft(source: Account, expiresAt: number): TransactionBuilder {
+export function draft(source: Account, expiresAt = 0): TransactionBuilder {
   return new TransactionBuilder(source, {
-    fee: INCLUSION_FEE,
+    fee: String(INCLUSION_FEE),
     networkPassphrase: config.network.passphrase,
     timebounds: { minTime: 0, maxTime: expiresAt },
   });
@@ -39,16 +32,17 @@ export function operationOf({ contract, method, args }: Invocation): xdr.Operati
 }
 
 export async function simulate(
-  transaction: Transaction,
+  operation: xdr.Operation,
+  source = NOBODY,
 ): Promise<Api.SimulateTransactionSuccessResponse> {
-  const simulation = await node.simulateTransaction(transaction).catch(unreachable);
+  const transaction = draft(new Account(source, "0")).addOperation(operation).build().toXdr();
+  const simulation = parseRawSimulation(await rpc("simulateTransaction", { transaction }));
   if (Api.isSimulationError(simulation)) throw contractRefusal(simulation.error, config.tokenId);
   return simulation;
 }
 
 export async function read(invocation: Invocation): Promise<unknown> {
-  const transaction = draft(new Account(NOBODY, "0"), 0).addOperation(operationOf(invocation));
-  const { result } = await simulate(transaction.build());
+  const { result } = await simulate(operationOf(invocation));
   return result && scValToNative(result.retval);
 }
 

@@ -1,4 +1,4 @@
-import type { Call } from "./contract.ts";
+import type { ContractCall } from "./contract.ts";
 
 export interface Tip {
   jarId: string;
@@ -6,7 +6,7 @@ export interface Tip {
   message: string;
 }
 
-export function tipCall({ jarId, amount, message }: Tip): Call {
+export function tipCall({ jarId, amount, message }: Tip): ContractCall {
   return {
     method: "tip",
     args: (address) => [{ address }, { string: jarId }, { i128: amount }, { string: message }],

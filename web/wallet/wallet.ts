@@ -12,7 +12,7 @@ export type WalletModule = Pick<
   | "signTransaction"
 >;
 
-/** A connected account. It throws only `WalletError`. */
+/** A connected account. Signing may open a window, so it must begin in a press. It throws only `WalletError`. */
 export interface Wallet {
   address: string;
   signMessage: (message: string) => Promise<string>;

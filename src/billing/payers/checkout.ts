@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { ASSET_DECIMALS } from "../../platform/amount.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { ownCreator } from "../../tips/creators/profiles.ts";
-import { DECIMALS } from "../../tips/indexing/announcement.ts";
 import { jarStanding, standingShape } from "../../tips/jars/standing.ts";
+import { collectorHealth } from "../collector/status.ts";
 import type { ChainContext } from "../context.ts";
 import { deadlineOf } from "../mandates/life-cycle.ts";
 import type { MandateRecord } from "../mandates/mandate.ts";
@@ -28,6 +29,10 @@ const checkoutShape = mandateShape.omit({ metadata: true }).extend({
   jarOwner: z.string().describe("The wallet that must own the jar for a payment to count."),
   expiresAt: isoTime.nullable().describe("When it expires, unless it is activated or ends first."),
   allowanceNeed: allowanceNeedShape.nullable(),
+  collecting: z
+    .boolean()
+    .nullable()
+    .describe("Whether a collector runs, to take the later charges. Null for a one-time order."),
   successUrl: z.string().nullable(),
   cancelUrl: z.string().nullable(),
   merchant: merchantShape,
@@ -78,10 +83,16 @@ async function checkoutOf(context: ChainContext, id: string): Promise<Checkout> 
     allowanceNeed: recurs
       ? allowanceNeed({ ...mandate, periodLedgers, periodSeconds }, clock())
       : null,
+    collecting: recurs ? (await collectorHealth(context)).status !== "off" : null,
     successUrl,
     cancelUrl,
     jar,
-    network: { passphrase: settings.NETWORK_PASSPHRASE, contractId, token, decimals: DECIMALS },
+    network: {
+      passphrase: settings.NETWORK_PASSPHRASE,
+      contractId,
+      token,
+      decimals: ASSET_DECIMALS,
+    },
   };
 }
 

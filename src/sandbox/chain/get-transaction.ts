@@ -50,7 +50,10 @@ function eventsByOperation(events: RpcEvent[]): xdr.ContractEvent[][] {
   return Array.from(operations, (emitted) => emitted ?? []);
 }
 
-function contractEvent({ type, contractId, topic = [], value }: RpcEvent): xdr.ContractEvent {
+export function contractEvent(
+  event: Pick<RpcEvent, "type" | "contractId" | "topic" | "value">,
+): xdr.ContractEvent {
+  const { type, contractId, topic = [], value } = event;
   const decode = (encoded: string) => xdr.ScVal.fromXdr(encoded, "base64");
   return new xdr.ContractEvent({
     ext: xdr.ExtensionPoint.v0(),

@@ -1,6 +1,7 @@
 import { SorobanDataBuilder, Transaction, TransactionBuilder, xdr } from "@stellar/stellar-sdk";
 import { z } from "zod";
-import { ContractError, type Invocation } from "./contract.ts";
+import { ContractError, type EmittedEvent, type Invocation } from "./contract.ts";
+import { contractEvent } from "./get-transaction.ts";
 import type { LedgerRange } from "./ledger-range.ts";
 import type { LocalChain } from "./local-chain.ts";
 import { parseParams } from "./rpc-error.ts";
@@ -27,7 +28,8 @@ function simulate(chain: LocalChain, envelope: string): object {
   }
   const sent = TransactionBuilder.fromXdr(envelope, chain.passphrase);
   const request = requestOf(sent instanceof Transaction ? sent : sent.innerTransaction);
-  if (!request) return { error: "Transaction must contain exactly one contract call" };
+  if (!request || request.kind === "trust")
+    return { error: "Transaction must contain exactly one contract call" };
   if (request.kind === "restore") return quote([], request.keys);
   try {
     return call(chain, request);
@@ -39,7 +41,7 @@ function simulate(chain: LocalChain, envelope: string): object {
 
 /** Consent is recorded for a call that brings no entries, and enforced for one that does. */
 function call(chain: LocalChain, request: CallRequest): object {
-  const { value, authorizers, footprint, rollBack } = execute(chain, request.invocation);
+  const { value, authorizers, footprint, events, rollBack } = execute(chain, request.invocation);
   rollBack();
   const enforcing = request.auth.length > 0;
   if (enforcing) checkConsent(chain, request, authorizers);
@@ -49,15 +51,20 @@ function call(chain: LocalChain, request: CallRequest): object {
     footprint.filter((access) => access.written === written).map(({ key }) => key());
   const archived = chain.storage.archivedIn(footprint);
   return {
-    ...quote(keys(false), keys(true)),
-    events: [],
+    ...quote(keys(false), keys(true), chain.queue.rent),
+    events: events.map((emitted) => diagnosticEvent(emitted).toXdr("base64")),
     results: [{ auth: auth.map((entry) => entry.toXdr("base64")), xdr: value.toXdr("base64") }],
     ...(archived.length > 0 && { restorePreamble: quote([], archived) }),
   };
 }
 
-function quote(readOnly: xdr.LedgerKey[], readWrite: xdr.LedgerKey[]): object {
-  const fee = quotedResourceFee(readOnly.length + readWrite.length);
+function diagnosticEvent(emitted: EmittedEvent): xdr.DiagnosticEvent {
+  const event = contractEvent({ type: "contract", ...emitted });
+  return new xdr.DiagnosticEvent({ inSuccessfulContractCall: true, event });
+}
+
+function quote(readOnly: xdr.LedgerKey[], readWrite: xdr.LedgerKey[], rent = 0n): object {
+  const fee = quotedResourceFee(readOnly.length + readWrite.length) + rent;
   const data = new SorobanDataBuilder().setFootprint(readOnly, readWrite).setResourceFee(fee);
   return { transactionData: data.build().toXdr("base64"), minResourceFee: String(fee) };
 }

@@ -26,6 +26,7 @@ export function LeftoverSchedule({ id, own }: { id: string; own: string }) {
             </Notice>
             <div className="row">
               <CallButton
+                id={`cancel ${id}`}
                 call={() => removal(id, own)}
                 onDone={() => queries.setQueryData(queryKey, false)}
               >

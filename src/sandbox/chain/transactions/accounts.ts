@@ -2,8 +2,10 @@ import { StrKey } from "@stellar/stellar-sdk";
 
 export const STROOPS_PER_XLM = 10_000_000n;
 
+export const BASE_RESERVE = STROOPS_PER_XLM / 2n;
+
 /** Two base reserves, which an account holds but cannot spend. */
-export const MINIMUM_BALANCE = STROOPS_PER_XLM;
+export const MINIMUM_BALANCE = 2n * BASE_RESERVE;
 
 export interface LedgerAccount {
   /** In stroops. */

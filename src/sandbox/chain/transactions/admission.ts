@@ -25,11 +25,14 @@ export function admit(
   if (transaction.operations.length === 0) return { refusal: refusals.txMissingOperation() };
   const request = requestOf(transaction);
   if (!request) return { refusal: refusals.txNotSupported() };
-  const resourceBudget = sorobanDataOf(transaction)?.resourceFee;
-  if (resourceBudget === undefined) return { refusal: refusals.txMalformed() };
+  const isClassic = request.kind === "trust";
+  const data = sorobanDataOf(transaction);
+  if (isClassic !== (data === undefined)) return { refusal: refusals.txMalformed() };
 
   const fee = BigInt(transaction.fee);
-  if (resourceBudget < resourceFee(0) || resourceBudget > fee || transaction.memo.type !== "none") {
+  const resourceBudget = data?.resourceFee ?? 0n;
+  const isBudgeted = resourceBudget >= resourceFee(0) && resourceBudget <= fee;
+  if (!isClassic && (!isBudgeted || transaction.memo.type !== "none")) {
     return { refusal: refusals.txSorobanInvalid() };
   }
   const untimely = outOfBounds(transaction, unixSeconds(at), chain.openLedger);
@@ -43,7 +46,9 @@ export function admit(
   if (!account) return { refusal: refusals.txNoAccount() };
   if (BigInt(transaction.sequence) !== account.sequence + 1n)
     return { refusal: refusals.txBadSeq() };
-  if (!isSignedBy(transaction, source)) return { refusal: refusals.txBadAuth() };
+  const { master = 1, medium = 0 } = chain.thresholds.get(source) ?? {};
+  const hasWeight = master >= Math.max(1, medium);
+  if (!hasWeight || !isSignedBy(transaction, source)) return { refusal: refusals.txBadAuth() };
   if (account.balance - MINIMUM_BALANCE < fee) return { refusal: refusals.txInsufficientBalance() };
   if (transaction.signatures.length > 1) return { refusal: refusals.txBadAuthExtra() };
   return { transaction, request, account, resourceBudget };

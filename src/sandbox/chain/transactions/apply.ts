@@ -2,12 +2,20 @@ import { type Transaction, xdr } from "@stellar/stellar-sdk";
 import type { EmittedEvent } from "../contract.ts";
 import type { Receipt } from "../history.ts";
 import type { LocalChain } from "../local-chain.ts";
+import { Token } from "../token.ts";
+import { BASE_RESERVE, type LedgerAccount, MINIMUM_BALANCE } from "./accounts.ts";
 import type { Admitted } from "./admission.ts";
 import { checkConsent } from "./authorization.ts";
 import { execute, type Execution, isCallFailure } from "./execute.ts";
 import { resourceFee } from "./fees.ts";
-import { callResult, callSucceeded, restoreResult, transactionResult } from "./receipts.ts";
-import type { CallRequest } from "./request.ts";
+import {
+  callResult,
+  callSucceeded,
+  restoreResult,
+  transactionResult,
+  trustResult,
+} from "./receipts.ts";
+import type { CallRequest, TrustRequest } from "./request.ts";
 
 /** A transaction that has run, in a ledger that has yet to close. */
 export interface OpenTransaction {
@@ -29,12 +37,10 @@ export function hashOf(transaction: Transaction): string {
 
 /** A transaction that fails changes nothing, but it pays a fee and uses up its sequence number. */
 export function apply(chain: LocalChain, admitted: Admitted): OpenTransaction {
-  const { transaction, request, account, resourceBudget } = admitted;
-  const { result, success } =
-    request.kind === "call"
-      ? call(chain, request, resourceBudget)
-      : restore(chain, request.keys, resourceBudget);
-  const fee = chain.queue.inclusionFee + (success?.cost ?? resourceFee(0));
+  const { transaction, request, account } = admitted;
+  const { result, success } = operate(chain, admitted);
+  const costOfFailure = request.kind === "trust" ? 0n : resourceFee(0);
+  const fee = chain.queue.inclusionFee + (success?.cost ?? costOfFailure);
   account.balance -= fee;
   account.sequence += 1n;
 
@@ -52,6 +58,17 @@ export function apply(chain: LocalChain, admitted: Admitted): OpenTransaction {
   };
 }
 
+function operate(chain: LocalChain, { request, account, resourceBudget }: Admitted): Outcome {
+  switch (request.kind) {
+    case "call":
+      return call(chain, request, resourceBudget);
+    case "restore":
+      return restore(chain, request.keys, resourceBudget);
+    case "trust":
+      return changeTrust(chain, request, account);
+  }
+}
+
 function call(chain: LocalChain, request: CallRequest, budget: bigint): Outcome {
   const failures = xdr.InvokeHostFunctionResult;
   let execution: Execution | undefined;
@@ -66,7 +83,7 @@ function call(chain: LocalChain, request: CallRequest, budget: bigint): Outcome 
       return failed(failures.invokeHostFunctionEntryArchived());
     }
     const nonces = checkConsent(chain, request, authorizers);
-    const cost = resourceFee(footprint.length);
+    const cost = resourceFee(footprint.length) + chain.queue.rent;
     if (cost > budget) return failed(failures.invokeHostFunctionInsufficientRefundableFee());
     for (const nonce of nonces) chain.queue.usedNonces.add(nonce);
     return { result: callSucceeded(value), success: { cost, events, value } };
@@ -87,4 +104,23 @@ function restore(chain: LocalChain, keys: xdr.LedgerKey[], budget: bigint): Outc
     result: restoreResult(results.restoreFootprintSuccess()),
     success: { cost, events: [] },
   };
+}
+
+function changeTrust(chain: LocalChain, request: TrustRequest, account: LedgerAccount): Outcome {
+  const { source, asset, isRemoval } = request;
+  const results = xdr.ChangeTrustResult;
+  const token = chain.contracts
+    .filter((contract) => contract instanceof Token)
+    .find((each) => each.asset === asset);
+  if (!token) return { result: trustResult(results.changeTrustNoIssuer()) };
+
+  const exists = !token.holdings.withoutTrustline.has(source);
+  if (isRemoval && (!exists || token.balance(source) > 0n)) {
+    return { result: trustResult(results.changeTrustInvalidLimit()) };
+  }
+  if (!exists && account.balance - chain.queue.inclusionFee < MINIMUM_BALANCE + BASE_RESERVE) {
+    return { result: trustResult(results.changeTrustLowReserve()) };
+  }
+  token.setTrustline(source, !isRemoval);
+  return { result: trustResult(results.changeTrustSuccess()), success: { cost: 0n, events: [] } };
 }

@@ -12,6 +12,8 @@ export type Verdict =
 export class TransactionQueue {
   /** The lowest bid that gets into a ledger, in stroops. Raise it to play a surge. */
   inclusionFee = BASE_INCLUSION_FEE;
+  /** What each call pays besides, in stroops. Raise it to play the renewal of a contract's rent. */
+  rent = 0n;
   /** Of the signed authorization entries that have been used, so that none works twice. */
   readonly usedNonces = new Set<string>();
   readonly #chain: LocalChain;

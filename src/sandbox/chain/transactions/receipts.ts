@@ -31,6 +31,10 @@ export function restoreResult(result: xdr.RestoreFootprintResult): xdr.Operation
   return xdr.OperationResult.opInner(xdr.OperationResultTr.restoreFootprint(result));
 }
 
+export function trustResult(result: xdr.ChangeTrustResult): xdr.OperationResult {
+  return xdr.OperationResult.opInner(xdr.OperationResultTr.changeTrust(result));
+}
+
 /** For a call that was made directly: the envelope that a wallet would have sent, unsigned. */
 export function unsignedReceipt(
   passphrase: string,

@@ -1,4 +1,10 @@
-import { Address, extractBaseAddress, type Transaction, type xdr } from "@stellar/stellar-sdk";
+import {
+  Address,
+  Asset,
+  extractBaseAddress,
+  type Transaction,
+  type xdr,
+} from "@stellar/stellar-sdk";
 import type { Invocation } from "../contract.ts";
 
 export interface CallRequest {
@@ -10,14 +16,27 @@ export interface CallRequest {
   auth: xdr.SorobanAuthorizationEntry[];
 }
 
-export type Request = CallRequest | { kind: "restore"; keys: xdr.LedgerKey[] };
+export interface TrustRequest {
+  kind: "trust";
+  source: string;
+  /** `CODE:ISSUER`. */
+  asset: string;
+  /** A limit of zero removes the trustline. Any other is taken as no limit. */
+  isRemoval: boolean;
+}
 
-/** Undefined unless the transaction is one contract call or one restore, which is all that runs here. */
+export type Request = CallRequest | TrustRequest | { kind: "restore"; keys: xdr.LedgerKey[] };
+
+/** Undefined unless the transaction is one contract call, restore or change of trust: all that runs here. */
 export function requestOf(transaction: Transaction): Request | undefined {
   const [operation, ...others] = transaction.operations;
   const source = extractBaseAddress(transaction.source);
   if (!operation || others.length > 0) return undefined;
   if (extractBaseAddress(operation.source ?? source) !== source) return undefined;
+  if (operation.type === "changeTrust" && operation.line instanceof Asset) {
+    const isRemoval = Number(operation.limit) === 0;
+    return { kind: "trust", source, asset: operation.line.toString(), isRemoval };
+  }
   if (operation.type === "restoreFootprint") {
     const keys = sorobanDataOf(transaction)?.resources.footprint.readWrite ?? [];
     return { kind: "restore", keys };
