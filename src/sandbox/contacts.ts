@@ -11,21 +11,21 @@ export interface Contacts {
 
 /** Gives a creator an address and a number, and confirms each by what reaches the inbox. */
 export async function addContacts(creator: Api, inbox: Inbox, contacts: Contacts): Promise<void> {
-  const [{ query, code }] = await Promise.all([
+  const [{ link, code }] = await Promise.all([
     catchConfirmations(inbox),
     creator.patch("/creators/me", contacts, z.unknown()),
   ]);
-  await creator.get(`/creators/email/verify${query}`, z.unknown());
+  await creator.at(link).post("", {}, z.unknown());
   await creator.post("/creators/phone/verify", { code }, z.unknown());
 }
 
-/** The query of the link in the next mail, and the code in the next text. */
-export async function catchConfirmations(inbox: Inbox): Promise<{ query: string; code: string }> {
+/** The link in the next mail, and the code in the next text. */
+export async function catchConfirmations(inbox: Inbox): Promise<{ link: string; code: string }> {
   const [[mail], [text]] = await Promise.all([
     once(inbox.arrivals, "mail") as Promise<[ListedMail]>,
     once(inbox.arrivals, "text") as Promise<[ReceivedText]>,
   ]);
-  const [query = ""] = /\?token=\S+/.exec(mail.text) ?? [];
+  const [link = ""] = /\S+\?token=\S+/.exec(mail.text) ?? [];
   const [code = ""] = /\d{6}/.exec(text.body) ?? [];
-  return { query, code };
+  return { link, code };
 }

@@ -28,11 +28,11 @@ export async function subscribeParty(
 
   const webhook = await subscribe("webhook", `${inbox.url}/webhooks/${RECEIVER}`, TRIGGERS);
   inbox.secrets.set(RECEIVER, webhook.webhook_secret);
-  const [{ query, code }, sms] = await Promise.all([
+  const [{ link, code }, sms] = await Promise.all([
     catchConfirmations(inbox),
     subscribe("sms", phone, ["invoice_paid"]),
     subscribe("email", email, MILESTONES),
   ]);
-  await api.get(`/confirm${query}`, z.unknown());
+  await api.at(link).post("", {}, z.unknown());
   await api.post(`/subscriptions/${sms.id}/confirm`, { code }, z.unknown());
 }
