@@ -139,7 +139,7 @@ it("follows a tip's webhook from its failure to its resending", async () => {
   await page.getByRole("link", { name: "Notifications" }).click();
   await page.shows("A webhook failed");
   await page.getByText("We paused a webhook").locator("..").getByRole("link").click();
-  await page.shows("because it answered 410 Gone");
+  await page.shows("because it answered that it no longer exists");
   receiver.respond = (_, response) => response.end("ok");
   await page.press("Resume");
   await page.shows("Active");
