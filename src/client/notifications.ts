@@ -23,7 +23,17 @@ export interface Subscription {
   fallback: boolean;
   /** Nothing is sent until it is. */
   confirmed: boolean;
+  /** An inbox that opted out, and has to confirm again. */
+  unsubscribed: boolean;
   paused: boolean;
+  /** Only in a list, like the next three: alerts that are on their way, or kept for later. */
+  pending?: number;
+  /** Alerts that have failed for good. */
+  failed?: number;
+  /** Since when every attempt has failed, in Unix milliseconds. */
+  failing_since?: number | null;
+  /** Those of `triggers` that the preferences keep from its channel. */
+  muted_triggers?: NotificationTrigger[];
   /** Only in the answer that creates a webhook. */
   webhook_secret?: string;
 }

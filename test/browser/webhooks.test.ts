@@ -96,11 +96,11 @@ it("shows what a webhook misses and why, and sends it all to a corrected URL", a
   await announce(site, as);
   await page.shows("Next retry in");
   site.clock.advance(20 * MINUTE);
-  await page.shows("Failing, 1 missed");
+  await page.shows("Failing, 1 given up");
   await page.press("Pause");
   await page.shows("You paused this webhook.");
   await announce(site, as, 2);
-  await page.shows("Paused, 2 waiting, 1 missed");
+  await page.shows("Paused, 2 waiting, 1 given up");
   await page.shows("Held until you resume");
   await page.audit("webhook-missing");
 

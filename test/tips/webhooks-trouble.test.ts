@@ -1,5 +1,7 @@
+import { sql } from "kysely";
 import { describe, expect, it } from "vitest";
 import { renderDiscord } from "../../src/delivery/messages/discord.ts";
+import { deliveryMigrations } from "../../src/delivery/migrations.ts";
 import { DAY, HOUR, MINUTE } from "../../src/platform/clock.ts";
 import { answering } from "../admin/world.ts";
 import { newMerchant } from "../billing/merchant-edge.ts";
@@ -161,6 +163,28 @@ describe("a failure", () => {
     expect(owner.alerts()).toEqual([]);
     expect(await owner.feed()).toContain("WEBHOOK_PAUSED");
   });
+});
+
+it("tells an inbox that release 0.1.0 stored, unless its owner had declined news of pauses", async () => {
+  const { url } = await startReceiver(answering(503));
+  const [willing, unwilling] = [await ownerOf(url), await ownerOf(url)];
+  const trigger = { trigger: "endpoint.paused", enabled: false, channels: [] };
+  await unwilling.prefer({ triggerPreferences: [trigger] });
+  const { statements } = deliveryMigrations.find(({ name }) => name.startsWith("subscriptions"));
+  await sql
+    .raw(
+      `
+    update endpoints set event_types = '{tip.received,endpoint.paused}' where channel = 'email';
+    update preferences
+    set channels_by_type = channels_by_type - 'endpoint.failing' - 'endpoint.gave_up';
+    ${statements}`,
+    )
+    .execute(rig.app.db);
+
+  await willing.event();
+  await unwilling.event();
+  await pass(HOUR);
+  expect([willing.alerts(), unwilling.alerts()]).toEqual([[FAILING], []]);
 });
 
 it("shows on a webhook that its owner's preference keeps tips from it", async () => {

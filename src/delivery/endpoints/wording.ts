@@ -43,7 +43,7 @@ function gaveUpNotice(notice: EndpointNotice, link: Notice["link"]): Notice {
   };
 }
 
-export function pausedNotice(notice: EndpointNotice, link?: Notice["link"]): Notice {
+function pausedNotice(notice: EndpointNotice, link: Notice["link"]): Notice {
   const isGone = notice.webhook?.pausedBy === "gone" || notice.statusCode === 410;
   const cause = isGone ? "answered that it no longer exists" : "has only failed for five days";
   return {

@@ -41,7 +41,9 @@ export function Deliveries({ webhook }: { webhook: Webhook }) {
   ];
   return (
     <Card title="Deliveries">
-      <Segmented label="Show" options={FILTERS} value={success} onChange={setSuccess} />
+      <div className="row">
+        <Segmented label="Show" options={FILTERS} value={success} onChange={setSuccess} />
+      </div>
       <Paged
         queryKey={["deliveries", id, "list", success]}
         load={(cursor) => family.attempts(id, { success, cursor })}

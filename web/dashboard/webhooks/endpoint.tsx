@@ -12,7 +12,7 @@ import { dateTime, Time } from "../../ui/time.tsx";
 import { Section } from "../section.tsx";
 import { Deliveries } from "./deliveries.tsx";
 import { EditDialog } from "./edit.tsx";
-import { type Outcome, POLL_INTERVAL_MS, type Webhook, webhooksQuery } from "./families.ts";
+import { type Outcome, type Webhook, webhooksQuery } from "./families.ts";
 import { RotateButton } from "./rotate.tsx";
 import { Undelivered } from "./undelivered.tsx";
 import { displayUrl, eventList, Health, purposeOf } from "./wording.tsx";
@@ -25,7 +25,7 @@ const PAUSES = {
 
 export function EndpointPage() {
   const { id } = useParams<{ id: string }>();
-  const query = useQuery({ ...webhooksQuery, refetchInterval: POLL_INTERVAL_MS });
+  const query = useQuery(webhooksQuery);
   return (
     <>
       <p className="small">

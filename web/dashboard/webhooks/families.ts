@@ -10,6 +10,7 @@ export type Attempt = Answer<"/v1/webhook_endpoints/{id}/deliveries">["data"][nu
 export type Outcome = Answer<"/v1/webhook_endpoints/{id}/ping", "post">;
 export type UndeliveredEvent = Answer<"/v1/webhook_endpoints/{id}/undelivered">["data"][number];
 
+/** A webhook's page polls up to five routes, which together must stay within the rate limit. */
 export const POLL_INTERVAL_MS = 4000;
 
 interface Destination {
@@ -125,5 +126,5 @@ export const webhooksQuery = queryOptions({
   queryKey: ["webhooks"],
   queryFn: async () => (await Promise.all([tips, billing].map(listOf))).flat(),
   staleTime: 0,
-  refetchInterval: 3 * POLL_INTERVAL_MS,
+  refetchInterval: 2 * POLL_INTERVAL_MS,
 });

@@ -76,7 +76,7 @@ export function Undelivered({ webhook }: { webhook: Webhook }) {
         <Paged
           queryKey={["deliveries", id, "undelivered"]}
           load={(cursor) => family.undelivered(id, cursor)}
-          refetchInterval={POLL_INTERVAL_MS}
+          refetchInterval={2 * POLL_INTERVAL_MS}
         >
           {(events) => (
             <Table

@@ -32,7 +32,7 @@ export function Health({ of }: { of: Endpoint }) {
     !enabled && "Paused",
     isFailing && "Failing",
     (!enabled || isFailing) && pendingCount > 0 && `${figure(pendingCount)} waiting`,
-    failedCount > 0 && `${figure(failedCount)} missed`,
+    failedCount > 0 && `${figure(failedCount)} given up`,
   ].filter(Boolean);
   if (troubles.length === 0) return <Badge tone="good">Active</Badge>;
   return (
