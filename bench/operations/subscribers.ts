@@ -16,6 +16,7 @@ export const invoicesRoutes: Routes = {
   "POST /api/invoices/test-webhook": idInBody,
   "GET /api/invoices/subscriptions/{id}/logs": idInPath,
   "POST /api/invoices/subscriptions/{id}/resume": idInPath,
+  "POST /api/invoices/subscriptions/{id}/resend": idInPath,
   [`PUT ${PREFERENCES}`]: (_site, n) =>
     about(n, { enabledChannels: ["webhook"], frequency: "realtime" }),
   [`PATCH ${PREFERENCES}`]: (_site, n) => about(n, { frequency: "daily" }),

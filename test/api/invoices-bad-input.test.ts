@@ -13,25 +13,28 @@ const routes = (await routeTable(app.server)).filter(({ url }) =>
   /^\/api\/invoices\/(?!health|confirm)/.test(url),
 );
 
-/** One request that is good for every route, since each ignores the fields that it does not know. */
-async function goodRequest({ method }) {
+/** A request with a good value in each of `places`. */
+async function goodRequest(places) {
   const address = newAddress();
   const { id } = await app.subscribe(address, "webhook", (await startReceiver()).url);
-  const body = {
+  const values = {
     ...{ id, address, stellar_address: address, code: "123456" },
     ...{ channel: "email", destination: "ada@example.com", triggers: ["invoice_paid"] },
     ...{ enabledChannels: ["email"], frequency: "daily" },
+    switchChannels: { sms: true },
     quietHours: { startHour: 22, endHour: 7, timezone: "Europe/Lisbon" },
     triggerPreferences: [{ trigger: "invoice_paid", enabled: true, channels: ["sms"] }],
   };
-  return { params: { id, address }, body: method === "GET" ? undefined : body };
+  const names = places.filter(([part]) => part === "body").map(([, name]) => name);
+  const body = Object.fromEntries(names.map((name) => [name, values[name]]));
+  return { params: { id, address, logId: 2 }, body: names.length > 0 ? body : undefined };
 }
 
 it.for(routes.map((route) => [route.name, route]))(
   "%s refuses clearly and changes nothing, or succeeds",
   async ([, route]) => {
-    const request = await goodRequest(route);
     const places = placesOf(route, operationOf(app.server.swagger(), route));
+    const request = await goodRequest(places);
     let before;
     for (const flaw of everyFlaw(route, places)) {
       const options = spoil(route, request, flaw);

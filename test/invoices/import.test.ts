@@ -212,7 +212,7 @@ it("moves a running service's database, tells no old news, and serves ILN's SDK"
   for (const line of [
     "Imported 4 subscriptions with ILN's ids: webhook 1, email 3, sms 0.",
     "Imported the preferences of 1 address.",
-    "Left out id 5: its stellar_address is not valid",
+    "Left out id 5: stellar_address is not valid",
     "never verified them and sends them nothing: id 4.",
     "No provider is set up for email",
   ]) {

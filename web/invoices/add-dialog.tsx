@@ -32,7 +32,7 @@ const DESTINATIONS = {
 } as const;
 
 /** How the API begins a refusal of the destination. */
-const ABOUT_DESTINATION = /^destination: /;
+const ABOUT_DESTINATION = /^destination /;
 
 const OFFERED = (["email", "sms", "webhook"] as const).filter((channel) =>
   config.channels.includes(channel),

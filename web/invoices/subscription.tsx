@@ -57,8 +57,7 @@ interface RowProps {
 export function SubscriptionRow({ subscription }: RowProps) {
   const { id, channel, destination, triggers, fallback, confirmed, paused } = subscription;
   const [isLogOpen, setLogOpen] = useState(false);
-  const hasMissed =
-    isInTrouble(subscription) && !paused && subscription.failed + subscription.pending > 0;
+  const hasMissed = channel === "webhook" && subscription.failed + subscription.pending > 0;
   const acting = useMutation({ mutationFn: (action: Action) => ACTIONS[action](id) });
   const button = (action: Action, label: string) => (
     <Button
@@ -85,8 +84,9 @@ export function SubscriptionRow({ subscription }: RowProps) {
           </p>
         </div>
         <div className="row">
-          {paused && button("resume", "Resume")}
-          {hasMissed && button("resend", "Send what it missed")}
+          {paused
+            ? button("resume", "Resume")
+            : hasMissed && button("resend", "Send what it missed")}
           {channel === "webhook" && (
             <>
               <Button size="small" onClick={() => setLogOpen(true)}>
@@ -164,7 +164,7 @@ function CodeForm({ id }: { id: number }) {
           label="Code from the text"
           inputMode="numeric"
           autoComplete="one-time-code"
-          error={confirming.error?.message.replace(/^code: /, "This ")}
+          error={confirming.error?.message.replace(/^code /, "This ")}
           value={code}
           onChange={(event) => setCode(event.target.value)}
         />

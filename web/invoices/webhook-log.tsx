@@ -72,7 +72,7 @@ export function WebhookLog({ webhook, onClose }: { webhook: Subscription; onClos
   ];
 
   return (
-    <Dialog title="What this webhook was sent" wide onClose={onClose}>
+    <Dialog title="Webhook log" wide onClose={onClose}>
       <p className={`muted ${styles.destination}`}>{webhook.destination}</p>
       <ErrorNotice error={resending.error} />
       <Loaded query={log}>

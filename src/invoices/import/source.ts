@@ -110,7 +110,7 @@ function readRow(
   settings: Settings,
 ): Omit<IlnSubscription, "id" | "createdAt"> | string {
   const { data, error } = rowShape.safeParse(row);
-  if (error) return `its ${String(error.issues[0]?.path[0])} is not valid`;
+  if (error) return `${String(error.issues[0]?.path[0])} is not valid.`;
   const { stellar_address: address, channel, triggers } = data;
   try {
     const destination = parseDestination(channel, data.destination, settings);

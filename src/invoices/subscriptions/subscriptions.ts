@@ -26,7 +26,7 @@ import type { ChannelName } from "../../delivery/schema.ts";
 import type { Clock } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import type { Db } from "../../platform/database/database.ts";
-import { ApiError } from "../../platform/http/api-error.ts";
+import { ApiError, problemSentence } from "../../platform/http/api-error.ts";
 import { isSameSecret } from "../../platform/http/bearer.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
 import { count } from "../../platform/words.ts";
@@ -70,11 +70,8 @@ export function destinationField(channel: ChannelName, settings: Settings): z.Zo
 export function parseDestination(channel: ChannelName, typed: string, settings: Settings): string {
   const { data, error } = destinationField(channel, settings).safeParse(typed);
   if (error) {
-    throw new ApiError(
-      400,
-      "BAD_REQUEST",
-      `destination: ${error.issues[0]?.message ?? "is invalid"}`,
-    );
+    const problem = error.issues[0]?.message ?? "is not valid";
+    throw new ApiError(400, "BAD_REQUEST", problemSentence("destination", problem));
   }
   if (channel === "webhook") assertPublic(data, settings.WEBHOOK_ALLOW_PRIVATE_HOSTS);
   return data;

@@ -31,7 +31,7 @@ export const invoices = {
     .describe("Requests to the invoice routes per IP address and window, but for the operator's."),
   RATE_LIMIT_PER_USER: integer(1)
     .prefault("60")
-    .describe("Calls of `/subscribe` and `/test-webhook` per Stellar address and window."),
+    .describe("Calls that subscribe, test or resend, per Stellar address and window."),
   RATE_LIMIT_PER_CHANNEL: integer(1).prefault("200").describe("The same, per channel."),
   RATE_LIMIT_WINDOW_MS: integer(1).prefault("60000").describe("The window of these three limits."),
   NOTIFICATIONS_DB_PATH: text
