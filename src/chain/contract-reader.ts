@@ -9,7 +9,9 @@ import {
 import { z } from "zod";
 import type { Rpc } from "./rpc.ts";
 import { decodeScVal, type ScValue } from "./sc-val.ts";
-import { hostError } from "./transactions/host-error.ts";
+import { type Failure, Simulation } from "./simulation.ts";
+import { contractErrorCode } from "./transactions/host-error.ts";
+import { contractDataKey, ledgerEntry } from "./transactions/ledger-entries.ts";
 
 export interface ContractReaderOptions {
   rpc: Rpc;
@@ -25,12 +27,19 @@ export interface Reading {
 /** A simulation needs a source account, but not one that exists. */
 const NOBODY = StrKey.encodeEd25519PublicKey(new Uint8Array(32));
 
-const simulationSchema = z.union([
-  z.object({ latestLedger: z.int32(), error: z.string() }),
-  z.object({ latestLedger: z.int32(), results: z.tuple([z.object({ xdr: z.string() })]) }),
-]);
+const resultSchema = z.object({
+  latestLedger: z.int32(),
+  results: z.tuple([z.object({ xdr: z.string() })]),
+});
 
-type Simulation = z.infer<typeof simulationSchema>;
+type Result = z.infer<typeof resultSchema>;
+
+/** How a contract says that it has nothing under an id, and where it would keep it if it had. */
+interface Lookup {
+  notFoundCode: number;
+  /** The names of its persistent entries, whose keys are `[name, id]`. */
+  entries: string[];
+}
 
 /** Reads one contract's state, by simulating calls. */
 export class ContractReader {
@@ -46,19 +55,29 @@ export class ContractReader {
   }
 
   async read(name: string, args: xdr.ScVal[], signal?: AbortSignal): Promise<Reading> {
-    return readingOf(name, await this.#simulate(name, args, signal));
+    return readingOf(name, await this.#simulation(name, args, signal).run());
   }
 
-  /** As `read`, but one of the contract's own error codes means that there is nothing to find. */
+  /** Calls a getter. Undefined only if the ledger agrees with it that there is nothing to find. */
   async find(
     name: string,
-    args: xdr.ScVal[],
-    { notFoundCode, signal }: { notFoundCode: number; signal?: AbortSignal },
+    id: xdr.ScVal,
+    { notFoundCode, entries }: Lookup,
+    signal?: AbortSignal,
   ): Promise<Reading | undefined> {
-    const simulation = await this.#simulate(name, args, signal);
-    const notFound = `Error(Contract, #${notFoundCode})`;
-    if ("error" in simulation && hostError(simulation.error) === notFound) return undefined;
-    return readingOf(name, simulation);
+    const simulation = this.#simulation(name, [id], signal);
+    const outcome = await simulation.run();
+    if (!("error" in outcome) || contractErrorCode(outcome.error) !== notFoundCode) {
+      return readingOf(name, outcome);
+    }
+    const keys = entries.map((entry) =>
+      contractDataKey(
+        this.#contract.contractId(),
+        xdr.ScVal.scvVec([xdr.ScVal.scvSymbol(entry), id]),
+      ),
+    );
+    if (!(await ledgerEntry(this.#rpc, keys, signal))) return undefined;
+    return readingOf(name, await simulation.runPast(outcome));
   }
 
   /** The error that the call would end in, such as `Error(Contract, #3)`, if it would fail. */
@@ -67,11 +86,11 @@ export class ContractReader {
     args: xdr.ScVal[],
     signal?: AbortSignal,
   ): Promise<string | undefined> {
-    const simulation = await this.#simulate(name, args, signal);
-    return "error" in simulation ? hostError(simulation.error) : undefined;
+    const outcome = await this.#simulation(name, args, signal).run();
+    return "error" in outcome ? outcome.error : undefined;
   }
 
-  #simulate(name: string, args: xdr.ScVal[], signal?: AbortSignal): Promise<Simulation> {
+  #simulation(name: string, args: xdr.ScVal[], signal?: AbortSignal): Simulation<Result> {
     const transaction = new TransactionBuilder(new Account(NOBODY, "0"), {
       fee: BASE_FEE,
       networkPassphrase: this.#passphrase,
@@ -81,13 +100,11 @@ export class ContractReader {
       .build()
       .toEnvelope()
       .toXdr("base64");
-    return this.#rpc.askCurrent("simulateTransaction", { transaction }, simulationSchema, signal);
+    return new Simulation(this.#rpc, transaction, resultSchema, signal);
   }
 }
 
-function readingOf(name: string, simulation: Simulation): Reading {
-  if ("error" in simulation) {
-    throw new Error(`The contract's ${name} failed: ${hostError(simulation.error)}.`);
-  }
-  return { value: decodeScVal(simulation.results[0].xdr), ledger: simulation.latestLedger };
+function readingOf(name: string, outcome: Failure | Result): Reading {
+  if ("error" in outcome) throw new Error(`The contract's ${name} failed: ${outcome.error}.`);
+  return { value: decodeScVal(outcome.results[0].xdr), ledger: outcome.latestLedger };
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Clock, MINUTE, SECOND } from "../platform/clock.ts";
+import { duration } from "../platform/words.ts";
 import {
   type ChainEvent,
   chainEventSchema,
@@ -32,6 +33,8 @@ export interface EventPage {
   hasMore: boolean;
   head: { ledger: number; closedAt: Date };
   gap?: Gap;
+  /** Why this page stops short of the present, when no node has a later one. Anyone may read it. */
+  stall?: string;
 }
 
 type Start = { cursor: string } | { startLedger: number };
@@ -45,6 +48,16 @@ const replySchema = z.object({
 });
 
 type Reply = z.infer<typeof replySchema>;
+
+/** The node answers, but has stopped moving. Its reply serves if no other node has a better one. */
+class Stalled extends NodeError {
+  readonly reply: Reply;
+
+  constructor(reason: string, reply: Reply) {
+    super(reason);
+    this.reply = reply;
+  }
+}
 
 /** How long a silent node is waited for, in case it has the ledgers that the others dropped. */
 const PATIENCE_BEFORE_GAP = MINUTE;
@@ -60,7 +73,6 @@ export class EventSource {
   readonly #options: EventSourceOptions;
   #limit: number;
   #refusedAsTooOldAt: number | undefined;
-  #head = { ledger: 0, since: 0 };
 
   constructor(options: EventSourceOptions) {
     this.#options = options;
@@ -75,25 +87,34 @@ export class EventSource {
       : { startLedger: wanted || (await ledgerRange(rpc, signal)).oldestLedger };
 
     for (let restarts = 0; ; restarts++) {
-      try {
-        const page = this.#pageOf(await this.#request(start, signal), cursor);
-        this.#refusedAsTooOldAt = undefined;
+      const pageOf = (reply: Reply): EventPage => {
+        const page = this.#pageOf(reply, cursor);
         if ("cursor" in start || wanted === 0 || start.startLedger <= wanted) return page;
         return { ...page, gap: { fromLedger: wanted, toLedger: start.startLedger - 1 } };
+      };
+      try {
+        const page = pageOf(await this.#request(start, signal));
+        this.#refusedAsTooOldAt = undefined;
+        return page;
       } catch (error) {
         if (!(error instanceof RpcError) || restarts === MOST_RESTARTS) throw error;
         if (error.reasons.some((reason) => reason instanceof TooMuchAsked)) {
           this.#limit = Math.ceil(this.#limit / 2);
         }
         const oldest = this.#ledgerToRestartAt(ledgerAt(start), wanted, error);
-        if (oldest === undefined) throw error;
-        start = { startLedger: oldest };
+        if (oldest !== undefined) {
+          start = { startLedger: oldest };
+          continue;
+        }
+        const reply = furthestStalledReply(error);
+        if (!reply) throw error;
+        return { ...pageOf(reply), stall: error.message };
       }
     }
   }
 
   #request(start: Start, signal: AbortSignal): Promise<Reply> {
-    const { rpc, contractId } = this.#options;
+    const { rpc, clock, contractId } = this.#options;
     // No topic filter: one matches only events with its own number of topics.
     const filters = [{ type: "contract", contractIds: [contractId] }];
     const limit = this.#limit;
@@ -101,7 +122,7 @@ export class EventSource {
       "cursor" in start
         ? { filters, pagination: { ...start, limit } }
         : { filters, ...start, pagination: { limit } };
-    return rpc.ask("getEvents", params, (result) => acceptReply(result, start), signal);
+    return rpc.ask("getEvents", params, (result) => acceptReply(result, start, clock()), signal);
   }
 
   /** Undefined unless the nodes refused the start as too old, and waiting would not help. */
@@ -121,7 +142,6 @@ export class EventSource {
   #pageOf({ events, cursor, ...range }: Reply, previousCursor: string | null): EventPage {
     const { rpc, contractId, pageSize } = this.#options;
     this.#limit = Math.min(Math.ceil(this.#limit * 1.1), pageSize);
-    this.#watchHead(range.latestLedger);
     rpc.requireLedger(events.at(-1)?.ledger ?? 0);
     return {
       events: events.filter(
@@ -135,22 +155,13 @@ export class EventSource {
       },
     };
   }
-
-  #watchHead(ledger: number): void {
-    const now = this.#options.clock().getTime();
-    if (ledger === this.#head.ledger) {
-      if (now - this.#head.since < HEAD_STALLED_AFTER) return;
-      this.#options.rpc.preferNextNode();
-    }
-    this.#head = { ledger, since: now };
-  }
 }
 
 function ledgerAt(start: Start): number {
   return "cursor" in start ? ledgerOf(start.cursor) : start.startLedger;
 }
 
-function acceptReply(result: unknown, start: Start): Reply {
+function acceptReply(result: unknown, start: Start, now: Date): Reply {
   const reply = replySchema.parse(result);
   // Some providers answer a start that they do not have with an empty page instead of an error.
   if (ledgerAt(start) < reply.oldestLedger || ledgerAt(start) > reply.latestLedger) {
@@ -159,5 +170,18 @@ function acceptReply(result: unknown, start: Start): Reply {
   if ("cursor" in start && reply.cursor < start.cursor) {
     throw new NodeError("sent a cursor that lies before ours");
   }
+  if ("cursor" in start && reply.cursor === start.cursor && ledgerAt(start) < reply.latestLedger) {
+    throw new Stalled(`does not move its cursor past ledger ${ledgerAt(start)}`, reply);
+  }
+  // While the node has more pages, the age of its head costs nothing.
+  const age = now.getTime() - reply.latestLedgerCloseTime * SECOND;
+  if (age >= HEAD_STALLED_AFTER && firstUnreadLedger(reply.cursor) > reply.latestLedger) {
+    throw new Stalled(`has no ledger from the last ${duration(age)}`, reply);
+  }
   return reply;
+}
+
+function furthestStalledReply({ reasons }: RpcError): Reply | undefined {
+  const replies = reasons.flatMap((reason) => (reason instanceof Stalled ? [reason.reply] : []));
+  return replies.toSorted((a, b) => (a.cursor < b.cursor ? 1 : -1))[0];
 }

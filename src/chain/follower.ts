@@ -72,6 +72,7 @@ export class Follower<Event, Page> implements Job {
   readonly #source: EventSource;
   readonly #stream: Stream;
   #isOpen = false;
+  #isStalled = false;
   #turn: Turn<Event> | undefined;
   /** The last undecoded event that this start has tried again, until none is left. */
   #replayedTo: string | undefined = "";
@@ -140,7 +141,11 @@ export class Follower<Event, Page> implements Job {
     this.#fetchAfter(page, signal);
     turn.nextPage = page.next;
 
-    const report = progressReport(page, this.#options.clock());
+    this.#logStall(page.stall);
+    const report = {
+      ...progressReport(page, this.#options.clock()),
+      lastError: page.stall ?? null,
+    };
     const mustSave = isCatchingUp || this.#isWorthSaving(turn, page);
     if (mustSave && !(await this.#save(turn, page, report, signal))) {
       this.#turn = undefined;
@@ -149,6 +154,12 @@ export class Follower<Event, Page> implements Job {
     turn.cursor = page.cursor;
     await this.#renew(turn, report);
     return page.hasMore;
+  }
+
+  #logStall(reason: string | undefined): void {
+    const { log, indexer } = this.#options;
+    if (reason && !this.#isStalled) log.warn({ stream: indexer.name, reason }, "RPC stands still");
+    this.#isStalled = reason !== undefined;
   }
 
   async #fetch(cursor: string | null, signal: AbortSignal): Promise<DecodedPage<Event>> {
@@ -186,7 +197,7 @@ export class Follower<Event, Page> implements Job {
 
     turn.savedCursor = cursor;
     turn.savedAt = this.#now();
-    turn.reported = null;
+    turn.reported = report.lastError;
     const stream = indexer.name;
     if (gap) log.error({ stream, ...gap }, "RPC no longer has these ledgers; skipped their events");
     const [first] = undecoded;

@@ -1,6 +1,6 @@
 import type { Db } from "../platform/database/database.ts";
 import { eventId } from "./chain-event.ts";
-import { EventSource, type EventSourceOptions } from "./event-source.ts";
+import { EventSource, type EventSourceOptions, type Gap } from "./event-source.ts";
 
 /** A place from which the nodes can serve a contract's events. */
 export interface Restart {
@@ -35,4 +35,15 @@ export async function forgetGapsFrom(tx: Db, stream: string, ledger: number): Pr
     .filter(({ fromLedger }) => fromLedger < ledger)
     .map((gap) => ({ ...gap, toLedger: ledger - 1 }));
   if (remains.length > 0) await tx.insertInto("chainGaps").values(remains).execute();
+}
+
+/** Gives up on the stream's unread ledgers, so that nothing waits for them any longer. */
+export function acceptGaps(db: Db, stream: string, now: Date): Promise<Gap[]> {
+  return db
+    .updateTable("chainGaps")
+    .set({ acceptedAt: now })
+    .where("stream", "=", stream)
+    .where("acceptedAt", "is", null)
+    .returning(["fromLedger", "toLedger"])
+    .execute();
 }

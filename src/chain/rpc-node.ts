@@ -53,6 +53,10 @@ export class RpcNode {
     return envelope.result;
   }
 
+  quote(text: string): string {
+    return this.#url.quote(text);
+  }
+
   async #postInTime(body: string, signal?: AbortSignal): Promise<unknown> {
     const { timeoutMs } = this.#transport;
     const request = new AbortController();

@@ -13,6 +13,12 @@ export interface RpcOptions {
   clock?: Clock;
 }
 
+/**
+ * Reads one node's result, or passes over that node by throwing a ZodError or a NodeError. Words of
+ * the node's go through `quote` before they go into an error.
+ */
+type Accept<Reply> = (result: unknown, quote: (text: string) => string) => Reply;
+
 /** Stellar RPC over several nodes. A call tries each once, starting with the last that answered. */
 export class Rpc {
   readonly #agent: Agent;
@@ -49,11 +55,10 @@ export class Rpc {
     return this.ask(method, params, (result) => result, signal);
   }
 
-  /** As `call`, but `accept` can pass over a node, by throwing a ZodError or a NodeError. */
   async ask<Reply>(
     method: string,
     params: object | undefined,
-    accept: (result: unknown) => Reply,
+    accept: Accept<Reply>,
     signal?: AbortSignal,
   ): Promise<Reply> {
     const nodes = [...this.#nodes.entries()];
@@ -61,7 +66,7 @@ export class Rpc {
     for (const [index, node] of [...nodes.splice(this.#preferred), ...nodes]) {
       try {
         if (this.#passphrase !== undefined) await node.confirmNetwork(this.#passphrase, signal);
-        const reply = accept(await node.call(method, params, signal));
+        const reply = accept(await node.call(method, params, signal), (text) => node.quote(text));
         this.#preferred = index;
         return reply;
       } catch (error) {
@@ -76,12 +81,12 @@ export class Rpc {
   askCurrent<Reply extends { latestLedger: number }>(
     method: string,
     params: object | undefined,
-    schema: z.ZodType<Reply>,
+    reader: z.ZodType<Reply> | Accept<Reply>,
     signal?: AbortSignal,
   ): Promise<Reply> {
     const needed = this.#requiredLedger;
-    const accept = (result: unknown): Reply => {
-      const reply = schema.parse(result);
+    const accept: Accept<Reply> = (result, quote) => {
+      const reply = typeof reader === "function" ? reader(result, quote) : reader.parse(result);
       this.#newestStateLedger = Math.max(this.#newestStateLedger, reply.latestLedger);
       if (reply.latestLedger >= needed) return reply;
       throw new NodeError(
@@ -89,11 +94,6 @@ export class Rpc {
       );
     };
     return this.ask(method, params, accept, signal);
-  }
-
-  /** For a node that still answers, but has stopped following the network. */
-  preferNextNode(): void {
-    this.#preferred = (this.#preferred + 1) % this.#nodes.length;
   }
 
   close(): Promise<void> {

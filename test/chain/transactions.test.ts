@@ -55,7 +55,7 @@ describe("preparing", () => {
     expect(fate).toMatchObject({ status: "succeeded", ledger: chain.latestLedger });
     expect(fate.feeCharged).toBeLessThanOrEqual(transaction.maxFee);
     expect(token.balance(ALICE)).toBe(100n);
-    expect(await sender.account()).toEqual({
+    expect(await sender.account()).toMatchObject({
       balance: before.balance - fate.feeCharged,
       spendable: before.balance - fate.feeCharged - 10_000_000n,
       sequence: before.sequence + 1n,
@@ -70,7 +70,7 @@ describe("preparing", () => {
     ["no-trustline", ({ token }) => token.setTrustline(BOB, false)],
     ["schedule-gone", ({ splitter, id }) => splitter.cancelRecurring(id)],
     ["jar-gone", ({ splitter }) => splitter.deleteJar(jarId)],
-    ["jar-gone", ({ splitter }) => splitter.seedJar({ jarId, owner: CAROL })],
+    ["jar-replaced", ({ splitter }) => splitter.seedJar({ jarId, owner: CAROL })],
     ["cannot-split", ({ splitter }) => splitter.updateSplits(jarId, [{ to: BOB, bps: 10_000 }])],
     [
       "other",

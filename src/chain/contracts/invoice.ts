@@ -30,7 +30,8 @@ export interface InvoiceReading {
   ledger: number;
 }
 
-const INVOICE_NOT_FOUND = 1;
+/** Later builds split an invoice over two entries. */
+const INVOICES = { notFoundCode: 1, entries: ["Invoice", "InvoiceCore"] };
 
 export class InvoiceReader {
   readonly #options: ContractReaderOptions;
@@ -43,10 +44,8 @@ export class InvoiceReader {
 
   /** Undefined if the contract has no such invoice. */
   async getInvoice(id: number, signal?: AbortSignal): Promise<InvoiceReading | undefined> {
-    const found = await this.#contract.find("get_invoice", [xdr.ScVal.scvU64(BigInt(id))], {
-      notFoundCode: INVOICE_NOT_FOUND,
-      signal,
-    });
+    const key = xdr.ScVal.scvU64(BigInt(id));
+    const found = await this.#contract.find("get_invoice", key, INVOICES, signal);
     if (!found) return undefined;
     const fields = asMap(found.value, "the invoice");
     const terms = asTerms((name) => fields.get(name));
@@ -67,8 +66,12 @@ export class InvoiceReader {
 
   /** Ids run from 1 to this. */
   async getInvoiceCount(signal?: AbortSignal): Promise<number> {
-    const { value } = await this.#contract.read("get_invoice_count", [], signal);
-    return asUnsigned(value, "the invoice count");
+    const read = async (): Promise<number> => {
+      const { value } = await this.#contract.read("get_invoice_count", [], signal);
+      return asUnsigned(value, "the invoice count");
+    };
+    // A counter that the node could not read comes back as 0.
+    return (await read()) || read();
   }
 
   getToken(address: string, signal?: AbortSignal): Promise<TokenInfo | undefined> {

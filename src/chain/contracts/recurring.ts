@@ -28,6 +28,7 @@ export type TipOrigin =
 
 const COLLECT = "collect_recurring";
 const RECURRING_NOT_FOUND = 16;
+const SCHEDULES = { notFoundCode: RECURRING_NOT_FOUND, entries: ["Recurring"] };
 const NO_SUCH_FUNCTION = "Error(WasmVm, MissingValue)";
 
 /** The tip-splitter's recurring tips. */
@@ -53,10 +54,7 @@ export class RecurringReader {
 
   /** Undefined if it was cancelled or never existed. */
   async getSchedule(scheduleId: bigint, signal?: AbortSignal): Promise<ChainSchedule | undefined> {
-    const found = await this.#contract.find("get_recurring", [idOf(scheduleId)], {
-      notFoundCode: RECURRING_NOT_FOUND,
-      signal,
-    });
+    const found = await this.#contract.find("get_recurring", idOf(scheduleId), SCHEDULES, signal);
     if (!found) return undefined;
     const schedule = asMap(found.value, "the schedule");
     return {
@@ -86,9 +84,11 @@ const COLLECT_REFUSALS = {
   "not-due": [23],
   "no-balance": [22, 10],
   "no-allowance": [24, 9],
-  "no-trustline": [11, 13],
+  "no-trustline": [13],
+  "trustline-frozen": [11],
   "schedule-gone": [RECURRING_NOT_FOUND],
-  "jar-gone": [3, 48],
+  "jar-gone": [3],
+  "jar-replaced": [48],
   "cannot-split": [27, 30],
   paused: [33, 39],
 };

@@ -29,7 +29,7 @@ export interface ChainJar {
   ledger: number;
 }
 
-const JAR_NOT_FOUND = 3;
+const JARS = { notFoundCode: 3, entries: ["Jar"] };
 
 export class TipSplitterReader {
   readonly #contract: ContractReader;
@@ -46,10 +46,7 @@ export class TipSplitterReader {
   async getJar(jarId: string, signal?: AbortSignal): Promise<ChainJar | undefined> {
     const id = jarIdBytes(jarId);
     if (!id) return undefined;
-    const found = await this.#contract.find("get_jar", [xdr.ScVal.scvString(id)], {
-      notFoundCode: JAR_NOT_FOUND,
-      signal,
-    });
+    const found = await this.#contract.find("get_jar", xdr.ScVal.scvString(id), JARS, signal);
     if (!found) return undefined;
     const jar = asMap(found.value, "the jar");
     const owner = asAddress(jar.get("owner"), "owner");

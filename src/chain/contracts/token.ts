@@ -1,10 +1,10 @@
-import { Address, nativeToScVal, xdr } from "@stellar/stellar-sdk/base";
+import { Address, Asset, Keypair, nativeToScVal, StrKey, xdr } from "@stellar/stellar-sdk/base";
 import type { ChainEvent } from "../chain-event.ts";
 import { ContractReader, type ContractReaderOptions } from "../contract-reader.ts";
 import type { Rpc } from "../rpc.ts";
-import { asAddress, asAmount } from "../sc-fields.ts";
+import { asAddress, asAmount, asText } from "../sc-fields.ts";
 import { decodeScVal } from "../sc-val.ts";
-import { ledgerEntry } from "../transactions/ledger-entries.ts";
+import { contractDataKey, ledgerEntry } from "../transactions/ledger-entries.ts";
 
 export interface Transfer {
   kind: "transfer";
@@ -53,17 +53,32 @@ export class TokenReader {
   }
 
   async allowance(from: string, spender: string, signal?: AbortSignal): Promise<Allowance> {
+    // The entry comes first, since a simulation answers 0 for one that it could not read.
+    const entry = await ledgerEntry(this.#rpc, [this.#allowanceKey(from, spender)], signal);
+    if (entry?.data.type === "contractData") {
+      // Only a Stellar asset is known to store it this way; other tokens choose their own layout.
+      const stored = decodeScVal(entry.data.value.val.toXdr("base64"));
+      const fields = stored instanceof Map ? stored : undefined;
+      const [amount, until] = [fields?.get("amount"), fields?.get("live_until_ledger")];
+      if (typeof amount === "bigint" && typeof until === "number") {
+        const isLive = amount > 0n && until > entry.latestLedger;
+        return isLive ? { amount, liveUntilLedger: until } : { amount: 0n };
+      }
+    }
     const parties = [from, spender].map((party) => new Address(party).toScVal());
     const { value } = await this.#contract.read("allowance", parties, signal);
-    const amount = asAmount(value, "the allowance");
-    if (amount === 0n) return { amount };
+    return { amount: asAmount(value, "the allowance") };
+  }
 
-    const entry = (await ledgerEntry(this.#rpc, [this.#allowanceKey(from, spender)], signal))?.data;
-    if (entry?.type !== "contractData") return { amount };
-    // Only a Stellar asset is known to store it this way; other tokens choose their own layout.
-    const stored = decodeScVal(entry.value.val.toXdr("base64"));
-    const until: unknown = stored instanceof Map ? stored.get("live_until_ledger") : undefined;
-    return typeof until === "number" ? { amount, liveUntilLedger: until } : { amount };
+  /** Whether the ledger shows one. Only accounts have trustlines, and only to issued assets. */
+  async hasTrustline(holder: string, signal?: AbortSignal): Promise<boolean> {
+    const { value } = await this.#contract.read("name", [], signal);
+    const [code = "", issuer = ""] = asText(value, "the token's name").split(":");
+    if (![holder, issuer].every((key) => StrKey.isValidEd25519PublicKey(key))) return false;
+    const accountId = Keypair.fromPublicKey(holder).xdrAccountId();
+    const asset = new Asset(code, issuer).toTrustLineXdrObject();
+    const key = xdr.LedgerKey.trustline(new xdr.LedgerKeyTrustLine({ accountId, asset }));
+    return (await ledgerEntry(this.#rpc, [key], signal)) !== undefined;
   }
 
   #allowanceKey(from: string, spender: string): xdr.LedgerKey {
@@ -71,12 +86,7 @@ export class TokenReader {
       { from, spender },
       { type: { from: ["symbol", "address"], spender: ["symbol", "address"] } },
     );
-    return xdr.LedgerKey.contractData(
-      new xdr.LedgerKeyContractData({
-        contract: new Address(this.#contractId).toScAddress(),
-        key: xdr.ScVal.scvVec([xdr.ScVal.scvSymbol("Allowance"), parties]),
-        durability: xdr.ContractDataDurability.temporary,
-      }),
-    );
+    const key = xdr.ScVal.scvVec([xdr.ScVal.scvSymbol("Allowance"), parties]);
+    return contractDataKey(this.#contractId, key, xdr.ContractDataDurability.temporary);
   }
 }

@@ -12,8 +12,9 @@ import { z } from "zod";
 import { type Clock, later, MINUTE, SECOND, unixSeconds } from "../../platform/clock.ts";
 import { ledgerHead } from "../ledger-head.ts";
 import type { Rpc } from "../rpc.ts";
+import { Simulation } from "../simulation.ts";
 import { encoded } from "./encoded.ts";
-import { contractErrorCode, hostError } from "./host-error.ts";
+import { contractErrorCode } from "./host-error.ts";
 import { type AccountState, accountState } from "./ledger-entries.ts";
 import type { ContractCall } from "./records.ts";
 import type { SignedTransaction } from "./submission.ts";
@@ -44,10 +45,10 @@ const HIGHEST_FEE = 2n ** 32n - 1n;
 
 const resources = z.object({ transactionData: encoded(xdr.SorobanTransactionData) });
 
-const simulationSchema = z.union([
-  z.object({ latestLedger: z.int32(), error: z.string() }),
-  resources.extend({ latestLedger: z.int32(), restorePreamble: resources.optional() }),
-]);
+const quoteSchema = resources.extend({
+  latestLedger: z.int32(),
+  restorePreamble: resources.optional(),
+});
 
 const stroops = z.string().regex(/^\d+$/).transform(BigInt);
 
@@ -85,25 +86,19 @@ export class TransactionSender {
   /** Simulates, prices and signs. Nothing is sent. */
   async prepare(call: ContractCall, signal?: AbortSignal): Promise<Preparation> {
     const operation = new Contract(call.contractId).call(call.name, ...call.args);
-    const simulation = await this.#simulate(operation, signal);
+    const draft = this.#draft(operation, 0n, LOWEST_BID).setTimeout(0).build().toXdr();
+    // Any refusal may come of an entry that the node could not read.
+    const simulation = await new Simulation(this.#options.rpc, draft, quoteSchema, signal).run(
+      () => true,
+    );
     if ("error" in simulation) {
-      const error = hostError(simulation.error);
-      const ledger = simulation.latestLedger;
+      const { error, latestLedger: ledger } = simulation;
       return { status: "refused", error, code: contractErrorCode(error), ledger };
     }
     const { transactionData, restorePreamble } = simulation;
     if (!restorePreamble) return this.#sign("ready", operation, transactionData, signal);
     const restore = Operation.restoreFootprint({});
     return this.#sign("restore-first", restore, restorePreamble.transactionData, signal);
-  }
-
-  #simulate(
-    operation: xdr.Operation,
-    signal?: AbortSignal,
-  ): Promise<z.infer<typeof simulationSchema>> {
-    const transaction = this.#draft(operation, 0n, LOWEST_BID).setTimeout(0).build().toXdr();
-    const { rpc } = this.#options;
-    return rpc.askCurrent("simulateTransaction", { transaction }, simulationSchema, signal);
   }
 
   async #sign(
