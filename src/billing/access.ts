@@ -8,12 +8,11 @@ import { ApiError } from "../platform/http/api-error.ts";
 import { bearerToken } from "../platform/http/bearer.ts";
 import { callerOf, type Limit } from "../platform/http/rate-limits.ts";
 import type { Server } from "../platform/http/server.ts";
+import { duration } from "../platform/words.ts";
 
 export interface Merchant {
   /** Also the creator's id, and the recipient of the merchant's events. */
   accountId: string;
-  /** Absent when the caller sent a session. */
-  keyId?: string;
 }
 
 declare module "fastify" {
@@ -36,7 +35,7 @@ export function requireMerchant(scope: Server, context: AccessContext): void {
     bucket: "billing",
     perMinute: context.settings.BILLING_RATE_LIMIT,
     code: "TOO_MANY_REQUESTS",
-    per: ({ merchant }) => merchant.keyId ?? merchant.accountId,
+    per: ({ merchant }) => merchant.accountId,
   };
   scope.decorateRequest("merchant");
   scope.addHook("onRoute", (route) => {
@@ -77,6 +76,6 @@ async function refusal(
   }
   const seconds = Math.ceil((resetsAt.getTime() - clock().getTime()) / SECOND);
   void reply.header("retry-after", seconds);
-  const message = `Too many requests without a valid API key. Try again in ${seconds} s.`;
+  const message = `Too many requests without a valid API key. Try again in ${duration(seconds * SECOND)}.`;
   return new ApiError(429, "TOO_MANY_REQUESTS", message);
 }

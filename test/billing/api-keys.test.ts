@@ -60,6 +60,18 @@ it("refuses a key as soon as its owner, and nobody else, deletes it", async () =
   expect(await statusWith(apiKey.key)).toBe(401);
 });
 
+it("replaces a key whose answer was lost, but never one that is in use", async () => {
+  const owner = await app.signIn();
+  const request = { token: owner.token, headers: { "idempotency-key": "1" }, body: { name: "k" } };
+  const lost = (await app.expectOk("POST", "/api-keys", request)).apiKey;
+  const seen = (await app.expectOk("POST", "/api-keys", request)).apiKey;
+  expect(await keysOf(owner)).toHaveLength(1);
+  expect([await statusWith(lost.key), await statusWith(seen.key)]).toEqual([401, 200]);
+  const late = await app.request("POST", "/api-keys", request);
+  expect(refusalOf(late)).toEqual([409, "IDEMPOTENCY_KEY_REUSED"]);
+  expect(await statusWith(seen.key)).toBe(200);
+});
+
 it("holds the cap against requests that come together", async () => {
   const { token } = await app.signIn();
   const answers = await Promise.all(
@@ -90,17 +102,17 @@ it("keeps a placeholder that has a key from being pruned", async () => {
   expect([await statusWith(merchant.token), await statusWith(idle.token)]).toEqual([200, 401]);
 });
 
-it("counts requests by key, and failures by address without locking out a good key", async () => {
-  const limited = await startEdge({ RATE_LIMIT_MAX: "4", BILLING_RATE_LIMIT: "40" });
+it("counts requests by account, and failures by address without locking out a good key", async () => {
+  const limited = await startEdge({ RATE_LIMIT_MAX: "8", BILLING_RATE_LIMIT: "40" });
   onTestFinished(() => limited.close());
   const first = await newMerchant(limited);
-  const second = await newMerchant(limited, first);
+  const [secondKey, second] = [await newMerchant(limited, first), await newMerchant(limited)];
   const withBadKey = () => limited.request("GET", "/v1/events", { root: true, token: "lbk_0" });
 
   for (let n = 0; n < 40; n++) await first.ok("GET", "/events");
-  expect(refusalOf(await first.call("GET", "/events"))).toEqual([429, "TOO_MANY_REQUESTS"]);
+  expect(refusalOf(await secondKey.call("GET", "/events"))).toEqual([429, "TOO_MANY_REQUESTS"]);
 
-  for (let n = 0; n < 4; n++) expect((await withBadKey()).status).toBe(401);
+  for (let n = 0; n < 8; n++) expect((await withBadKey()).status).toBe(401);
   expect(await withBadKey()).toMatchObject({
     status: 429,
     headers: { "retry-after": expect.stringMatching(/^\d+$/) },

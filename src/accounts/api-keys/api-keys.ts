@@ -24,11 +24,14 @@ const SHOWN = ["id", "name", "lastFour", "createdAt", "lastUsedAt"] as const;
 
 const digestOf = (key: string): string => hash("sha256", key, "base64url");
 
+/** Only a key's digest is kept, so a repeated request gives the same row a new key. */
 export function createApiKey(
   db: Db,
-  { accountId, name }: { accountId: string; name: string },
+  { accountId, name, idempotencyKey }: { accountId: string; name: string; idempotencyKey?: string },
   now: Date,
 ): Promise<ApiKey & { key: string }> {
+  const seed = idempotencyKey === undefined ? randomBytes(12) : `${accountId} ${idempotencyKey}`;
+  const id = `key_${hash("sha256", seed).slice(0, 24)}`;
   return db.transaction().execute(async (tx) => {
     // The lock keeps requests that come together from passing the cap together.
     const account = await tx
@@ -38,12 +41,18 @@ export function createApiKey(
       .forNoKeyUpdate()
       .executeTakeFirst();
     if (!account) throw notSignedIn();
-    if ((await listApiKeys(tx, accountId)).length >= MOST_API_KEYS) {
+    const keys = await listApiKeys(tx, accountId);
+    const earlier = keys.find((each) => each.id === id);
+    if (earlier?.lastUsedAt) {
+      const message = "This Idempotency-Key has made an API key that is in use.";
+      throw new ApiError(409, "IDEMPOTENCY_KEY_REUSED", message);
+    }
+    if (earlier) await deleteApiKey(tx, accountId, id);
+    else if (keys.length >= MOST_API_KEYS) {
       const message = `An account can have ${MOST_API_KEYS} API keys. Delete one first.`;
       throw new ApiError(409, "API_KEY_LIMIT_REACHED", message);
     }
 
-    const id = `key_${randomBytes(12).toString("hex")}`;
     const key = API_KEY_PREFIX + randomBytes(32).toString("hex");
     const created = await tx
       .insertInto("apiKeys")
@@ -86,7 +95,7 @@ export async function useApiKey(
   db: Db,
   key: string,
   now: Date,
-): Promise<{ accountId: string; keyId: string } | undefined> {
+): Promise<{ accountId: string } | undefined> {
   const found = await db
     .selectFrom("apiKeys")
     .select(["id", "accountId", "lastUsedAt"])
@@ -97,5 +106,5 @@ export async function useApiKey(
   if (!found.lastUsedAt || later(found.lastUsedAt, LAST_USE_PRECISION) <= now) {
     await db.updateTable("apiKeys").set({ lastUsedAt: now }).where("id", "=", found.id).execute();
   }
-  return { accountId: found.accountId, keyId: found.id };
+  return { accountId: found.accountId };
 }

@@ -31,12 +31,20 @@ export function apiKeyRoutes(
         summary: "Create an API key",
         description: `The key is shown this once. An account can have ${MOST_API_KEYS}.`,
         tags,
+        headers: z.looseObject({
+          "idempotency-key": storableText
+            .min(1)
+            .max(255)
+            .optional()
+            .describe("For a lost answer: a repeat replaces the first key, if that is unused."),
+        }),
         body: z.object({ name: storableText.trim().min(1).max(100) }),
         response: { 201: z.object({ apiKey: apiKey.extend({ key: z.string() }) }) },
       },
     },
-    async ({ session: { accountId }, body: { name } }, reply) => {
-      const created = await createApiKey(db, { accountId, name }, clock());
+    async ({ session: { accountId }, headers, body: { name } }, reply) => {
+      const idempotencyKey = headers["idempotency-key"];
+      const created = await createApiKey(db, { accountId, name, idempotencyKey }, clock());
       return reply.code(201).header("cache-control", "no-store").send({ apiKey: created });
     },
   );
