@@ -1,4 +1,23 @@
 import type { Migration } from "../platform/database/migrate.ts";
 
 /** Those that follow release 0.1.0. */
-export const billingMigrations: Migration[] = [];
+export const billingMigrations: Migration[] = [
+  {
+    name: "collector fees by merchant",
+    statements: `
+      alter table collector_transactions add column jar_owner text collate "C";
+      update collector_transactions set jar_owner = schedules.jar_owner
+        from schedules where schedules.id = schedule_id;
+      create index collector_transactions_by_owner
+        on collector_transactions (jar_owner, signed_at)`,
+  },
+  {
+    name: "unpaid mandates",
+    statements: `
+      alter table mandates add column weight integer not null default 1;
+      create index mandates_unpaid on mandates (merchant, created_at) include (weight)
+        where charges_paid = 0;
+      create index mandates_ended_unpaid on mandates (created_at)
+        where charges_paid = 0 and status in ('expired', 'revoked')`,
+  },
+];

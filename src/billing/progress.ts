@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import { streamProgress, type StreamProgress } from "../chain/status.ts";
 import type { Db } from "../platform/database/database.ts";
 import { TIPS_STREAM } from "../tips/stream.ts";
@@ -10,4 +11,22 @@ export function followerProgress(db: Db): Promise<StreamProgress | undefined> {
 /** Mandates and schedules reflect every event up to this ledger. */
 export async function followedLedger(db: Db): Promise<number> {
   return (await followerProgress(db))?.cursorLedger ?? 0;
+}
+
+/** How far the chain has been read, for judging whether a mandate's time has run out. */
+export interface Coverage {
+  /** The close of the newest ledger. Null while the follower is behind, when it is only a guess. */
+  readUntil: Date | null;
+  /** When the newest gap that is neither filled nor accepted was found. */
+  gapFoundAt: Date | null;
+}
+
+/** In one statement, since a page or a reindex changes the cursor and the gaps together. */
+export async function coverage(db: Db): Promise<Coverage> {
+  const { rows } = await sql<Coverage>`
+    select case when cursor_ledger >= head_ledger then cursor_closed_at end as read_until,
+      (select max(found_at) from chain_gaps where stream = name and accepted_at is null)
+        as gap_found_at
+    from chain_streams where name = ${TIPS_STREAM}`.execute(db);
+  return rows[0] ?? { readUntil: null, gapFoundAt: null };
 }

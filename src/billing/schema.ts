@@ -9,6 +9,8 @@ export interface CollectorTransaction {
   afterLedger: number;
   expiresAt: Date;
   scheduleId: bigint;
+  /** The merchant whose share of the fee budget it uses. */
+  jarOwner: string | null;
   /** The schedule's newest event when this was signed. */
   scheduleEventId: string;
   /** In stroops: the most that it can cost, and once settled, what it did. */
@@ -19,8 +21,8 @@ export interface CollectorTransaction {
 
 declare module "../platform/database/database.ts" {
   interface Tables {
-    /** `seq` orders lists. `expiresAt` is `deadlineOf` the mandate. */
-    mandates: MandateRecord & { seq: Generated<number>; expiresAt: Date | null };
+    /** `seq` orders lists. `expiresAt` is `deadlineOf` the mandate, and `weight` is `weightOf` it. */
+    mandates: MandateRecord & { seq: Generated<number>; expiresAt: Date | null; weight: number };
     charges: ChargeRecord & { seq: Generated<number> };
     schedules: Schedule;
     collectorTransactions: CollectorTransaction;

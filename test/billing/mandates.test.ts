@@ -258,3 +258,8 @@ it("sums a creator's active members by the month", async () => {
     monthlyAmountRaw: String(31n * PRICE),
   });
 });
+
+it.each(["/charges", "/mandates", "/events"])("refuses a filter that %s lacks", async (path) => {
+  const { status, body } = await merchant.request("GET", `${path}?from=2027-01-01`);
+  expect([status, body.error.message]).toEqual([400, expect.stringContaining("from")]);
+});

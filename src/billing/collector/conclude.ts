@@ -35,3 +35,19 @@ export function conclude(
     }
   });
 }
+
+/** Puts off all of a merchant's charges that come before `collectFrom`. */
+export function holdMerchant(
+  context: BillingContext,
+  { jarOwner }: Schedule,
+  changes: Pick<Schedule, "collectFrom" | "heldBy">,
+): Promise<void> {
+  return changeMandates(context, async (_batch, tx) => {
+    await tx
+      .updateTable("schedules")
+      .set(changes)
+      .where(sql<boolean>`collecting and jar_owner = ${jarOwner}`)
+      .where("collectFrom", "<", changes.collectFrom)
+      .execute();
+  });
+}

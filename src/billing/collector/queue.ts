@@ -8,7 +8,10 @@ export interface DueSchedule extends Schedule {
   isClaimed: boolean;
 }
 
-/** The schedule that has waited longest. Those that are not due cost it nothing. */
+/**
+ * Merchants take turns: the one that was served longest ago goes next, with its oldest charge.
+ * Schedules that are not due cost it nothing.
+ */
 export async function nextDue(db: Db, ledger: number): Promise<DueSchedule | undefined> {
   const { rows } = await sql<DueSchedule>`
     select due.*, (select ends_at from mandates where schedule_id = due.id) as ends_at,
@@ -17,8 +20,13 @@ export async function nextDue(db: Db, ledger: number): Promise<DueSchedule | und
         where wallet = due.jar_owner and jar_id = due.jar_id and claimed_at is not null
       ) as is_claimed
     from (
-      select * from schedules where collecting and collect_from <= ${ledger}
-      order by collect_from limit 1
+      select * from (
+        select distinct on (jar_owner) * from schedules
+        where collecting and collect_from <= ${ledger} order by jar_owner, collect_from
+      ) oldest
+      order by (
+        select max(signed_at) from collector_transactions where jar_owner = oldest.jar_owner
+      ) nulls first, collect_from limit 1
     ) due`.execute(db);
   return rows[0];
 }

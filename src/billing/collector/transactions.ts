@@ -25,13 +25,13 @@ export function recordTransaction(
   schedule: Schedule,
   { maxFee: fee, ...transaction }: SignedTransaction,
 ): Promise<void> {
-  const { id: scheduleId, eventId: scheduleEventId } = schedule;
+  const { id: scheduleId, eventId: scheduleEventId, jarOwner } = schedule;
   return db.transaction().execute(async (tx) => {
     await lockBooks(tx);
     if (!(await isUnchanged(tx, schedule))) return;
     await tx
       .insertInto("collectorTransactions")
-      .values({ ...transaction, fee, scheduleId, scheduleEventId, signedAt: clock() })
+      .values({ ...transaction, fee, scheduleId, scheduleEventId, jarOwner, signedAt: clock() })
       .onConflict((conflict) => conflict.doNothing())
       .execute();
   });

@@ -97,7 +97,7 @@ export function eventRoutes(server: Server, parts: { db: Db; clock: Clock }): vo
         summary: "Send an event again, to one endpoint or to all that take its type",
         tags,
         params,
-        body: z.strictObject({ endpointId: storableText.optional() }).nullish(),
+        body: z.object({ endpointId: storableText.optional() }).nullish(),
         response: { 202: resentShape },
       },
     },

@@ -7,6 +7,7 @@ import type { ChainContext } from "../context.ts";
 import { Batch } from "../mandates/batch.ts";
 import { referenceIn } from "../mandates/mandate.ts";
 import { PRODUCT } from "../product.ts";
+import { coverage } from "../progress.ts";
 import { loadSchedules, saveSchedules } from "../schedules/store.ts";
 import { ScheduleFinder, type Findings } from "./findings.ts";
 import { Walk, type Scene } from "./walk.ts";
@@ -65,5 +66,6 @@ async function loadScene(tx: Db, events: FollowedEvent[], findings: Findings): P
   );
   const schedules = await loadSchedules(tx, scheduleIds);
   const jarIds = creations.map(({ jarId }) => jarId);
-  return { batch, mandates, schedules, jars: await loadJars(tx, jarIds) };
+  const { gapFoundAt } = await coverage(tx);
+  return { batch, mandates, schedules, gapFoundAt, jars: await loadJars(tx, jarIds) };
 }

@@ -5,7 +5,7 @@ import type { Settings } from "../../platform/config/settings.ts";
 import type { BookedTip, FollowedEvent } from "../../tips/indexing/rider.ts";
 import { ownerAt, type Jar } from "../../tips/jars/jar.ts";
 import type { Batch } from "../mandates/batch.ts";
-import type { EndReason, Outlook } from "../mandates/life-cycle.ts";
+import { type EndReason, isOverdue, type Outlook } from "../mandates/life-cycle.ts";
 import { newMandate, referenceIn, type MandateRecord } from "../mandates/mandate.ts";
 import { newSchedule, timeOf, type Schedule } from "../schedules/schedule.ts";
 import type { CreationEvent } from "./creations.ts";
@@ -17,6 +17,7 @@ export interface Scene {
   mandates: MandateRecord[];
   schedules: Map<bigint, Schedule>;
   jars: Map<string, Jar>;
+  gapFoundAt: Date | null;
 }
 
 type Surroundings = Scene & { findings: Findings; settings: Settings; now: Date };
@@ -77,7 +78,11 @@ export class Walk {
       return isPaid;
     }
     if (!named || !pays(tip, named)) return false;
-    this.#batch.apply(named.id, { kind: "payment", payment });
+    this.#batch.apply(named.id, {
+      kind: "payment",
+      payment,
+      isLate: isOverdue(named, event.closedAt),
+    });
     return true;
   }
 
@@ -122,7 +127,7 @@ export class Walk {
     this.#changed.add(schedule);
 
     const mandate = this.#at(event, this.#byReference.get(referenceIn(schedule.message)));
-    if (!mandate || !hasTermsOf(schedule, mandate)) return;
+    if (!mandate || isOverdue(mandate, event.closedAt) || !hasTermsOf(schedule, mandate)) return;
     const outlook = this.#outlook(schedule, event);
     const happening = { kind: "schedule", supporter, scheduleId, eventId, outlook } as const;
     this.#note(this.#batch.apply(mandate.id, happening));
@@ -156,9 +161,14 @@ export class Walk {
     }
   }
 
-  /** The mandate as the event finds it: expired, if the event came too late. */
+  /** The mandate as the event finds it: expired, if the event came too late and no gap is open. */
   #at({ closedAt }: EventPosition, id: string | undefined): MandateRecord | undefined {
-    return id === undefined ? undefined : this.#batch.apply(id, { kind: "time", at: closedAt });
+    if (id === undefined) return undefined;
+    return this.#batch.apply(id, {
+      kind: "time",
+      at: closedAt,
+      gapFoundAt: this.#around.gapFoundAt,
+    });
   }
 
   #revoke({ id }: MandateRecord, reason: EndReason): void {

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { SECOND } from "../../platform/clock.ts";
 import type { Job } from "../../platform/loop.ts";
 import type { BillingContext } from "../context.ts";
-import { followerProgress } from "../progress.ts";
+import { coverage } from "../progress.ts";
 import { changeMandates } from "./batch.ts";
 
 const BATCH = 500;
@@ -19,17 +19,18 @@ export class MandateExpirer implements Job {
 
   async runOnce(): Promise<number> {
     const { db } = this.#context;
-    const progress = await followerProgress(db);
-    const at = progress?.cursorClosedAt;
-    // Behind the head, that time is a guess.
-    if (!at || (progress.cursorLedger ?? 0) < (progress.headLedger ?? 0)) return IDLE_WAIT;
+    const { readUntil: at, gapFoundAt } = await coverage(db);
+    if (!at) return IDLE_WAIT;
 
-    const overdue = (limit: number) =>
-      sql`select * from mandates where expires_at < ${at} order by expires_at limit ${limit}`;
+    // Those that wait for a gap are left out here too, or they would fill every batch.
+    const overdue = (limit: number) => sql`
+      select * from mandates where expires_at < ${at}
+        and (status = 'pending' and created_at <= ${gapFoundAt}) is not true
+      order by expires_at limit ${limit}`;
     if ((await overdue(1).execute(db)).rows.length === 0) return IDLE_WAIT;
     await changeMandates(this.#context, async (batch, tx) => {
       for (const { id } of await batch.load(tx, overdue(BATCH))) {
-        batch.apply(id, { kind: "time", at });
+        batch.apply(id, { kind: "time", at, gapFoundAt });
       }
     });
     return 0;

@@ -27,9 +27,9 @@ export interface Outlook {
 
 export type Happening =
   | { kind: "opened" }
-  /** A ledger closed at this time, and all earlier ones have been followed. */
-  | { kind: "time"; at: Date }
-  | { kind: "payment"; payment: Payment }
+  /** A ledger closed at this time, and all earlier ones have been followed, but for any gap. */
+  | { kind: "time"; at: Date; gapFoundAt: Date | null }
+  | { kind: "payment"; payment: Payment; isLate: boolean }
   /** A schedule that matches the mandate's terms appeared. */
   | { kind: "schedule"; supporter: string; scheduleId: bigint; eventId: string; outlook: Outlook }
   /** A payment that the mandate's own schedule made. */
@@ -77,6 +77,10 @@ export function deadlineOf({ status, endsAt, createdAt }: MandateRecord): Date |
   return endsAt && endsAt < dayLater ? endsAt : dayLater;
 }
 
+export function isOverdue(mandate: MandateRecord, at: Date): boolean {
+  return (deadlineOf(mandate) ?? at) < at;
+}
+
 function movesFor({ mandate, open }: State, happening: Happening): Move[] {
   const { status, payer } = mandate;
   const attempts = (open?.attempts ?? 0) + 1;
@@ -87,12 +91,15 @@ function movesFor({ mandate, open }: State, happening: Happening): Move[] {
     case "opened":
       return [{ mandate: "created" }];
     case "time": {
-      const deadline = deadlineOf(mandate);
-      return deadline && deadline < happening.at ? end("expired", "mandate_expired") : [];
+      const { at, gapFoundAt } = happening;
+      // Its payment may lie in the ledgers that are unread.
+      if (status === "pending" && gapFoundAt && mandate.createdAt <= gapFoundAt) return [];
+      return isOverdue(mandate, at) ? end("expired", "mandate_expired") : [];
     }
     case "payment": {
       const set = { ...happening.payment, attempts: 1 };
-      if (status !== "pending" || payer !== null) return [{ charge: "unexpected", set }];
+      const isAwaited = status === "pending" && payer === null && !happening.isLate;
+      if (!isAwaited) return [{ charge: "unexpected", set }];
       const paid: Move = { charge: "succeeded", set };
       if (mandate.periodLedgers !== null) return [paid];
       return [{ mandate: "activated", set: { payer: set.payer } }, paid, { mandate: "completed" }];

@@ -77,6 +77,12 @@ export function newMandate(terms: Essentials & Partial<MandateRecord>): MandateR
   };
 }
 
+/** How many ordinary mandates it counts for while unpaid: one more for each 1,000 bytes of text. */
+export function weightOf({ description, metadata, successUrl, cancelUrl }: MandateRecord): number {
+  const texts = JSON.stringify([description, metadata, successUrl, cancelUrl]);
+  return 1 + Math.floor(Buffer.byteLength(texts) / 1000);
+}
+
 /** The reference that a message is, however it was pasted. It lets most tips pass with no query. */
 export function referenceIn(message: string): string | undefined {
   return /^\s*(ref_[0-9a-f]{24})\s*$/i.exec(message)?.[1]?.toLowerCase();

@@ -1,9 +1,8 @@
 import { ledgerHead } from "../../chain/ledger-head.ts";
-import { formatAmount } from "../../platform/amount.ts";
 import type { Db } from "../../platform/database/database.ts";
-import { ApiError } from "../../platform/http/api-error.ts";
+import { ApiError, problemSentence } from "../../platform/http/api-error.ts";
+import { duration, money } from "../../platform/words.ts";
 import { ownCreator } from "../../tips/creators/profiles.ts";
-import { DECIMALS } from "../../tips/indexing/announcement.ts";
 import { jarStanding } from "../../tips/jars/standing.ts";
 import type { ChainContext } from "../context.ts";
 import { shortestPeriod } from "../schedules/schedule.ts";
@@ -11,6 +10,7 @@ import { changeMandates } from "./batch.ts";
 import { digestOf, openedBy, type OpenRequest } from "./idempotency.ts";
 import { newMandate, type MandateRecord } from "./mandate.ts";
 import { INTERVAL_SECONDS, type Order } from "./order.ts";
+import { checkUnpaidLimit } from "./unpaid.ts";
 
 type Period = Pick<MandateRecord, "periodLedgers" | "periodSeconds">;
 
@@ -19,7 +19,7 @@ export async function openMandate(
   { merchant, idempotencyKey }: Omit<OpenRequest, "requestDigest">,
   order: Order,
 ): Promise<MandateRecord> {
-  const { db, clock } = context;
+  const { db, clock, settings } = context;
   const request = { merchant, idempotencyKey, requestDigest: idempotencyKey && digestOf(order) };
   // A repeat is answered even if the chain is down by now, or `endsAt` has passed.
   const earlier = await openedBy(db, request);
@@ -45,6 +45,7 @@ export async function openMandate(
       cancelUrl: order.cancelUrl ?? null,
       createdAt: clock(),
     });
+    await checkUnpaidLimit(tx, mandate, settings.UNPAID_MANDATES_PER_DAY);
     return batch.open(mandate);
   });
 }
@@ -56,7 +57,7 @@ async function periodOf(
   if (!interval && !given) return undefined;
   if (amountRaw < settings.COLLECT_MIN_AMOUNT) {
     const least = settings.COLLECT_MIN_AMOUNT;
-    const rule = `must be at least ${least} (${formatAmount(least, DECIMALS)}) to recur`;
+    const rule = `must be at least ${least} (${money(least)}) to recur`;
     throw badField("amountRaw", rule);
   }
   const [isSupported, { secondsPerLedger }] = await Promise.all([
@@ -74,7 +75,10 @@ async function periodOf(
   const periodLedgers = Math.round(seconds / secondsPerLedger);
   const shortest = shortestPeriod(settings, secondsPerLedger);
   if (periodLedgers < shortest) {
-    throw badField(interval ? "interval" : "periodLedgers", `must be at least ${shortest} ledgers`);
+    const time = duration(settings.COLLECT_MIN_PERIOD);
+    throw interval
+      ? badField("interval", `must be at least ${time}`)
+      : badField("periodLedgers", `must be at least ${shortest} ledgers, which is ${time}`);
   }
   return { periodLedgers, periodSeconds: Math.round(seconds) };
 }
@@ -91,10 +95,10 @@ async function verifiedJar(
   const message =
     status === "owned_by_another"
       ? `Another wallet owns the jar "${creator.jarId}", so payments would not reach you.`
-      : "Claim a slug and register its jar on chain first.";
+      : "Choose your page's name and register its jar on the network first.";
   throw new ApiError(409, "JAR_NOT_VERIFIED", message);
 }
 
 function badField(name: string, rule: string): ApiError {
-  return new ApiError(400, "BAD_REQUEST", `${name}: ${rule}`);
+  return new ApiError(400, "BAD_REQUEST", problemSentence(name, rule));
 }

@@ -27,9 +27,8 @@ const amountField = z
 // A checkout page sends the payer there, so no other scheme may pass.
 const returnUrl = storableText.trim().max(2048).pipe(httpUrl).nullish();
 
-/** Strict, since a misspelt `interval` would otherwise turn a subscription into one payment. */
 export const orderShape = z
-  .strictObject({
+  .object({
     amountRaw: amountField.describe("Each charge, in base units."),
     periodLedgers: z.int().min(1).max(LONGEST_PERIOD).nullish(),
     interval: choiceField(["day", "week", "month"])

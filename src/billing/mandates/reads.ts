@@ -53,13 +53,17 @@ export function recurringIncome(
   db: Db,
   merchant: string,
 ): Promise<{ activeMembers: number; activeMandates: number; monthlyAmountRaw: bigint }> {
-  const month = sql.lit(INTERVAL_SECONDS.month);
+  const [day, month] = [sql.lit(INTERVAL_SECONDS.day), sql.lit(INTERVAL_SECONDS.month)];
+  // A period in ledgers is never quite the days that were meant. Within 2% it counts as those days.
+  const wholeDays = sql`round(period_seconds::numeric / ${day}) * ${day}`;
+  const period = sql`case when abs(${wholeDays} - period_seconds) <= 0.02 * period_seconds
+    then ${wholeDays} else period_seconds end`;
   return db
     .selectFrom("mandates")
     .select([
       sql<number>`count(distinct payer)`.as("activeMembers"),
       sql<number>`count(*)`.as("activeMandates"),
-      sql<bigint>`coalesce(sum(div(amount * ${month}, period_seconds)), 0)`.as("monthlyAmountRaw"),
+      sql<bigint>`coalesce(sum(div(amount * ${month}, ${period})), 0)`.as("monthlyAmountRaw"),
     ])
     .where("merchant", "=", merchant)
     .where("status", "=", "active")

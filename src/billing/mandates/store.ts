@@ -3,7 +3,7 @@ import type { Db } from "../../platform/database/database.ts";
 import { lookupSet, type Columns } from "../../platform/database/row-set.ts";
 import { upsert } from "../upsert.ts";
 import { deadlineOf, type State } from "./life-cycle.ts";
-import type { ChargeRecord, MandateRecord } from "./mandate.ts";
+import { type ChargeRecord, type MandateRecord, weightOf } from "./mandate.ts";
 
 const mandateColumns: Columns<MandateRecord> = {
   id: ["text", (mandate) => mandate.id],
@@ -22,6 +22,7 @@ const mandateColumns: Columns<MandateRecord> = {
   allowance_expires_at: ["timestamptz", (mandate) => mandate.allowanceExpiresAt],
   description: ["text", (mandate) => mandate.description],
   metadata: ["jsonb", (mandate) => JSON.stringify(mandate.metadata)],
+  weight: ["integer", weightOf],
   success_url: ["text", (mandate) => mandate.successUrl],
   cancel_url: ["text", (mandate) => mandate.cancelUrl],
   reference: ["text", (mandate) => mandate.reference],

@@ -5,7 +5,7 @@ import type { Settings } from "../../platform/config/settings.ts";
 import { referenceIn } from "../mandates/mandate.ts";
 
 /** Why a due charge waits, through no fault of its payer. */
-export type Hold = "fee_too_high" | "contract_refused" | "transaction_failed";
+export type Hold = "fee_too_high" | "fee_share_spent" | "contract_refused" | "transaction_failed";
 
 /** A recurring tip on chain, as far as the chain has been followed, and what we mean to do with it. */
 export interface Schedule {

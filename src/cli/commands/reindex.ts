@@ -1,5 +1,6 @@
 import { ledgerOf } from "../../chain/chain-event.ts";
-import { findRestart } from "../../chain/rewind.ts";
+import type { Gap } from "../../chain/event-source.ts";
+import { acceptGaps, findRestart } from "../../chain/rewind.ts";
 import { streamStatus } from "../../chain/status.ts";
 import { dropStream } from "../../chain/stream.ts";
 import { DAY, systemClock } from "../../platform/clock.ts";
@@ -20,10 +21,15 @@ import { runUntilIdle } from "../terminal/run-until-idle.ts";
 
 export async function reindex(
   environment: Environment,
-  { from, newContract = false }: { from?: string; newContract?: boolean },
+  options: { from?: string; newContract?: boolean; acceptGaps?: boolean },
 ): Promise<void> {
-  if (from === undefined && !newContract) {
-    throw new OperatorError("Say what to read again: --from LEDGER, --new-contract, or both.");
+  const { from, newContract = false } = options;
+  const readsAgain = from !== undefined || newContract;
+  if (!readsAgain && !options.acceptGaps) {
+    throw new OperatorError(
+      "Say what to read again: --from LEDGER, --new-contract, or both. " +
+        "To give up on unread ledgers, use --accept-gaps.",
+    );
   }
   const settings = readSettings(environment);
   const fromLedger = from === undefined ? undefined : parseLedger(from);
@@ -40,7 +46,11 @@ export async function reindex(
       for (const target of newContract ? await toSwitch(engine, targets) : targets) {
         const startLedger =
           fromLedger ?? Math.max(1, settings[contractSettings[target.stream].start]);
-        await runUntilIdle(await takeOver(engine, target, { startLedger, newContract }), log);
+        if (readsAgain) {
+          await runUntilIdle(await takeOver(engine, target, { startLedger, newContract }), log);
+        }
+        if (options.acceptGaps && !process.exitCode)
+          await giveUpOnGaps(engine, target.indexer.name);
         await report(engine, target.indexer.name);
         // Ctrl-C stops them all.
         if (process.exitCode) break;
@@ -105,12 +115,21 @@ function refuse(what: string): (error: unknown) => never {
   };
 }
 
+async function giveUpOnGaps({ db, clock }: Engine, stream: string): Promise<void> {
+  const gaps = await acceptGaps(db, stream, clock());
+  if (gaps.length > 0) console.log(`Gave up on ledgers ${listed(gaps)}.`);
+}
+
+function listed(gaps: Gap[]): string {
+  return gaps.map(({ fromLedger, toLedger }) => `${fromLedger} to ${toLedger}`).join(", ");
+}
+
 async function report({ db }: Engine, stream: string): Promise<void> {
   const status = await streamStatus(db, stream);
   if (!status?.cursor) return;
-  const gaps = status.gaps.map(({ fromLedger, toLedger }) => `${fromLedger} to ${toLedger}`);
+  const { gaps } = status;
   console.log(`Read up to ledger ${ledgerOf(status.cursor)}. A server goes on from there.`);
-  if (gaps.length > 0) console.log(`Ledgers that are still unread: ${gaps.join(", ")}.`);
+  if (gaps.length > 0) console.log(`Ledgers that are still unread: ${listed(gaps)}.`);
   if (status.undecodedEvents > 0) {
     console.log(`Events that still do not decode: ${status.undecodedEvents}.`);
   }

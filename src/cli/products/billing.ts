@@ -12,6 +12,7 @@ import { endpointRoutes } from "../../billing/endpoints/routes.ts";
 import { eventRoutes } from "../../billing/events/routes.ts";
 import { MandateExpirer } from "../../billing/mandates/expirer.ts";
 import { mandateRoutes } from "../../billing/mandates/routes.ts";
+import { MandatePruner } from "../../billing/mandates/unpaid.ts";
 import { checkoutRoute } from "../../billing/payers/checkout.ts";
 import { membershipTermsRoute } from "../../billing/payers/membership-terms.ts";
 import { membershipRoute, publicMembershipRoute } from "../../billing/payers/memberships.ts";
@@ -42,7 +43,7 @@ export function billingContext(
 export function billingProduct(engine: Engine, context: ChainContext): Product {
   registerCollectorMetrics(engine.metrics, context);
   return {
-    jobs: [new MandateExpirer(context), ...collectors(context)],
+    jobs: [new MandateExpirer(context), new MandatePruner(context), ...collectors(context)],
     healthRoutes(server) {
       mount(server, "/api/v1", (api) => collectorHealthRoute(api, context));
     },

@@ -1,0 +1,61 @@
+// Opening a mandate costs its merchant nothing, so those that nobody pays are bounded and deleted.
+import { sql } from "kysely";
+import { DAY, HOUR, later } from "../../platform/clock.ts";
+import type { Db } from "../../platform/database/database.ts";
+import { ApiError } from "../../platform/http/api-error.ts";
+import type { Job } from "../../platform/loop.ts";
+import { figure } from "../../platform/words.ts";
+import { lockBooks } from "../../tips/books/lock.ts";
+import type { BillingContext } from "../context.ts";
+import { type MandateRecord, weightOf } from "./mandate.ts";
+
+/** Until then, a late payment is still recognised, and announced as unexpected. */
+const KEPT_FOR = 30 * DAY;
+const BATCH = 500;
+const BETWEEN_BATCHES = 50;
+
+/** Cancelled ones count too, since they take as much room. It needs `lockBooks`. */
+export async function checkUnpaidLimit(
+  tx: Db,
+  mandate: MandateRecord,
+  most: number,
+): Promise<void> {
+  const { rows } = await sql<{ weight: number }>`
+    select coalesce(sum(weight), 0) as weight from mandates
+    where merchant = ${mandate.merchant} and charges_paid = 0
+      and created_at > ${later(mandate.createdAt, -DAY)}`.execute(tx);
+  if ((rows[0]?.weight ?? 0) + weightOf(mandate) <= most) return;
+  throw new ApiError(
+    429,
+    "TOO_MANY_UNPAID_MANDATES",
+    `An account may open ${figure(most)} mandates a day that stay unpaid, and one with long ` +
+      "texts counts as several. Try again later, or send less metadata.",
+  );
+}
+
+/** Deletes old mandates that ended with no charge. Their events have a retention of their own. */
+export class MandatePruner implements Job {
+  readonly name = "mandate pruner";
+  readonly #context: BillingContext;
+
+  constructor(context: BillingContext) {
+    this.#context = context;
+  }
+
+  async runOnce(): Promise<number> {
+    const { db, clock } = this.#context;
+    const { numAffectedRows } = await db.transaction().execute(async (tx) => {
+      // A page of the chain may be adding a late payment to one of them.
+      await lockBooks(tx);
+      return sql`
+        delete from mandates where id = any(array(
+          select id from mandates
+          where charges_paid = 0 and status in ('expired', 'revoked')
+            and created_at < ${later(clock(), -KEPT_FOR)}
+            and not exists (select from charges where mandate_id = mandates.id)
+          order by created_at limit ${BATCH}
+        ))`.execute(tx);
+    });
+    return Number(numAffectedRows) === BATCH ? BETWEEN_BATCHES : HOUR;
+  }
+}
