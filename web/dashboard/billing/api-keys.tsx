@@ -1,8 +1,9 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { type Answer, answer, api } from "../../api/client.ts";
-import { fieldError } from "../../api/error.ts";
+import { ApiError, fieldError } from "../../api/error.ts";
 import { refresh } from "../../api/queries.ts";
+import { useNewSecret } from "../../api/use-new-secret.ts";
 import { Button } from "../../ui/button.tsx";
 import { Card } from "../../ui/card.tsx";
 import { ConfirmButton } from "../../ui/confirm.tsx";
@@ -18,8 +19,20 @@ import { Section } from "../section.tsx";
 type ApiKey = Answer<"/api/v1/api-keys">["apiKeys"][number];
 
 async function revoke(id: string) {
-  await api.DELETE("/api/v1/api-keys/{id}", { params: { path: { id } } });
+  try {
+    await api.DELETE("/api/v1/api-keys/{id}", { params: { path: { id } } });
+  } catch (error) {
+    // Another tab, or an earlier try whose answer was lost, has done it.
+    if (!(error instanceof ApiError && error.status === 404)) throw error;
+  }
   await refresh("keys");
+}
+
+async function create(name: string, key: string) {
+  const params = { header: { "idempotency-key": key } };
+  const { apiKey } = await answer(api.POST("/api/v1/api-keys", { params, body: { name } }));
+  void refresh("keys");
+  return apiKey;
 }
 
 const COLUMNS: Column<ApiKey>[] = [
@@ -77,15 +90,11 @@ export function ApiKeys() {
 
 function NewKey({ onClose }: { onClose: () => void }) {
   const [name, setName] = useState("");
-  const creating = useMutation({
-    mutationFn: () => answer(api.POST("/api/v1/api-keys", { body: { name } })),
-    onSuccess: () => refresh("keys"),
-  });
-  if (creating.data)
-    return <Secret name="API key" text={creating.data.apiKey.key} onClose={onClose} />;
+  const creating = useNewSecret("api-key", create);
+  if (creating.data) return <Secret name="API key" text={creating.data.key} onClose={onClose} />;
   return (
     <Dialog title="Create a key" onClose={onClose}>
-      <Form onSubmit={creating.mutate}>
+      <Form onSubmit={() => creating.request(name)}>
         <Field
           label="Name"
           placeholder="My shop"

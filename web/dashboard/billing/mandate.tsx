@@ -12,7 +12,7 @@ import { type Column, Table } from "../../ui/table.tsx";
 import { dateTime } from "../../ui/time.tsx";
 import { Wallet } from "../wallet.tsx";
 import { LeftoverSchedule } from "./leftover-schedule.tsx";
-import { type Charge, type Mandate, price, Status } from "./terms.tsx";
+import { causeOf, type Charge, type Mandate, price, Status } from "./terms.tsx";
 
 const CHARGE_COLUMNS: Column<Charge>[] = [
   { header: "Amount", cell: ({ amountRaw }) => money(amountRaw) },
@@ -20,7 +20,7 @@ const CHARGE_COLUMNS: Column<Charge>[] = [
     header: "Status",
     cell: (charge) => (
       <>
-        <Status of={charge} /> {charge.failureCode?.replaceAll("_", " ")}
+        <Status of={charge} /> {causeOf(charge)}
       </>
     ),
   },
@@ -38,6 +38,7 @@ export function MandateDialog(props: { id: string; own: string; onClose: () => v
   const query = useQuery({
     queryKey: ["billing", "mandate", id],
     queryFn: () => answer(api.GET("/v1/mandates/{id}", { params: { path: { id } } })),
+    staleTime: 0,
   });
   return (
     <Dialog title={query.data ? price(query.data) : "Details"} wide onClose={onClose}>
@@ -71,7 +72,8 @@ function Details({ mandate, own }: { mandate: Mandate; own: string }) {
       {status === "pending" && <CopyField label="Checkout link" text={mandate.checkoutUrl} />}
       {!isOpen && scheduleId !== null && <LeftoverSchedule id={scheduleId} own={own} />}
       <h3>Charges</h3>
-      <Paged queryKey={["billing", "charges", id]} load={load}>
+      {/* By status too, so that an ended mandate never shows a charge that is still to come. */}
+      <Paged queryKey={["billing", "charges", id, status]} load={load}>
         {(charges) => (
           <Table
             label="Charges"
@@ -90,8 +92,12 @@ function Details({ mandate, own }: { mandate: Mandate; own: string }) {
 function Cancel({ mandate: { id, periodLedgers } }: { mandate: Mandate }) {
   const kind = periodLedgers === null ? "order" : "membership";
   async function cancel() {
-    await api.POST("/v1/mandates/{id}/cancel", { params: { path: { id } } });
-    await refresh("billing");
+    try {
+      await api.POST("/v1/mandates/{id}/cancel", { params: { path: { id } } });
+    } finally {
+      // It may have been paid since the dialog was opened, or the answer may have been lost.
+      await refresh("billing");
+    }
   }
   return (
     <div className="row">

@@ -1,6 +1,6 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { figure, money } from "../../../src/platform/words.ts";
+import { figure, roundedMoney } from "../../../src/platform/words.ts";
 import { answer, api } from "../../api/client.ts";
 import { Button } from "../../ui/button.tsx";
 import { Card, Stat } from "../../ui/card.tsx";
@@ -68,7 +68,11 @@ export function Members({ own }: { own: string }) {
         {({ activeMembers, monthlyAmountRaw }) => (
           <div className={styles.stats}>
             <Stat label="Active members" value={figure(activeMembers)} />
-            <Stat label="Monthly recurring" value={money(monthlyAmountRaw)} note="Every 30 days" />
+            <Stat
+              label="Monthly recurring"
+              value={roundedMoney(monthlyAmountRaw)}
+              note="Every 30 days"
+            />
           </div>
         )}
       </Loaded>
@@ -99,13 +103,14 @@ function CollectorNotice() {
   const { data } = useQuery({
     queryKey: ["public", "collector"],
     queryFn: () => answer(api.GET("/api/v1/health/collector")),
+    refetchInterval: POLL_INTERVAL_MS,
   });
+  if (!data || data.status === "ok") return null;
   return (
-    data?.status === "off" && (
-      <Notice tone="warning">
-        This server collects no recurring charges, so your page offers no monthly tip. Its operator
-        can turn that on.
-      </Notice>
-    )
+    <Notice tone="warning">
+      {data.status === "off"
+        ? "This server collects no recurring charges, so your page offers no monthly tip. Its operator can turn that on."
+        : "This server is not collecting recurring charges just now. They wait, and no membership ends because of it. Tell its operator if this lasts."}
+    </Notice>
   );
 }
