@@ -71,7 +71,7 @@ it("shows income to the cent, and why a charge was skipped in words", async () =
 });
 
 it("shows an order as paid, when it was paid before a cancellation arrived", async () => {
-  const owner = await site.person("orders");
+  const owner = await site.person("bakery");
   const order = await open(owner);
   const page = await site.open("/dashboard/members", { as: owner, refusals: [409] });
   await page.press("View");

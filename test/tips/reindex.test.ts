@@ -104,6 +104,19 @@ describe("--from", () => {
     });
   });
 
+  test("gives up on a gap when told to", async () => {
+    const { chain, environment, tip } = await setUp();
+    tip(10n, 100n, 1000n);
+    chain.forgetBefore(chain.latestLedger);
+    const gaps = () =>
+      serving(environment, async (app) => (await app.request("GET", "/health/indexer")).body.gaps);
+    expect(await gaps()).toHaveLength(1);
+    expect(await run(environment, { acceptGaps: true })).toContain(
+      "Gave up on ledgers 1002 to 1003.",
+    );
+    expect(await gaps()).toEqual([]);
+  });
+
   test("retries kept events from any ledger, and never skips ahead", async () => {
     const { chain, splitter, environment, alice, tip } = await setUp();
     tip(10n, 100n);
