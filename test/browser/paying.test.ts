@@ -117,16 +117,15 @@ describe("a wallet in a window", () => {
 
   it("sends nothing for an order that was cancelled while it was open", async () => {
     const { id } = await order();
-    const { page, sends } = await visit(`/checkout/${id}`);
+    const { page, sends, spent } = await visit(`/checkout/${id}`);
     await review(page, "Pay $5.00");
     const window = await openWindow(page);
     await site.expectOk("POST", `/v1/mandates/${id}/cancel`, { root: true, token: ada.token });
     await window.approve();
     await page.shows("This checkout was cancelled");
-    await page.waitForLoadState("networkidle");
-    await page.reload();
-    await page.shows("This checkout was cancelled");
-    expect(sends()).toBe(0);
+    const { latestLedger } = site.chain;
+    await expect.poll(() => site.chain.latestLedger).toBeGreaterThan(latestLedger + 1);
+    expect([sends(), spent()]).toEqual([0, 0n]);
   });
 });
 

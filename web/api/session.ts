@@ -35,6 +35,11 @@ export function signOut(): void {
   const { token } = session.get() ?? {};
   const headers = { authorization: `Bearer ${token ?? ""}` };
   if (token) api.POST("/api/v1/auth/logout", { headers, keepalive: true }).catch(() => undefined);
+  forgetSession();
+}
+
+/** For a session that the server has ended already. */
+export function forgetSession(): void {
   session.set(undefined);
   disconnectWallet();
 }

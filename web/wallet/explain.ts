@@ -58,11 +58,11 @@ const REJECTIONS: Record<string, [WalletFailure, string]> = {
 /** Why a simulation failed. The token's numbers overlap the splitter's, so the source matters. */
 export function contractRefusal(report: string, tokenId: string | null): WalletError {
   const outcome = hostError(report);
-  const code = contractErrorCode(outcome);
-  const raisedByToken = report.includes(`contract:${tokenId ?? ""}, topics:[error, ${outcome}]`);
-  if (!report.includes("Error(")) {
+  if (outcome === undefined) {
     return new WalletError("network", "The Stellar network is busy. Try again in a moment.");
   }
+  const code = contractErrorCode(outcome);
+  const raisedByToken = report.includes(`contract:${tokenId ?? ""}, topics:[error, ${outcome}]`);
   if (code === undefined) return new WalletError("contract", "The contract could not do this.");
   const unknown = `The contract refused this, with its error number ${code}.`;
   if (raisedByToken) return new WalletError(...(TOKEN_ERRORS[code] ?? ["contract", unknown]));

@@ -33,9 +33,10 @@ function Review({ fee, reserve, payment, isRestore }: Terms) {
   return (
     <Notice tone={isHigh ? "warning" : undefined}>
       {isRestore && "The network has archived data that this needs, so it is restored first. "}
+      {payment && `${money(payment.moved)} leaves your wallet. `}
       {payment &&
         payment.kept > 0n &&
-        `${money(payment.moved)} leaves your wallet. The other ${money(payment.kept)} is your own share of this jar, and stays with you. `}
+        `The other ${money(payment.kept)} is your own share of this jar, and stays with you. `}
       Network fee: at most <strong>{tokenAmount(fee, "XLM")}</strong>.
       {reserve && ` Another ${tokenAmount(reserve, "XLM")} stays in your wallet as a reserve.`}
       {isHigh &&
