@@ -1,15 +1,19 @@
 import { z } from "zod";
 import { type Clock, later, SECOND } from "../platform/clock.ts";
+import { STREAM_NAMES } from "../platform/config/contracts.ts";
 import { type CheckParts, LEVELS, worst } from "../platform/health/check.ts";
 import { timestamp } from "../platform/http/fields.ts";
 import type { Server } from "../platform/http/server.ts";
 import { judgeFollower } from "./follower-check.ts";
+import { acceptGaps } from "./rewind.ts";
 import { ledgerRange, type Rpc } from "./rpc.ts";
 import { lagInTime, streamStatus, type StreamStatus } from "./status.ts";
 import { LEASE } from "./stream.ts";
 
 const PROBE_DEADLINE = SECOND;
 const PROBE_EVERY = 5 * SECOND;
+
+const gapShape = z.object({ fromLedger: z.int(), toLedger: z.int() });
 
 const indexerHealth = z.object({
   level: z.enum(LEVELS).describe("That of this indexer's check."),
@@ -27,7 +31,7 @@ const indexerHealth = z.object({
   lastSuccessfulPollAt: timestamp.nullable(),
   lastError: z.string().nullable(),
   gaps: z
-    .array(z.object({ fromLedger: z.int(), toLedger: z.int(), foundAt: timestamp }))
+    .array(gapShape.extend({ foundAt: timestamp }))
     .describe("Ledgers that left RPC's history before they were read."),
   undecodedEvents: z.int(),
   ts: timestamp,
@@ -67,6 +71,19 @@ export function indexerHealthRoutes(
       ts: clock(),
     };
   });
+}
+
+/** Needs a scope that requires the operator. */
+export function acceptGapsRoute(server: Server, { db, clock }: Omit<CheckParts, "settings">): void {
+  const schema = {
+    summary: "Give up on the ledgers that were missed, so that nothing waits for them",
+    tags: ["Operator"],
+    body: z.object({ stream: z.enum(STREAM_NAMES) }),
+    response: { 200: z.object({ accepted: z.array(gapShape) }) },
+  };
+  server.post("/gaps/accept", { schema }, async ({ body }) => ({
+    accepted: await acceptGaps(db, body.stream, clock()),
+  }));
 }
 
 /** The head that a working follower has just seen, which spares RPC a call. */

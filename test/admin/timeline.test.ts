@@ -50,9 +50,16 @@ it("counts outcomes by hour and by day, the same before the tally and without th
 it("measures each channel's queue, for the operator and in the metrics", async () => {
   await announce(app, creator, 2);
   expect((await get("queue")).channels).toEqual([
-    { channel: "webhook", ready: 2, waiting: 0, held: 0, oldestDueAt: expect.any(String) },
-    { channel: "email", ready: 0, waiting: 0, held: 0, oldestDueAt: null },
-    { channel: "sms", ready: 0, waiting: 0, held: 0, oldestDueAt: null },
+    {
+      channel: "webhook",
+      ready: 2,
+      waiting: 0,
+      held: 0,
+      oldestDueAt: expect.any(String),
+      nextDueAt: null,
+    },
+    { channel: "email", ready: 0, waiting: 0, held: 0, oldestDueAt: null, nextDueAt: null },
+    { channel: "sms", ready: 0, waiting: 0, held: 0, oldestDueAt: null, nextDueAt: null },
   ]);
 
   app.clock.advance(HOUR);

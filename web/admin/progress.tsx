@@ -2,14 +2,16 @@ import { useQuery } from "@tanstack/react-query";
 import { SECOND } from "../../src/platform/clock.ts";
 import { duration, figure, shortAddress, tokenAmount } from "../../src/platform/words.ts";
 import { type Answer, answer, api } from "../api/client.ts";
+import { refresh } from "../api/queries.ts";
 import { config } from "../app/config.ts";
 import { Card } from "../ui/card.tsx";
+import { ConfirmButton } from "../ui/confirm.tsx";
 import { Facts } from "../ui/facts.tsx";
 import { Badge, Loaded } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
 import styles from "./admin.module.css";
 import { CheckBadge } from "./checks.tsx";
-import { watched } from "./operator.ts";
+import { asOperator, watched } from "./operator.ts";
 
 const INDEXERS = {
   tips: { title: "Tips indexer", path: "/api/v1/health/indexer" },
@@ -36,19 +38,45 @@ function IndexerCard({ stream }: { stream: keyof typeof INDEXERS }) {
     <Card title={title} actions={<CheckBadge name={`${stream}_indexer`} whenOk="Up to date" />}>
       <Loaded query={query}>
         {({ lagSeconds, cursorLedger, lastSuccessfulPollAt: polledAt, gaps, undecodedEvents }) => (
-          <Facts
-            layout="down"
-            of={{
-              "Behind by": lagSeconds === null ? "Unknown" : duration(lagSeconds * SECOND),
-              "Read to ledger": cursorLedger,
-              "Last poll": polledAt ? <Time at={polledAt} /> : "Never",
-              Gaps: gaps.length,
-              "Undecoded events": figure(undecodedEvents),
-            }}
-          />
+          <>
+            <Facts
+              layout="down"
+              of={{
+                "Behind by": lagSeconds === null ? "Unknown" : duration(lagSeconds * SECOND),
+                "Read to ledger": cursorLedger,
+                "Last poll": polledAt ? <Time at={polledAt} /> : "Never",
+                Gaps: gaps.length,
+                "Undecoded events": figure(undecodedEvents),
+              }}
+            />
+            {gaps.length > 0 && <AcceptGaps stream={stream} />}
+          </>
         )}
       </Loaded>
     </Card>
+  );
+}
+
+function AcceptGaps({ stream }: { stream: keyof typeof INDEXERS }) {
+  async function accept() {
+    await asOperator((headers) =>
+      api.POST("/api/admin/gaps/accept", { headers, body: { stream } }),
+    );
+    await refresh("admin");
+  }
+  return (
+    <ConfirmButton
+      label="Accept the gaps"
+      size="small"
+      title="Give up on the missed ledgers?"
+      action="Accept"
+      onConfirm={accept}
+    >
+      <p>
+        What happened in them stays out of the books, and orders that wait for them expire, even if
+        they were paid. Do this only if no RPC node has those ledgers any more.
+      </p>
+    </ConfirmButton>
   );
 }
 

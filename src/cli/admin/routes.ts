@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { Operator } from "../../accounts/operator.ts";
+import { acceptGapsRoute } from "../../chain/health-routes.ts";
 import { journalRoutes } from "../../delivery/admin/routes.ts";
 import { snapshotRoutes } from "../../platform/backup/snapshot.ts";
 import type { Settings } from "../../platform/config/settings.ts";
@@ -53,6 +54,7 @@ export function mountAdmin(
     });
     if (monitor) checksRoute(admin, monitor);
     journalRoutes(admin, { ...parts, recipients: creatorNames });
+    acceptGapsRoute(admin, parts);
     keyRoutes(admin, parts);
     if (parts.settings.DATABASE_URL === undefined) snapshotRoutes(admin, parts);
   });
