@@ -45,10 +45,11 @@ export function contractCheck(
     isRunAtStart: true,
     async run() {
       if (clock() >= askAgainAt) {
+        askAgainAt = later(clock(), MINUTE);
         const findings = await ask(expected, contract).catch((error: unknown) => {
           if (!(error instanceof RpcError)) throw error;
         });
-        askAgainAt = later(clock(), findings && worst(findings) === "ok" ? HOUR : MINUTE);
+        if (findings && worst(findings) === "ok") askAgainAt = later(clock(), HOUR);
         // An outage is the follower's to report, and changes nothing about the contract.
         known = findings ?? known;
       }
@@ -57,10 +58,11 @@ export function contractCheck(
   };
 }
 
+/** Undefined if the answer cannot be believed. */
 async function ask(
   expected: ExpectedContract,
   contract: ContractReaderOptions,
-): Promise<Finding[]> {
+): Promise<Finding[] | undefined> {
   const { setting, kind, knownBy } = expected;
   const failure = await new ContractReader(contract).failureOf(knownBy, []);
   if (failure === undefined) {
@@ -70,8 +72,10 @@ async function ask(
     const text = `${setting} names a contract that is not ${kind}, so nothing can be indexed.`;
     return [{ ...fault(text, `Set it to the id that deploying ${kind} gave.`), stopsStart: true }];
   }
-  // A node says the same when its own read fails, so this must not stop a start.
   if (failure === NO_SUCH_CONTRACT) {
+    // A simulation says the same when the node's own read fails.
+    if (await contractLifetime(contract.rpc, contract.contractId)) return undefined;
+    // It stops no start: after a reset of Testnet, the books and the queue are still of use.
     return [
       fault(
         `This network has no contract with the id in ${setting}.`,

@@ -105,6 +105,14 @@ describe("a contract", () => {
     expect(await shown(app, "invoices_contract")).toMatch(/^fault: .*is archived.*restore --id/);
   });
 
+  it("is not taken for missing when a node fails to read it", async () => {
+    await shown(app, "tips_contract");
+    clock.advance(2 * HOUR);
+    const simulationError = "HostError: Error(Storage, MissingValue)";
+    faults.failNext({ simulationError }, { method: "simulateTransaction", times: Infinity });
+    expect(await shown(app, "tips_contract")).toMatch(/^ok/);
+  });
+
   it("costs RPC nothing however often health is asked, and is not blamed for an outage", async () => {
     await shown(app, "tips_contract");
     const calls = { ...app.rpc.calls };

@@ -23,7 +23,7 @@ it(
     expect(output).toContain("NOTIFICATIONS_CONTRACT_ID names a contract that is not an invoice");
     expect(output).not.toContain("ready");
 
-    // A contract that is missing may be a node's failed read, so it is only reported.
+    // A contract that is missing is only reported, as after a reset of Testnet.
     const server = await startServer({ ...environment, NOTIFICATIONS_CONTRACT_ID: someToken() });
     expect(server.output).toContain("no contract with the id in NOTIFICATIONS_CONTRACT_ID");
     expect(await server.request("GET", "/health/status")).toMatchObject({

@@ -161,7 +161,7 @@ function Filtered({ status, choices, children }: FilteredProps) {
         <Field
           label="Search"
           type="search"
-          placeholder="Name, address or error"
+          placeholder="Name or error"
           maxLength={200}
           value={typed}
           onChange={(event) => setTyped(event.target.value)}
