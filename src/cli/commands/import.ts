@@ -25,7 +25,9 @@ export async function importFrom(
   url: string,
 ): Promise<number> {
   if (service.toLowerCase() !== "novatip") {
-    throw new OperatorError("Usage: ledgerbell import novatip DATABASE_URL");
+    throw new OperatorError(
+      "Usage: ledgerbell import novatip DATABASE_URL, or ledgerbell import iln FILE",
+    );
   }
   const settings = readSettings(environment);
   const contractId = settings.TIP_SPLITTER_CONTRACT_ID;

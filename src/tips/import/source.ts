@@ -1,6 +1,7 @@
 import { unescape } from "node:querystring";
 import pg from "pg";
 import { SECOND } from "../../platform/clock.ts";
+import { inDriversTerms, schemaIn } from "../../platform/database/address.ts";
 import { messageOf, OperatorError } from "../../platform/operator-error.ts";
 
 const TABLES = ["Creator", "Tip", "Webhook", "Notification", "IndexerCursor"];
@@ -19,7 +20,7 @@ export class Source {
   private constructor(url: URL) {
     this.#url = url;
     this.#client = new pg.Client({
-      connectionString: url.href,
+      connectionString: inDriversTerms(url),
       fallback_application_name: "ledgerbell import",
       connectionTimeoutMillis: 10 * SECOND,
       keepAlive: true,
@@ -78,8 +79,7 @@ export class Source {
       begin isolation level repeatable read read only;
       set local datestyle = 'ISO'; set local cursor_tuple_fraction = 1;
       set local statement_timeout = 0; set local idle_in_transaction_session_timeout = 0`);
-    // Prisma names its schema in the URL.
-    const schema = this.#url.searchParams.get("schema") ?? "public";
+    const schema = schemaIn(this.#url.href) ?? "public";
     await this.query("select set_config('search_path', quote_ident($1), true)", [schema]);
     const columns = await this.query<{ owner: string; name: string }>(
       `select table_name as owner, column_name as name from information_schema.columns
