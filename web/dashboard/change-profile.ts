@@ -7,7 +7,8 @@ type Changes = Partial<Pick<Me, "displayName" | "bio" | "avatarUrl" | "email" | 
 /** Shows the profile that a change answers with, here and on the tip page. */
 export function showProfile({ creator }: { creator: Me }): Me {
   queries.setQueryData(meQuery.queryKey, creator);
-  void refresh("public");
+  // A read that began before the change would bring the old profile back.
+  void refresh("public", ...(queries.isFetching(meQuery) ? meQuery.queryKey : []));
   return creator;
 }
 

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { answer, api } from "../api/client.ts";
 import { fieldError } from "../api/error.ts";
 import { meQuery } from "../api/me.ts";
-import { queries } from "../api/queries.ts";
+import { queries, refresh } from "../api/queries.ts";
 import { config } from "../app/config.ts";
 import { pause } from "../app/pause.ts";
 import { Button } from "../ui/button.tsx";
@@ -38,6 +38,8 @@ export function Claim() {
     mutationFn: () =>
       answer(api.POST("/api/v1/creators/claim", { body: { slug, displayName, bio } })),
     onSuccess: ({ creator }) => queries.setQueryData(meQuery.queryKey, creator),
+    // The claim may have gone through, with only its answer lost.
+    onError: () => void refresh("me", "slug"),
   });
 
   function submit() {

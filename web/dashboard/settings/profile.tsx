@@ -1,23 +1,22 @@
-import { useMutation } from "@tanstack/react-query";
-import { type ChangeEvent, useState } from "react";
+import type { ChangeEvent } from "react";
 import { fieldError } from "../../api/error.ts";
 import { type Me } from "../../api/me.ts";
 import { Avatar } from "../../ui/avatar.tsx";
 import { Card } from "../../ui/card.tsx";
 import { Field, Form, TextArea } from "../../ui/field.tsx";
 import { Save } from "../../ui/save.tsx";
+import { useEdit } from "../../ui/use-edit.ts";
 import { changeProfile } from "../change-profile.ts";
 
 export function Profile({ me }: { me: Me }) {
   const { displayName, bio, avatarUrl } = me;
-  const [draft, setDraft] = useState({ displayName, bio, avatarUrl });
-  const saving = useMutation({ mutationFn: changeProfile });
-  const field = (name: keyof typeof draft) => ({
-    value: draft[name] ?? "",
+  const stored = { displayName: displayName ?? "", bio: bio ?? "", avatarUrl: avatarUrl ?? "" };
+  const { values, change, submit, saving } = useEdit<typeof stored>(stored, changeProfile);
+  const field = (name: keyof typeof stored) => ({
+    value: values[name],
     error: fieldError(saving.error, name),
     onChange({ target }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) {
-      setDraft({ ...draft, [name]: target.value });
-      saving.reset();
+      change({ [name]: target.value });
     },
   });
   return (
@@ -26,7 +25,7 @@ export function Profile({ me }: { me: Me }) {
       lead="What supporters see on your page."
       actions={<Avatar name={displayName ?? me.slug} url={avatarUrl} />}
     >
-      <Form onSubmit={() => saving.mutate(draft)}>
+      <Form onSubmit={submit}>
         <Field label="Display name" maxLength={80} autoComplete="name" {...field("displayName")} />
         <TextArea label="About you" maxLength={300} {...field("bio")} />
         <Field
@@ -35,7 +34,7 @@ export function Profile({ me }: { me: Me }) {
           placeholder="https://"
           {...field("avatarUrl")}
         />
-        <Save label="Save profile" saving={saving} fields={Object.keys(draft)} />
+        <Save label="Save profile" saving={saving} fields={Object.keys(stored)} />
       </Form>
     </Card>
   );
