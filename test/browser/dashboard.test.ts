@@ -141,8 +141,6 @@ it("shows a collaborator their earnings, with no page of their own", async () =>
   const earned = `$${(Number(totalEarnedRaw) / 1e7).toFixed(2)}`;
   const page = await open("", drummer);
   await page.shows("You have no tip page yet.");
-  await page.shows("No supporters yet");
-  await go(page, "Earnings");
   await page.getByRole("row", { name: "@ada" }).getByText(earned).waitFor();
 
   const owner = await open("/earnings", ada);
@@ -168,7 +166,7 @@ it("cancels a membership, and then its schedule on chain", async () => {
   await page.shows("Its schedule is still on the network");
   await page.shows("merchant cancelled");
   await page.audit("member");
-  await page.press("Remove the schedule");
+  await page.sign("Remove the schedule");
   await page.shows("Its schedule is off the network");
   expect(() => site.splitter.schedule(scheduleId)).toThrow();
   await page.press("Close");
@@ -184,13 +182,13 @@ it("confirms an email and a phone, keeps preferences, and counts what is unread"
   await page.getByLabel("Email address").fill("bea@example.com");
   await page.press("Send a link");
   await page.shows("Open the link that we sent to bea@example.com");
-  const [link] = /http\S+verify\?token=[\w.%-]+/.exec(providers.mails.at(-1).text);
+  const [link] = /http\S+confirm\?token=[\w.%-]+/.exec(providers.mails.at(-1).text);
   await fetch(link, { method: "POST" });
   await page.getByLabel("Phone number").fill("+1 (415) 555-2671");
   await page.press("Send a code");
   await page.shows("We texted it to +14155552671");
   await page.getByLabel("Hold email and texts").check();
-  await page.getByLabel("Use other channels for paused webhooks").check();
+  await page.getByLabel("Use other channels for webhook problems").check();
   await page.audit("preferences");
   await page.getByLabel("Code", { exact: true }).fill(/\d{6}/.exec(providers.texts.at(-1).body)[0]);
   await page.press("Confirm");
@@ -254,7 +252,7 @@ it("changes the profile, the slug and the splits, and deletes the account", asyn
   await page.getByLabel("Wallet", { exact: true }).fill(drummer.address);
   await page.getByLabel("Share").first().fill("70");
   await page.getByLabel("Share").last().fill("30");
-  await page.press("Save splits");
+  await page.sign("Save splits");
   await page.shows("Saved on the network");
   await page.audit("dashboard-splits");
   const splits = [{ bps: 7000 }, { to: drummer.address, bps: 3000 }];

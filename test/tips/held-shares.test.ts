@@ -17,6 +17,21 @@ describe("a creator whose wallet has no trustline", () => {
     return creator;
   }
 
+  it.each(["instant", "daily"])("is told that their share is held: %s", async (frequency) => {
+    const creator = await withoutTrustline("email", "sms");
+    if (frequency === "daily") await creator.prefer({ frequency });
+    await creator.tip();
+    await rig.settle();
+    rig.goTo(12);
+    await rig.settle();
+    const [[mail], [text]] = [creator.mails(), creator.texts()];
+    for (const words of [`${mail.subject} ${mail.text}`, text.body]) {
+      expect(words).toMatch(/held/);
+      expect(words).toContain("$0.50");
+      expect(words).not.toMatch(/you received/i);
+    }
+  });
+
   it("finds their held share in the notification", async () => {
     const creator = await withoutTrustline();
     await creator.tip();

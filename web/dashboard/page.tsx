@@ -43,13 +43,13 @@ function Dashboard({ me }: { me: Me }) {
         <Standing me={me} />
         <Switch>
           <Route path="/dashboard">
-            <Overview me={me} isLive={isLive} />
+            {me.claimedAt ? <Overview me={me} isLive={isLive} /> : <Earnings me={me} />}
           </Route>
           <Route path="/dashboard/tips">
             <History isLive={isLive} slug={me.slug} />
           </Route>
           <Route path="/dashboard/earnings">
-            <Earnings own={me.walletAddress} />
+            <Earnings me={me} />
           </Route>
           <Route path="/dashboard/members">
             <Members own={me.walletAddress} />

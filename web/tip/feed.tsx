@@ -9,6 +9,7 @@ import { type TipPageData, tipPageQuery } from "./query.ts";
 import styles from "./tip.module.css";
 
 const MOST_TIPS = 20;
+const MOST_LINES = 8;
 
 export function Feed({ slug, tips }: { slug: string; tips: TipPageData["recentTips"] }) {
   const { queryKey } = tipPageQuery(slug);
@@ -43,7 +44,7 @@ export function Feed({ slug, tips }: { slug: string; tips: TipPageData["recentTi
                     <Time at={ledgerAt} />
                   </span>
                 </div>
-                {message && <p dir="auto">{message}</p>}
+                {message && <p dir="auto">{withFewLines(message)}</p>}
               </div>
             </li>
           ))}
@@ -51,6 +52,12 @@ export function Feed({ slug, tips }: { slug: string; tips: TipPageData["recentTi
       )}
     </Card>
   );
+}
+
+/** Every word is shown, but a message made of line breaks cannot fill the page. */
+function withFewLines(message: string): string {
+  const lines = message.split("\n");
+  return lines.length > MOST_LINES ? lines.join(" ") : message;
 }
 
 function withEvent(page: TipPageData, event: LiveEvent): TipPageData {

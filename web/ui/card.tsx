@@ -1,4 +1,5 @@
-import type { ReactNode } from "react";
+import type { CSSProperties, ReactNode } from "react";
+import styles from "./card.module.css";
 
 interface CardProps {
   title?: string;
@@ -13,7 +14,7 @@ export function Card({ title, lead, actions, children }: CardProps) {
       {title && (
         <div className="stack tight">
           <div className="row spread">
-            <h2>{title}</h2>
+            <h2 className={styles.title}>{title}</h2>
             {actions && <div className="row">{actions}</div>}
           </div>
           {lead && <p className="muted">{lead}</p>}
@@ -24,19 +25,12 @@ export function Card({ title, lead, actions, children }: CardProps) {
   );
 }
 
-export function Stat({
-  label,
-  value,
-  note,
-}: {
-  label: string;
-  value: ReactNode;
-  note?: ReactNode;
-}) {
+export function Stat({ label, value, note }: { label: string; value: string; note?: ReactNode }) {
+  const style = { "--characters": value.length } as CSSProperties;
   return (
-    <dl className="card stat">
+    <dl className={`card ${styles.stat}`} style={style}>
       <dt>{label}</dt>
-      <dd>{value}</dd>
+      <dd className={styles.figure}>{value}</dd>
       {note && <dd>{note}</dd>}
     </dl>
   );

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
-import { money, percent, shortAddress } from "../../../src/platform/words.ts";
+import { money, percent } from "../../../src/platform/words.ts";
 import { type Answer, answer, api } from "../../api/client.ts";
-import { config } from "../../app/config.ts";
+import type { Me } from "../../api/me.ts";
 import { ButtonLink } from "../../ui/button.tsx";
 import { Card } from "../../ui/card.tsx";
 import { Facts } from "../../ui/facts.tsx";
@@ -10,14 +10,14 @@ import { Badge, Empty, Loaded, Notice } from "../../ui/states.tsx";
 import { type Column, Table } from "../../ui/table.tsx";
 import { Section } from "../section.tsx";
 import { Wallet } from "../wallet.tsx";
+import { earned, earningsQuery, inToken, readEarnings } from "./earned.ts";
+import { HeldShares } from "./held.tsx";
 
 type Jar = Answer<"/api/v1/analytics/earnings">["jars"][number];
 type Collaborator = Answer<"/api/v1/analytics/collaborators">["collaborators"][number];
 
-const inToken = (raw: string, token: string) =>
-  token === config.tokenId ? money(raw) : `${raw} base units of ${shortAddress(token)}`;
-
-const ESCROW = "In escrow";
+/** A withdrawal names no jar, so this stays the same after one. */
+const ESCROW = "Of that, held at first";
 
 /** Few jars ever hold anything back, and a column of zeros only raises the question. */
 function withoutIdleEscrow<Row extends { heldRaw: string }>(columns: Column<Row>[], rows: Row[]) {
@@ -27,40 +27,35 @@ function withoutIdleEscrow<Row extends { heldRaw: string }>(columns: Column<Row>
 
 const JAR_COLUMNS: Column<Jar>[] = [
   { header: "Jar", cell: ({ jarId }) => jarId },
-  { header: ESCROW, align: "end", cell: ({ heldRaw, token }) => inToken(heldRaw, token) },
   {
     header: "Earned",
     align: "end",
-    cell: ({ totalEarnedRaw, token }) => <strong>{inToken(totalEarnedRaw, token)}</strong>,
+    cell: (jar) => <strong>{inToken(earned(jar), jar.token)}</strong>,
   },
+  { header: ESCROW, align: "end", cell: ({ heldRaw, token }) => inToken(heldRaw, token) },
 ];
 
-const earnings = (query: { limit: number; offset?: number }) =>
-  answer(api.GET("/api/v1/analytics/earnings", { params: { query } }));
-
 async function loadJars(cursor?: string) {
-  const { jars } = await earnings({ limit: PAGE_SIZE, offset: Number(cursor ?? 0) });
+  const { jars } = await readEarnings({ limit: PAGE_SIZE, offset: Number(cursor ?? 0) });
   return byOffset(jars, cursor);
 }
 
-export function Earnings({ own }: { own: string }) {
+export function Earnings({ me }: { me: Me }) {
   return (
     <Section title="Earnings" lead="Each tip is split as it is paid, straight to each wallet.">
+      <HeldShares wallet={me.walletAddress} />
       <OwnEarnings />
-      <Collaborators own={own} />
+      {me.claimedAt && <Collaborators own={me.walletAddress} />}
     </Section>
   );
 }
 
 function OwnEarnings() {
-  const { data } = useQuery({
-    queryKey: ["books", "earned"],
-    queryFn: () => earnings({ limit: 1 }),
-  });
+  const { data } = useQuery(earningsQuery);
   return (
     <Card
-      title="Paid to you"
-      lead={data && `${money(data.totalEarnedRaw)} from all the jars that you have a share in.`}
+      title="Your shares"
+      lead={data && `${money(earned(data))} from all the jars that you have a share in.`}
     >
       <Paged queryKey={["books", "jars"]} load={loadJars}>
         {(jars) => (
@@ -92,8 +87,8 @@ function Collaborators({ own }: { own: string }) {
       ),
     },
     { header: "Share today", align: "end", cell: ({ bps }) => (bps > 0 ? percent(bps) : "None") },
+    { header: "Earned", align: "end", cell: (row) => <strong>{money(earned(row))}</strong> },
     { header: ESCROW, align: "end", cell: ({ heldRaw }) => money(heldRaw) },
-    { header: "Earned", align: "end", cell: (row) => <strong>{money(row.totalEarnedRaw)}</strong> },
   ];
   const edit = (
     <ButtonLink href="/dashboard/settings/splits" size="small">
@@ -118,10 +113,15 @@ function Collaborators({ own }: { own: string }) {
                 of={{
                   "All tips": money(totalAmountRaw),
                   "Contract fees": money(feesRaw),
-                  "Sent to escrow": heldRaw !== "0" && money(heldRaw),
                   "Not attributed": rest > 0n && money(rest),
                 }}
               />
+              {collaborators.some((row) => row.to !== own && row.heldRaw !== "0") && (
+                <Notice>
+                  The contract holds a share when its wallet has no USDC trustline. Collaborators
+                  can sign in here to add one and withdraw.
+                </Notice>
+              )}
               {basis.mode !== "as-paid" && totalAmountRaw !== "0" && <Notice>{basis.note}</Notice>}
             </>
           );

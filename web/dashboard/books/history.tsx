@@ -25,7 +25,7 @@ export function History({ slug, isLive }: { slug: string; isLive: boolean }) {
   return (
     <Section
       title="Tips"
-      lead="A message that you hide leaves your page. You still see it here."
+      lead="A message that you hide leaves your page, your overlay and any alert not yet sent. You still see it here."
       actions={
         <>
           <LiveBadge isLive={isLive} />

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "wouter";
-import { count, figure, money, shortAddress } from "../../../src/platform/words.ts";
+import { count, figure, money, roundedMoney, shortAddress } from "../../../src/platform/words.ts";
 import { answer, api } from "../../api/client.ts";
 import type { Me } from "../../api/me.ts";
 import { config } from "../../app/config.ts";
@@ -13,13 +13,14 @@ import { membersQuery } from "../billing/members.tsx";
 import styles from "../dashboard.module.css";
 import { Section } from "../section.tsx";
 import { DailyChart } from "./daily-chart.tsx";
+import { earned, earningsQuery } from "./earned.ts";
+import { HeldShares } from "./held.tsx";
 import { TipList } from "./tip-list.tsx";
 
-const CENT = 100_000n;
 const params = { query: { limit: 5 } };
 
 export function Overview({ me, isLive }: { me: Me; isLive: boolean }) {
-  const share = me.claimedAt && (
+  const share = (
     <>
       <CopyButton text={`${config.appUrl}/${me.slug}`} label="Copy your link" />
       <ButtonLink href={`/${me.slug}`} size="small" variant="primary">
@@ -29,7 +30,8 @@ export function Overview({ me, isLive }: { me: Me; isLive: boolean }) {
   );
   return (
     <Section title="Overview" actions={share}>
-      <Totals />
+      <HeldShares wallet={me.walletAddress} />
+      <Totals jarId={me.jarId} />
       <DailyChart />
       <div className={`grid ${styles.pair}`}>
         <LatestTips isLive={isLive} />
@@ -39,7 +41,10 @@ export function Overview({ me, isLive }: { me: Me; isLive: boolean }) {
   );
 }
 
-function Totals() {
+function Totals({ jarId }: { jarId: string }) {
+  const { data: earnings } = useQuery(earningsQuery);
+  const own = earnings?.jars.find((jar) => jar.jarId === jarId && jar.token === config.tokenId);
+  const fromOthers = (earnings ? earned(earnings) : 0n) - (own ? earned(own) : 0n);
   const { data: members } = useQuery(membersQuery);
   const totals = useQuery({
     queryKey: ["books", "totals"],
@@ -50,16 +55,30 @@ function Totals() {
       {({ totalAmountRaw, totalTips, uniqueSupporters, otherTokens }) => (
         <>
           <div className={styles.stats}>
-            <Stat label="Received" value={money(totalAmountRaw)} note="All time, in USDC" />
+            {fromOthers > 0n && (
+              <Stat
+                label="From other jars"
+                value={money(fromOthers)}
+                note={<Link href="/dashboard/earnings">Your shares</Link>}
+              />
+            )}
+            <Stat
+              label="Tipped to your jar"
+              value={money(totalAmountRaw)}
+              note="All time, in USDC"
+            />
             <Stat
               label="Tips"
               value={figure(totalTips)}
-              note={totalTips > 0 && `${average(totalAmountRaw, totalTips)} on average`}
+              note={
+                totalTips > 0 &&
+                `${roundedMoney(BigInt(totalAmountRaw) / BigInt(totalTips))} on average`
+              }
             />
             <Stat label="Supporters" value={figure(uniqueSupporters)} note="Different wallets" />
             <Stat
               label="Monthly recurring"
-              value={members ? money(members.monthlyAmountRaw) : "–"}
+              value={members ? roundedMoney(members.monthlyAmountRaw) : "–"}
               note={members && count(members.activeMembers, "member")}
             />
           </div>
@@ -74,10 +93,6 @@ function Totals() {
       )}
     </Loaded>
   );
-}
-
-function average(totalRaw: string, tips: number): string {
-  return money(((BigInt(totalRaw) / BigInt(tips) + CENT / 2n) / CENT) * CENT);
 }
 
 function LatestTips({ isLive }: { isLive: boolean }) {
