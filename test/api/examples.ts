@@ -44,6 +44,10 @@ export const examples = {
     return { isPublic: true, body: { walletAddress, message, signatureHex: sign(message) } };
   },
   "GET /api/v1/auth/me": noInput,
+  "POST /api/v1/auth/logout": async (_creator, app) => ({
+    token: (await app.signIn()).token,
+    body: { everywhere: false },
+  }),
 
   "GET /api/v1/creators/:slug": publicPage,
   "GET /api/v1/creators/check/:slug": publicPage,
@@ -97,6 +101,7 @@ export const examples = {
   "POST /api/v1/webhooks/:id/secret": ofWebhook({}),
   "POST /api/v1/webhooks/:id/ping": ofWebhook(),
   "GET /api/v1/webhooks/:id/deliveries": ofWebhook(),
+  "GET /api/v1/webhooks/:id/undelivered": ofWebhook(),
   "POST /api/v1/webhooks/:id/deliveries/resend": ofWebhook({ since: "2020-01-01" }),
   "POST /api/v1/webhooks/:id/deliveries/:deliveryId/resend": ofAttempt,
   "GET /api/v1/webhooks/:id/deliveries/:deliveryId": ofAttempt,

@@ -34,6 +34,7 @@ export const merchantExamples = {
   "POST /v1/webhook_endpoints/:id/rotate_secret": ofEndpoint({ overlapSeconds: 60 }),
   "POST /v1/webhook_endpoints/:id/ping": ofEndpoint(),
   "GET /v1/webhook_endpoints/:id/deliveries": ofEndpoint(),
+  "GET /v1/webhook_endpoints/:id/undelivered": ofEndpoint(),
   "POST /v1/webhook_endpoints/:id/deliveries/resend": ofEndpoint({ since: "2020-01-01" }),
   "GET /v1/webhook_endpoints/:id/deliveries/:deliveryId": ofAttempt,
   "POST /v1/webhook_endpoints/:id/deliveries/:deliveryId/resend": ofAttempt,

@@ -90,7 +90,7 @@ export function Preferences() {
 
 function PreferenceForm({ stored }: { stored: Stored }) {
   const edit = useEdit(fieldsOf(stored), save);
-  const { values, change } = edit;
+  const { values } = edit;
   const channels = (scope: Scope, label: string) => (
     <Choices
       label={label}
@@ -98,7 +98,7 @@ function PreferenceForm({ stored }: { stored: Stored }) {
       value={chosen(values, scope)}
       onChange={(on) => {
         const toggled = CHANNELS.find((each) => on.includes(each) !== values[`${scope} ${each}`]);
-        if (toggled) change({ [`${scope} ${toggled}`]: on.includes(toggled) });
+        if (toggled) edit.change({ [`${scope} ${toggled}`]: on.includes(toggled) });
       }}
     />
   );
@@ -112,9 +112,12 @@ function PreferenceForm({ stored }: { stored: Stored }) {
             label="Send email and texts"
             options={FREQUENCIES}
             value={values.frequency}
-            onChange={(frequency) => change({ frequency })}
+            onChange={(frequency) => edit.change({ frequency })}
           />
-          <QuietHours value={values.quietHours} onChange={(quietHours) => change({ quietHours })} />
+          <QuietHours
+            value={values.quietHours}
+            onChange={(quietHours) => edit.change({ quietHours })}
+          />
         </>
       )}
       <div className="stack tight">
@@ -123,7 +126,7 @@ function PreferenceForm({ stored }: { stored: Stored }) {
             <Checkbox
               label={`Use other channels for ${TRIGGER_NAMES[trigger]}`}
               checked={values[trigger]}
-              onChange={({ target }) => change({ [trigger]: target.checked })}
+              onChange={({ target }) => edit.change({ [trigger]: target.checked })}
             />
             {values[trigger] && (
               <div className={styles.nested}>
