@@ -37,6 +37,8 @@ export async function startScene() {
     METRICS_TOKEN,
     METRICS_ENABLED: "true",
     JWT_EXPIRES_IN: "1y",
+    // Otherwise a forwarded request is recorded, even one that is refused.
+    TRUST_PROXY: "1",
   });
   let creators = 0;
 

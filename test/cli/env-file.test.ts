@@ -11,8 +11,9 @@ import { LocalChain } from "../../src/sandbox/chain/local-chain.ts";
 import { serveRpc } from "../../src/sandbox/chain/rpc-server.ts";
 import { TipSplitter } from "../../src/sandbox/chain/tip-splitter.ts";
 import { freePort } from "../../src/sandbox/free-port.ts";
+import { startWorld } from "../support/app.ts";
 import { freshStorage, scratchFolder } from "../support/database.ts";
-import { startServer } from "../support/process.ts";
+import { runCommand, startServer } from "../support/process.ts";
 import { startProviders } from "../support/providers.ts";
 
 const timeout = 180_000;
@@ -209,4 +210,17 @@ it("starts on every setting that ILN documents", { timeout }, async () => {
   const { channels } = await api.expectOk("GET", "/health/channels");
   expect(channels.map(({ status }) => status)).toEqual(["ok", "ok", "ok"]);
   expect(await readdir(join(folder, "state"))).toContain("postgres");
+});
+
+it("does not serve in production before TRUST_PROXY is given, but still migrates", async () => {
+  const { environment, rpc } = await startWorld();
+  onTestFinished(() => rpc.close());
+  const keys = { JWT_SECRET: "j".repeat(32), ENCRYPTION_KEY: "01".repeat(32) };
+  const production = { ...environment, ...keys, NODE_ENV: "production" };
+
+  expect(await runCommand(["serve"], production).ended).toEqual({
+    code: 1,
+    output: expect.stringContaining("TRUST_PROXY is required in production"),
+  });
+  expect((await runCommand(["migrate"], production).ended).code).toBe(0);
 });

@@ -1,12 +1,12 @@
 import { api } from "../api/client.ts";
-import { signOut } from "../api/session.ts";
+import { forgetSession } from "../api/session.ts";
 import { Card } from "../ui/card.tsx";
 import { ConfirmButton } from "../ui/confirm.tsx";
 
 export function SignOutEverywhere() {
   async function endSessions() {
     await api.POST("/api/v1/auth/logout", { body: { everywhere: true } });
-    signOut();
+    forgetSession();
   }
 
   return (
