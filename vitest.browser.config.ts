@@ -5,7 +5,11 @@ export default defineConfig({
   test: {
     ...limits,
     include: ["test/browser/*.test.ts"],
-    globalSetup: ["test/support/global-setup.ts", "test/browser/build.ts"],
+    globalSetup: [
+      "test/support/global-setup.ts",
+      "test/support/build-command.ts",
+      "test/browser/build.ts",
+    ],
     setupFiles: "test/browser/setup.ts",
     maxWorkers: 1,
   },

@@ -67,7 +67,7 @@ it("signs out, and asks again when a session has ended", async () => {
   const withOldToken = () => site.request("GET", "/creators/me", { token: first.token });
   await expect.poll(async () => (await withOldToken()).status).toBe(401);
   await page.press("Sign in");
-  await page.keyboard.press("Escape");
+  await page.getByRole("dialog").press("Escape");
   await page.shows("No wallet was connected.");
 
   await page.press("Sign in");

@@ -26,7 +26,7 @@ afterAll(() => {
 });
 
 /** A funded visitor at `path`, with no wallet connected. `sends` counts what leaves their page. */
-async function visit(path, { fakeClock = false } = {}) {
+async function visit(path, { fakeClock = false, refusals = ["net::ERR_"] } = {}) {
   const key = Keypair.random();
   const token = site.splitter.tokenContract;
   site.chain.accounts.fund(key.publicKey());
@@ -35,7 +35,7 @@ async function visit(path, { fakeClock = false } = {}) {
     if (fakeClock) await tab.clock.install();
     await windowWallets(key, site.chain.passphrase)(tab);
   }
-  const page = await site.open(path, { before, refusals: ["net::ERR_"] });
+  const page = await site.open(path, { before, refusals });
   let sends = 0;
   page.context().on("request", (request) => (sends += Number(isSend(request))));
   return { page, sends: () => sends, spent: () => FUNDS - token.balance(key.publicKey()) };
@@ -53,15 +53,13 @@ async function review(page, button, wallet = "Albedo") {
 /** The relay is out of reach from the next send on, which either arrives first or does not. */
 async function cutAtSend(page, { arrives }) {
   let isCut = false;
-  const cut = Promise.withResolvers();
   await page.context().route("**/rpc", async (route) => {
     if (!isCut && !isSend(route.request())) return route.continue();
     if (!isCut && arrives) await route.fetch();
     isCut = true;
-    cut.resolve();
     return route.abort();
   });
-  return { isCut: cut.promise, mend: () => page.context().unroute("**/rpc") };
+  return { isCut: () => isCut, mend: () => page.context().unroute("**/rpc") };
 }
 
 const order = () =>
@@ -84,7 +82,8 @@ describe("a wallet in a window", () => {
   });
 
   it("signs in, after one that cannot and a window that was closed", async () => {
-    const { page } = await visit("/onboarding");
+    // After a closed window, xBull's library goes on listening, and fails on the next one's messages.
+    const { page } = await visit("/onboarding", { refusals: ["Decrypted message is null"] });
     await page.press("Sign in");
     await approveIn(page, "Albedo");
     await page.press("Confirm in your wallet");
@@ -210,7 +209,7 @@ describe("a network that fails", () => {
     await review(page, button);
     const { isCut, mend } = await cutAtSend(page, { arrives: true });
     await approveIn(page);
-    await isCut;
+    await expect.poll(isCut).toBe(true);
 
     await page.clock.fastForward(10 * MINUTE);
     await page.shows(UNSETTLED);
@@ -250,7 +249,7 @@ describe("a network that fails", () => {
     await review(page, "Tip $5.00");
     const { isCut, mend } = await cutAtSend(page, { arrives: false });
     await approveIn(page);
-    await isCut;
+    await expect.poll(isCut).toBe(true);
     site.chain.passTime(4 * MINUTE);
     await mend();
     await page.reload();
