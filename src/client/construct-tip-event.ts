@@ -11,7 +11,7 @@ export interface Tip {
   id: string;
   jarId: string;
   from: string;
-  /** With two to seven decimals. */
+  /** What left the supporter's wallet, with two to seven decimals. */
   amount: string;
   /** In stroops. */
   amountRaw: string;
@@ -19,6 +19,12 @@ export interface Tip {
   ledger: number;
   timestamp: string;
   txHash: string;
+  /** In stroops: the supporter's own share of the jar, which never moved. */
+  keptRaw?: string;
+  /** In stroops: the creator's share, which the contract holds until they have a trustline. */
+  heldRaw?: string;
+  /** The creator hid the message before this attempt, so `message` is empty. */
+  messageHidden?: true;
 }
 
 /** Checking `event` narrows it. */

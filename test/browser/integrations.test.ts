@@ -11,15 +11,9 @@ beforeAll(async () => {
 });
 afterAll(() => site.close());
 
-/** Resolves once the server has stored the tips. */
-async function tip({ jarId, slug }, ...tips) {
-  const from = testWallet().address;
-  const hashes = tips.map(([dollars, message]) =>
-    site.splitter.tip({ from, jarId, amount: BigInt(dollars * 1e7), message }),
-  );
+function tip({ jarId }, message) {
+  site.splitter.tip({ from: testWallet().address, jarId, amount: 50_000_000n, message });
   site.chain.closeLedger();
-  const newest = async () => (await site.expectOk("GET", `/public/${slug}/recent`)).tips[0]?.txHash;
-  await expect.poll(newest).toBe(hashes.at(-1));
 }
 
 async function takeSecret(page) {
@@ -109,7 +103,7 @@ it("follows a tip's webhook from its failure to its resending", async () => {
   await page.press("Rotate");
   const secret = await takeSecret(page);
 
-  await tip(ada, [5, "Encore"]);
+  tip(ada, "Encore");
   const [request] = await receiver.waitFor(1);
   expect(verify(secret, request).message).toBe("Encore");
   expect(() => verify(first, request)).toThrow();
@@ -135,7 +129,8 @@ it("follows a tip's webhook from its failure to its resending", async () => {
   await page.audit("webhook");
 
   receiver.respond = (_, response) => response.writeHead(410).end();
-  await tip(ada, [5, "Again"]);
+  tip(ada, "Again");
+  await page.shows("We paused this webhook");
   await page.getByRole("link", { name: "Notifications" }).click();
   await page.shows("A webhook failed");
   await page.getByText("We paused a webhook").locator("..").getByRole("link").click();
