@@ -45,7 +45,7 @@ it("finishes on a second run what a silent chain left undone", { timeout }, asyn
   expect(output).toContain("tips: 1 of 1");
   expect(output).toContain("jars on chain: 1 of 1");
   expect(output).toMatch(/webhook w1 .*must use https/);
-  expect(output).toMatch(/worth 2\.50\..*\nEvery creator's totals equal Novatip's\.\n/);
+  expect(output).toMatch(/worth \$2\.50\..*\nEvery creator's totals equal Novatip's\.\n/);
 });
 
 it("does not repeat a URL that is given in the wrong place", { timeout }, async () => {

@@ -1,6 +1,8 @@
 import { createHmac, randomBytes } from "node:crypto";
 import { sql } from "kysely";
 import { afterAll, beforeAll, beforeEach, expect, it } from "vitest";
+import { migrations } from "../../src/cli/migrations.ts";
+import { migrate } from "../../src/platform/database/migrate.ts";
 import { retireBooks } from "../../src/tips/books/past.ts";
 import { startApp } from "../support/app.ts";
 import { fingerprinter } from "../support/fingerprint.ts";
@@ -318,6 +320,20 @@ it("lets a placeholder claim, whatever suffix its jar id has", async () => {
   await run();
   const { creator } = await old.call("POST", "/creators/claim", { slug: "at-last" });
   expect(creator).toMatchObject({ slug: "at-last", jarId: "@at-last" });
+});
+
+it("frees the placeholders that release 0.1.0 imported as claimed, and no creator", async () => {
+  const stuck = await oldCreator("user_1a1b2c3d", { jarId: "@user_88776655" });
+  const real = await oldCreator("real");
+  await run();
+  await sql`update creators set claimed_at = created_at where id = ${stuck.id}`.execute(app.db);
+  await sql`
+    delete from ledgerbell_migrations where name = 'imported placeholders can claim'`.execute(
+    app.db,
+  );
+  await migrate(app.db, migrations);
+  expect((await stuck.get("/creators/me")).creator.claimedAt).toBeNull();
+  expect((await real.get("/creators/me")).creator.claimedAt).not.toBeNull();
 });
 
 it("says whose mail stops because Novatip never verified their address", async () => {

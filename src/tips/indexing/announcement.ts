@@ -2,8 +2,6 @@ import type { NewEvent } from "../../delivery/events.ts";
 import { ASSET_DECIMALS, formatAmount } from "../../platform/amount.ts";
 import type { NewTip } from "../books/record.ts";
 
-export const DECIMALS = ASSET_DECIMALS;
-
 type Announced = Pick<NewTip, "ledgerAt" | "otherToken" | "publicId"> & {
   event: Omit<NewTip["event"], "kind" | "closedAt" | "fee">;
   division?: NewTip["division"];

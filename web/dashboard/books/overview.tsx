@@ -62,11 +62,7 @@ function Totals({ jarId }: { jarId: string }) {
                 note={<Link href="/dashboard/earnings">Your shares</Link>}
               />
             )}
-            <Stat
-              label="Tipped to your jar"
-              value={money(totalAmountRaw)}
-              note="All time, in USDC"
-            />
+            <Stat label="To your jar" value={money(totalAmountRaw)} note="All time, in USDC" />
             <Stat
               label="Tips"
               value={figure(totalTips)}
