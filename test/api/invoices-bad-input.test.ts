@@ -49,8 +49,8 @@ it.for(routes.map((route) => [route.name, route]))(
       }
 
       expect(await fingerprint(), story).toEqual(before);
-      // A path that cannot be decoded reaches no route, and so gets the server's own error.
-      if (flaw.escape && flaw.place[0] === "params") continue;
+      // A path that is empty or cannot be decoded reaches no route, and so gets the server's own error.
+      if (flaw.place?.[0] === "params" && (flaw.escape || flaw.json === '""')) continue;
       const isAboutField = answer.statusCode === 400 && flaw.place && !route.url.includes(":token");
       const named = isAboutField && !route.url.endsWith("/confirm") ? flaw.place[1] : " ";
       expect(answer.json().error, story).toContain(named);

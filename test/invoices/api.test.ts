@@ -25,10 +25,10 @@ describe("subscribing", () => {
       ...{ id: expect.any(Number), stellar_address: address, channel: "webhook", destination: url },
       ...{ triggers: ["invoice_paid"], created_at: expect.any(Number) },
       ...{ fallback: false, confirmed: true, unsubscribed: false, paused: false },
+      ...{ failed: 0, pending: 0, muted_triggers: [], failing_since: null },
     };
     expect(created).toEqual({ ...listed, webhook_secret: expect.stringMatching(/^whsec_/) });
-    const backlog = { failed: 0, pending: 0, muted_triggers: [], failing_since: null };
-    expect(await listOf(address)).toEqual([{ ...listed, ...backlog }]);
+    expect(await listOf(address)).toEqual([listed]);
   });
 
   it.each([

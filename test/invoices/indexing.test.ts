@@ -213,7 +213,7 @@ test("a due date at the end of time and the largest amount are stored", async ()
   const id = world.submit({ dueDate: 2 ** 63, amount });
   await world.follow();
   expect(await world.invoice(id)).toMatchObject({ amount, dueDate: 253_402_300_799 });
-  expect((await world.news())[0].body.message).toContain("9999-12-31");
+  expect((await world.news())[0].body.message).toContain("31 Dec 9999");
 });
 
 test("a malformed event, or one of an invoice that does not exist, holds up no other", async () => {

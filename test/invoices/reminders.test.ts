@@ -43,7 +43,7 @@ test("a reminder has one id for all, no chain event, and what is left to pay", a
     ...{ trigger: "invoice_due_soon", actor: "payer", eventId: null, eventType: null },
     subject: "Invoice #1 due in 48 hours",
     message:
-      "Invoice #1 for 1000.00 USDC, addressed to you, is due on 1 Dec 2026, 00:00 UTC. " +
+      "Invoice #1 for 1,000.00 USDC, addressed to you, is due on 1 Dec 2026, 00:00 UTC. " +
       "Please pay 750.00 USDC by then.",
   });
 });
@@ -121,7 +121,7 @@ test("an invoice that was funded before our first ledger gets its reminders", as
   world.clock.advance(2 * DAY);
   await world.remind();
   expect((await world.news())[2].body.message).toBe(
-    "Invoice #1 for 1000.00 USDC, which you funded, has been overdue since 1 Dec 2026, 00:00 UTC.",
+    "Invoice #1 for 1,000.00 USDC, which you funded, has been overdue since 1 Dec 2026, 00:00 UTC.",
   );
 });
 

@@ -19,7 +19,7 @@ import {
   showAlert,
   showLog,
   showPreferences,
-  showSubscription,
+  showSubscriptions,
   subscriptionShape,
 } from "./shapes.ts";
 
@@ -71,7 +71,7 @@ export function dataRoutes(server: Server, parts: SubscriptionParts): void {
     const { limit } = request.query;
     const who = ownAddress(request, address);
     const endpoints = (await endpointsOf(db, who)).reverse();
-    const subscriptions = endpoints.map((endpoint) => showSubscription(endpoint, vault));
+    const subscriptions = await showSubscriptions(parts, endpoints);
     const destinations = new Map(endpoints.map(({ id, address }) => [id, vault.open(address)]));
     const webhooks = endpoints.filter(({ channel }) => channel === "webhook");
     const sends = await webhookSends(db, webhooks, limit);

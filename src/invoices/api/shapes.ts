@@ -1,10 +1,13 @@
+import assert from "node:assert";
 import { z } from "zod";
 import type { Endpoint } from "../../delivery/endpoints/endpoints.ts";
 import { typesAskedFor } from "../../delivery/endpoints/overlap.ts";
+import { withShortfalls } from "../../delivery/endpoints/undelivered.ts";
 import { quietHoursField } from "../../delivery/preferences/fields.ts";
 import type { StoredPreferences } from "../../delivery/preferences/preferences.ts";
 import { FREQUENCIES } from "../../delivery/preferences/times.ts";
 import { CHANNEL_NAMES } from "../../delivery/schema.ts";
+import type { Db } from "../../platform/database/database.ts";
 import { timestamp } from "../../platform/http/fields.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
 import { partyAddress } from "../../platform/stellar-address.ts";
@@ -43,13 +46,21 @@ export const subscriptionShape = z.object({
   confirmed: z.boolean().describe("Nothing is sent until it is."),
   unsubscribed: z.boolean().describe("An inbox that opted out, and has to confirm again."),
   paused: z.boolean().describe("A webhook that answered 410, or only failed for five days."),
+  failing_since: milliseconds.nullable().describe("Since when every attempt has failed."),
+  pending: z
+    .int()
+    .describe("How many alerts are on their way, await a retry, or are kept for later."),
+  failed: z.int().describe("How many have failed for good."),
+  muted_triggers: z.array(z.string()).describe("Those that the preferences keep from its channel."),
 });
 
-export function showSubscription(
-  endpoint: Endpoint,
-  vault: Vault,
-): z.output<typeof subscriptionShape> {
-  return {
+type Subscription = z.output<typeof subscriptionShape>;
+
+export async function showSubscriptions(
+  { db, vault }: { db: Db; vault: Vault },
+  endpoints: Endpoint[],
+): Promise<Subscription[]> {
+  return (await withShortfalls(db, endpoints)).map((endpoint) => ({
     id: subscriptionId(endpoint),
     stellar_address: endpoint.recipient,
     channel: endpoint.channel,
@@ -60,7 +71,20 @@ export function showSubscription(
     confirmed: endpoint.confirmed,
     unsubscribed: endpoint.unsubscribedAt !== null,
     paused: endpoint.pausedBy !== null,
-  };
+    failing_since: endpoint.failingSince?.getTime() ?? null,
+    pending: endpoint.pendingCount,
+    failed: endpoint.failedCount,
+    muted_triggers: endpoint.mutedEvents.filter(isTrigger),
+  }));
+}
+
+export async function showSubscription(
+  parts: { db: Db; vault: Vault },
+  endpoint: Endpoint,
+): Promise<Subscription> {
+  const [shown] = await showSubscriptions(parts, [endpoint]);
+  assert(shown);
+  return shown;
 }
 
 export const logShape = z.object({

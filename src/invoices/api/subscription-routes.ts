@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { generateSecret } from "../../delivery/channels/webhook/signature.ts";
 import { endpointsOf } from "../../delivery/endpoints/endpoints.ts";
-import { withShortfalls } from "../../delivery/endpoints/undelivered.ts";
 import { CHANNEL_NAMES } from "../../delivery/schema.ts";
 import { choiceField, ignoredField, storableText } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
@@ -13,14 +12,14 @@ import {
   unsubscribe,
   type SubscriptionParts,
 } from "../subscriptions/subscriptions.ts";
-import { isTrigger, TRIGGERS } from "../triggers/payload.ts";
+import { TRIGGERS } from "../triggers/payload.ts";
 import { noSuchSubscription, ownAddress, ownSubscription } from "./access.ts";
 import { badRequest } from "./errors.ts";
 import { limitByAddressAndChannel, type LimitParts } from "./limits.ts";
 import {
   addressParams,
-  milliseconds,
   showSubscription,
+  showSubscriptions,
   subscriptionShape,
   successShape,
 } from "./shapes.ts";
@@ -63,18 +62,11 @@ const unsubscribeSchema = {
   response: { 200: successShape },
 };
 
-const listedShape = subscriptionShape.extend({
-  failed: z.int().describe("How many alerts to it have failed for good."),
-  pending: z.int().describe("How many are on their way, await a retry, or are kept for later."),
-  muted_triggers: z.array(z.string()).describe("Those that the preferences keep from its channel."),
-  failing_since: milliseconds.nullable().describe("Since when every attempt has failed."),
-});
-
 const listSchema = {
   summary: "List an address's subscriptions, oldest first",
   tags,
   params: addressParams,
-  response: { 200: z.object({ subscriptions: z.array(listedShape) }) },
+  response: { 200: z.object({ subscriptions: z.array(subscriptionShape) }) },
 };
 
 export function subscriptionRoutes(server: Server, parts: SubscriptionParts & LimitParts): void {
@@ -91,7 +83,7 @@ export function subscriptionRoutes(server: Server, parts: SubscriptionParts & Li
     const triggers = [...new Set(body.triggers)];
     const wanted = { ...who, channel, destination, triggers, secret, fallback };
     const endpoint = await subscribe(parts, { ...wanted, trusted: caller.trusted });
-    const subscription = { ...showSubscription(endpoint, vault), webhook_secret: secret };
+    const subscription = { ...(await showSubscription(parts, endpoint)), webhook_secret: secret };
     return reply.status(201).send({ subscription });
   });
 
@@ -115,13 +107,6 @@ export function subscriptionRoutes(server: Server, parts: SubscriptionParts & Li
 
   server.get("/subscriptions/:address", { schema: listSchema }, async (request) => {
     const endpoints = await endpointsOf(db, ownAddress(request, request.params.address));
-    const subscriptions = (await withShortfalls(db, endpoints)).map((endpoint) => ({
-      ...showSubscription(endpoint, vault),
-      failed: endpoint.failedCount,
-      pending: endpoint.pendingCount,
-      muted_triggers: endpoint.mutedEvents.filter(isTrigger),
-      failing_since: endpoint.failingSince?.getTime() ?? null,
-    }));
-    return { subscriptions };
+    return { subscriptions: await showSubscriptions(parts, endpoints) };
   });
 }

@@ -74,7 +74,7 @@ const resendOneSchema = {
 };
 
 export function webhookRoutes(server: Server, parts: WebhookParts): void {
-  const { db, clock, vault, courier, webhooks: channel } = parts;
+  const { db, clock, courier, webhooks: channel } = parts;
   const preValidation = limitByAddressAndChannel(server, parts);
 
   async function ownWebhook(request: FastifyRequest, id: number): Promise<Endpoint> {
@@ -99,7 +99,7 @@ export function webhookRoutes(server: Server, parts: WebhookParts): void {
   server.post("/subscriptions/:id/resume", { schema: resumeSchema }, async (request) => {
     const { id } = await ownWebhook(request, request.params.id);
     const resumed = (await resumeEndpoint(db, id, clock())) ?? noSuchSubscription();
-    return { subscription: showSubscription(resumed, vault) };
+    return { subscription: await showSubscription(parts, resumed) };
   });
 
   server.post(
