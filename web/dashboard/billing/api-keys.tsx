@@ -28,7 +28,14 @@ async function revoke(id: string) {
   await refresh("keys");
 }
 
-async function create(name: string, key: string) {
+let underWay: ReturnType<typeof post> | undefined;
+
+/** A double click makes one request: of two, either could be the one that replaces the other's key. */
+function create(name: string, key: string) {
+  return (underWay ??= post(name, key).finally(() => (underWay = undefined)));
+}
+
+async function post(name: string, key: string) {
   const params = { header: { "idempotency-key": key } };
   const { apiKey } = await answer(api.POST("/api/v1/api-keys", { params, body: { name } }));
   void refresh("keys");
