@@ -1,7 +1,8 @@
 import { z } from "zod";
-import { type Clock, later, SECOND } from "../platform/clock.ts";
+import { later, SECOND } from "../platform/clock.ts";
 import { STREAM_NAMES } from "../platform/config/contracts.ts";
 import { type CheckParts, LEVELS, worst } from "../platform/health/check.ts";
+import { shared } from "../platform/health/routes.ts";
 import { timestamp } from "../platform/http/fields.ts";
 import type { Server } from "../platform/http/server.ts";
 import { judgeFollower } from "./follower-check.ts";
@@ -42,7 +43,7 @@ export function indexerHealthRoutes(
   parts: CheckParts & { rpc: Rpc; stream: string },
 ): void {
   const { db, rpc, clock, stream } = parts;
-  const probeHead = headProbe(rpc, clock);
+  const probeHead = shared(() => askHead(rpc), clock, PROBE_EVERY);
   const schema = {
     summary: "Is the chain being followed?",
     tags: ["Health"],
@@ -92,17 +93,9 @@ function recentHead(status: StreamStatus | undefined, now: Date): number | null 
   return now < later(status.polledAt, LEASE) ? status.headLedger : null;
 }
 
-/** Anyone may call the route at any rate, so callers share one short call every few seconds. */
-function headProbe(rpc: Rpc, clock: Clock): () => Promise<number | undefined> {
-  let probe: { head: Promise<number | undefined>; expiresAt: Date } | undefined;
-  return () => {
-    if (!probe || clock() >= probe.expiresAt) {
-      const head = ledgerRange(rpc, AbortSignal.timeout(PROBE_DEADLINE)).then(
-        ({ latestLedger }) => latestLedger,
-        () => undefined,
-      );
-      probe = { head, expiresAt: later(clock(), PROBE_EVERY) };
-    }
-    return probe.head;
-  };
+function askHead(rpc: Rpc): Promise<number | undefined> {
+  return ledgerRange(rpc, AbortSignal.timeout(PROBE_DEADLINE)).then(
+    ({ latestLedger }) => latestLedger,
+    () => undefined,
+  );
 }

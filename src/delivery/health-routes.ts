@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { type CheckParts, worst } from "../platform/health/check.ts";
+import { type CheckParts, type Finding, worst } from "../platform/health/check.ts";
+import { shared } from "../platform/health/routes.ts";
 import { timestamp } from "../platform/http/fields.ts";
 import type { Server } from "../platform/http/server.ts";
 import { isConfigured, judgeChannel, providerProblem } from "./channel-check.ts";
@@ -25,22 +26,26 @@ export function channelHealthRoutes(server: Server, parts: CheckParts): void {
       200: z.object({ status: z.enum(["ok", "degraded"]), channels: z.array(channelHealth) }),
     },
   };
-  // Anyone may call the route at any rate, so callers at the same time share one reading.
-  let reading: Promise<ChannelHealth[]> | undefined;
+  const readers = CHANNEL_NAMES.map((channel) => {
+    const judge = shared(() => judgeChannel(channel, parts), parts.clock);
+    return () => healthOf(channel, judge, parts);
+  });
   server.get("/health/channels", { schema }, async () => {
-    const channels = await (reading ??= Promise.all(
-      CHANNEL_NAMES.map((channel) => healthOf(channel, parts)),
-    ).finally(() => (reading = undefined)));
+    const channels = await Promise.all(readers.map((read) => read()));
     const isDegraded = channels.some(({ status }) => status === "blocked" || status === "failing");
     return { status: isDegraded ? ("degraded" as const) : ("ok" as const), channels };
   });
 }
 
-async function healthOf(channel: ChannelName, parts: CheckParts): Promise<ChannelHealth> {
+async function healthOf(
+  channel: ChannelName,
+  judge: () => Promise<Finding[]>,
+  parts: CheckParts,
+): Promise<ChannelHealth> {
   if (!isConfigured(channel, parts.settings)) return { channel, status: "not_configured" };
   const blocked = await providerProblem(parts.db, channel);
   if (blocked) return { channel, status: "blocked", ...blocked };
-  const findings = await judgeChannel(channel, parts);
+  const findings = await judge();
   const level = worst(findings);
   const text = findings.map((finding) => finding.text).join(" ");
   if (level === "fault") return { channel, status: "failing", problem: text };

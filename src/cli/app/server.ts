@@ -45,7 +45,7 @@ export async function buildServer(
   mount(server, "", (health) => {
     exemptFromLimits(health);
     mount(health, "/api/v1", (api) => healthRoutes(api, engine));
-    mount(health, "/api/v1", (api) => statusRoute(api, monitor));
+    mount(health, "/api/v1", (api) => statusRoute(api, monitor, engine.clock));
     for (const product of products) product.healthRoutes(health);
     mount(health, "/api/v1", (api) => channelHealthRoutes(api, engine));
   });

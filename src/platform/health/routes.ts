@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { type Clock, later, SECOND } from "../clock.ts";
 import type { Server } from "../http/server.ts";
 import { LEVELS } from "./check.ts";
 import type { HealthMonitor } from "./monitor.ts";
@@ -22,15 +23,30 @@ const report = z.object({
   ),
 });
 
+/** Anyone may call a health route at any rate, so callers share each reading for a while. */
+export function shared<Reading>(
+  read: () => Promise<Reading>,
+  clock: Clock,
+  forMs = SECOND,
+): () => Promise<Reading> {
+  let last: { reading: Promise<Reading>; expiresAt: Date } | undefined;
+  return () => {
+    if (!last || clock() >= last.expiresAt)
+      last = { reading: read(), expiresAt: later(clock(), forMs) };
+    return last.reading;
+  };
+}
+
 /** Anyone may call it, so it gives levels and no reasons. */
-export function statusRoute(server: Server, monitor: HealthMonitor): void {
+export function statusRoute(server: Server, monitor: HealthMonitor, clock: Clock): void {
+  const judge = shared(() => monitor.report(), clock);
   const schema = {
     summary: "Does everything work? 503 while any check finds a fault",
     tags: ["Health"],
     response: { 200: levels, 503: levels },
   };
   server.get("/health/status", { schema }, async (_request, reply) => {
-    const { status, checks } = await monitor.report();
+    const { status, checks } = await judge();
     return reply.status(status === "fault" ? 503 : 200).send({
       status,
       checks: Object.fromEntries(checks.map(({ name, level }) => [name, level])),
