@@ -164,7 +164,7 @@ it("cancels a membership, and then its schedule on chain", async () => {
   await page.press("Cancel membership");
   await page.press("Yes, cancel it");
   await page.shows("Its schedule is still on the network");
-  await page.shows("merchant cancelled");
+  await page.shows("You cancelled");
   await page.audit("member");
   await page.sign("Remove the schedule");
   await page.shows("Its schedule is off the network");

@@ -11,12 +11,12 @@ import { changeProfile } from "../change-profile.ts";
 export function Profile({ me }: { me: Me }) {
   const { displayName, bio, avatarUrl } = me;
   const stored = { displayName: displayName ?? "", bio: bio ?? "", avatarUrl: avatarUrl ?? "" };
-  const { values, change, submit, saving } = useEdit<typeof stored>(stored, changeProfile);
+  const edit = useEdit<typeof stored>(stored, changeProfile);
   const field = (name: keyof typeof stored) => ({
-    value: values[name],
-    error: fieldError(saving.error, name),
+    value: edit.values[name],
+    error: fieldError(edit.saving.error, name),
     onChange({ target }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) {
-      change({ [name]: target.value });
+      edit.change({ [name]: target.value });
     },
   });
   return (
@@ -25,7 +25,7 @@ export function Profile({ me }: { me: Me }) {
       lead="What supporters see on your page."
       actions={<Avatar name={displayName ?? me.slug} url={avatarUrl} />}
     >
-      <Form onSubmit={submit}>
+      <Form onSubmit={edit.submit}>
         <Field label="Display name" maxLength={80} autoComplete="name" {...field("displayName")} />
         <TextArea label="About you" maxLength={300} {...field("bio")} />
         <Field
@@ -34,7 +34,7 @@ export function Profile({ me }: { me: Me }) {
           placeholder="https://"
           {...field("avatarUrl")}
         />
-        <Save label="Save profile" saving={saving} fields={Object.keys(stored)} />
+        <Save label="Save profile" saving={edit.saving} fields={Object.keys(stored)} />
       </Form>
     </Card>
   );
