@@ -18,7 +18,8 @@ export const DELIVERIES_READY = "deliveries";
 
 /**
  * Stores events, and a delivery for each endpoint that wants one, in the caller's transaction.
- * Answers the `seq` of the first; the others follow it.
+ * Returns the `seq` of the first; the others follow it. A webhook gets the types that it lists from
+ * any product. An inbox or a phone was confirmed for one product, and hears from that one alone.
  *
  * Call it last: the counter stays locked until the commit. That lock makes `seq` the order of
  * commits, so a reader who pages forward by `seq` never passes an event that is still to appear.
@@ -47,13 +48,15 @@ export async function publish(
       from ${incoming}
       returning seq, recipient, type
     ), willing as (
-      select recipient, type, id, channel, fallback,
-        row_number() over (partition by recipient, type order by fallback, id) as place
+      select kinds.*, id, channel, fallback,
+        row_number() over (partition by kinds.recipient, type order by fallback, id) as place
       from (select distinct recipient, type from stored) kinds
-      join endpoints using (recipient)
-      left join preferences using (recipient, product)
-      where product = ${product} and confirmed and type = any(event_types)
-        and ${isWanted("type", "channel")}
+      cross join lateral (
+        select * from endpoints left join preferences using (recipient, product)
+        where kinds.recipient in (recipient, wallet) offset 0
+      ) endpoint
+      where (product = ${product} or channel = 'webhook') and type = any(event_types)
+        and confirmed and ${isWanted("type", "channel")}
     ), queued as (
       insert into deliveries (event_seq, endpoint_id, channel, queued_at, due_at)
       select seq, id, channel, ${now}, ${now} from stored join willing using (recipient, type)

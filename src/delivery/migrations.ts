@@ -27,4 +27,14 @@ export const deliveryMigrations: Migration[] = [
     statements: `
       create index deliveries_digested on deliveries (digest_seq) where digest_seq is not null`,
   },
+  {
+    name: "headers, order and batches for endpoints",
+    statements: `
+      alter table endpoints
+        add column wallet text collate "C",
+        add column headers text,
+        add column ordered boolean not null default false,
+        add column batch_size smallint;
+      create index endpoints_by_wallet on endpoints (wallet) where wallet is not null`,
+  },
 ];

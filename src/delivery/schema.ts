@@ -6,7 +6,7 @@ export const CHANNEL_NAMES = ["webhook", "email", "sms"] as const;
 export type ChannelName = (typeof CHANNEL_NAMES)[number];
 
 /** A body other than the event's own JSON. */
-export type WebhookFormat = "discord";
+export type WebhookFormat = "discord" | "slack";
 
 /** `owner` asked for it; `gone` said that it no longer exists; `failing` has done nothing else for days. */
 export const PAUSE_REASONS = ["owner", "gone", "failing"] as const;
@@ -38,6 +38,8 @@ export interface EndpointTable {
   publicId: string;
   product: string;
   recipient: string;
+  /** The owner's other name: a webhook also gets the events that are addressed to this wallet. */
+  wallet: string | null;
   channel: ChannelName;
   address: Sealed;
   secret: Sealed | null;
@@ -46,7 +48,13 @@ export interface EndpointTable {
   previousSecretUntil: Date | null;
   /** A digest of the request that set `secret`, if it had an `Idempotency-Key`. */
   secretRequest: string | null;
+  /** A JSON object, by lower-case name, that is sent with each request. */
+  headers: Sealed | null;
   format: WebhookFormat | null;
+  /** Gets one request at a time, in the order of commits. A failure holds the rest. */
+  ordered: Generated<boolean>;
+  /** The most events in one request. Null sends each event as its own body. */
+  batchSize: number | null;
   eventTypes: string[];
   /** Gets an event only when the recipient's other destinations have failed it. */
   fallback: Generated<boolean>;
