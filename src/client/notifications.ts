@@ -26,14 +26,14 @@ export interface Subscription {
   /** An inbox that opted out, and has to confirm again. */
   unsubscribed: boolean;
   paused: boolean;
-  /** Only in a list, like the next three: alerts that are on their way, or kept for later. */
-  pending?: number;
+  /** Alerts that are on their way, or kept for later. */
+  pending: number;
   /** Alerts that have failed for good. */
-  failed?: number;
+  failed: number;
   /** Since when every attempt has failed, in Unix milliseconds. */
-  failing_since?: number | null;
+  failing_since: number | null;
   /** Those of `triggers` that the preferences keep from its channel. */
-  muted_triggers?: NotificationTrigger[];
+  muted_triggers: NotificationTrigger[];
   /** Only in the answer that creates a webhook. */
   webhook_secret?: string;
 }
