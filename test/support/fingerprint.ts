@@ -3,7 +3,10 @@ import { sql } from "kysely";
 /** Makes a function that answers a digest of each table's rows, by the table's name. */
 export async function fingerprinter(db) {
   const rowsOf = async (query) => (await query.execute(db)).rows;
-  const tables = await rowsOf(sql`select tablename from pg_tables where schemaname = 'public'`);
+  // Health notes that a request came through a proxy, whatever its answer.
+  const tables = await rowsOf(sql`
+    select tablename from pg_tables
+    where schemaname = 'public' and tablename <> 'forwarded_requests'`);
   const digests = sql.join(
     tables.map(
       ({ tablename }) => sql`

@@ -43,7 +43,7 @@ export function PreferencesCard({ address }: Own) {
 
 function PreferencesForm({ address, stored }: Own & { stored: Preferences }) {
   // Each channel is a field of its own, so that switching one leaves the others as they are by then.
-  const { values, change, submit, saving } = useEdit(
+  const edit = useEdit(
     {
       ...switchesOf(stored.enabledChannels),
       frequency: stored.frequency,
@@ -58,16 +58,16 @@ function PreferencesForm({ address, stored }: Own & { stored: Preferences }) {
       await refresh("invoices");
     },
   );
-  const { frequency, quietHours } = values;
+  const { frequency, quietHours } = edit.values;
   const overridden = stored.triggerPreferences.map(({ trigger }) => trigger);
 
   return (
-    <Form onSubmit={submit}>
+    <Form onSubmit={edit.submit}>
       <Choices
         label="Channels"
         {...CHANNEL_CHOICE}
-        value={CHANNELS.filter((channel) => values[channel])}
-        onChange={(chosen) => change(switchesOf(chosen))}
+        value={CHANNELS.filter((channel) => edit.values[channel])}
+        onChange={(chosen) => edit.change(switchesOf(chosen))}
       />
       {overridden.length > 0 && (
         <Notice>These have their own channels, set through the API: {inWords(overridden)}.</Notice>
@@ -80,14 +80,14 @@ function PreferencesForm({ address, stored }: Own & { stored: Preferences }) {
               label="Mail and texts"
               options={FREQUENCIES}
               value={frequency}
-              onChange={(chosen) => change({ frequency: chosen })}
+              onChange={(chosen) => edit.change({ frequency: chosen })}
             />
             <p className="field-note">{WHEN[frequency]} Webhooks always go at once.</p>
           </div>
-          <QuietHours value={quietHours} onChange={(hours) => change({ quietHours: hours })} />
+          <QuietHours value={quietHours} onChange={(hours) => edit.change({ quietHours: hours })} />
         </>
       )}
-      <Save label="Save" saving={saving} />
+      <Save label="Save" saving={edit.saving} />
     </Form>
   );
 }
