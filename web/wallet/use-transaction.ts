@@ -100,19 +100,25 @@ export function useTransaction<Note = undefined>(
     setEnding(how);
   }
 
-  const settle = useEffectEvent(async (saved: Saved<Note>, fate: Fate) => {
-    if ("error" in fate) return end(saved, fate);
-    const { hash, address, movedRaw, note, isRestore } = saved;
-    if (isRestore) {
-      end(saved, undefined);
-      return lastStart.current && start(...lastStart.current);
-    }
+  async function succeed(saved: Saved<Note>, ledger: number): Promise<void> {
+    const { hash, address, movedRaw, note } = saved;
     try {
-      const receipt = { hash, address, movedRaw, ledger: fate.ledger };
-      await inTime(new AbortController(), Promise.resolve(onDone(receipt, note)));
+      const updating = Promise.resolve(onDone({ hash, address, movedRaw, ledger }, note));
+      await inTime(new AbortController(), updating);
       end(saved, { isDone: true });
     } catch {
       end(saved, { error: new Error("It went through, but this page is out of date. Reload it.") });
+    }
+  }
+
+  const settle = useEffectEvent((saved: Saved<Note>, fate: Fate) => {
+    if ("error" in fate) {
+      end(saved, fate);
+    } else if (saved.isRestore) {
+      end(saved, undefined);
+      if (lastStart.current) start(...lastStart.current);
+    } else {
+      void succeed(saved, fate.ledger);
     }
   });
 
@@ -123,8 +129,8 @@ export function useTransaction<Note = undefined>(
     const { signal } = following;
     const wait = pending.signedAt + USUAL_WAIT_MS - Date.now();
     const timer = setTimeout(() => setOverdueHash(pending.hash), wait);
-    void follow(pending, signal).then(async (fate) => {
-      if (fate && !signal.aborted) await settle(pending, fate);
+    void follow(pending, signal).then((fate) => {
+      if (fate && !signal.aborted) settle(pending, fate);
     });
     return () => {
       following.abort();

@@ -61,7 +61,10 @@ function Editor({ me: { jarId, walletAddress } }: { me: Me }) {
 
   // The contract takes only the whole list, which would undo a change that this form has not seen.
   function save(splits: Split[], base: Split[]) {
-    if (spell(splits) === spell(base)) return setUnchanged(true);
+    if (spell(splits) === spell(base)) {
+      setUnchanged(true);
+      return;
+    }
     async function verify() {
       if (spell(await queries.query(splitsQuery(jarId))) === spell(base)) return;
       setDraft(undefined);
