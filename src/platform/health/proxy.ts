@@ -10,12 +10,13 @@ const REMEMBERED_FOR = HOUR;
 export function noteForwardedRequests(server: Server, { settings, clock, db }: CheckParts): void {
   if (settings.TRUST_PROXY) return;
   let nextNoteAt = new Date(0);
-  server.addHook("onRequest", ({ headers }, _reply, done) => {
+  server.addHook("onResponse", ({ headers }, { statusCode }, done) => {
     const isForwarded = headers["x-forwarded-for"] ?? headers["x-real-ip"] ?? headers.forwarded;
-    if (isForwarded && clock() >= nextNoteAt) {
+    // Scanners forge these headers, but mostly ask for what is not there.
+    if (isForwarded && statusCode < 400 && clock() >= nextNoteAt) {
       nextNoteAt = later(clock(), NOTE_EVERY);
       const note = db.updateTable("forwardedRequests").set({ seenAt: clock() }).execute();
-      // The request neither waits for it nor fails with it. A later one tries again.
+      // If it fails, a later request tries again.
       note.catch(() => undefined);
     }
     done();
