@@ -24,8 +24,11 @@ export function pageRoutes(server: Server, context: ConfigContext & { db: Db }):
   const { tips, invoices } = config().products;
 
   server.addHook("preHandler", (request, reply, done) => {
-    if (!request.is404 || !wantsPage(request)) return done();
-    sendDocument(reply.status(404), config(), { ...general, title: "Page not found" }).catch(done);
+    if (request.is404 && wantsPage(request)) {
+      sendDocument(reply.status(404), config(), { ...general, title: "Page not found" }).catch(
+        done,
+      );
+    } else done();
   });
 
   const unlimited = { schema, config: { limit: false as const } };

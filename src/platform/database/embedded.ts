@@ -9,7 +9,7 @@ import type pg from "pg";
 import { lock } from "proper-lockfile";
 import { DAY, MINUTE, SECOND } from "../clock.ts";
 import type { Job } from "../loop.ts";
-import { OperatorError } from "../operator-error.ts";
+import { messageOf, OperatorError } from "../operator-error.ts";
 import type { Backend } from "./database.ts";
 import { createPool } from "./pool.ts";
 import { SyncedFileSystem } from "./synced-file-system.ts";
@@ -18,10 +18,13 @@ const LOCK_STALE_AFTER = 5 * SECOND;
 
 /** Two segments of the write-ahead log: with less, recovery itself may find no room. */
 const LEAST_FREE_MB = 32;
+const NO_ROOM = /no space left|quota exceeded/i;
 
 export function openEmbedded(dataDir: string): Promise<Backend> {
   return open(dataDir).catch((error: unknown) => {
-    throw error instanceof OperatorError || !isFull(dataDir) ? error : diskFull(dataDir);
+    if (error instanceof OperatorError) throw error;
+    // PGlite's own errors do not say what went wrong, so the disk is asked.
+    throw NO_ROOM.test(messageOf(error)) || isFull(dataDir) ? diskFull(dataDir) : error;
   });
 }
 
@@ -98,7 +101,7 @@ function exitIfStopped(dataDir: string, logLine: string): void {
   const cause = /^(?:PANIC|FATAL): +(.*)/.exec(logLine)?.[1];
   if (cause === undefined) return;
   const problem =
-    /No space left|quota exceeded/i.test(cause) || isFull(dataDir)
+    NO_ROOM.test(cause) || isFull(dataDir)
       ? diskFull(dataDir).message
       : `The embedded database in ${resolve(dataDir)} has stopped: ${cause}.`;
   try {
@@ -109,12 +112,9 @@ function exitIfStopped(dataDir: string, logLine: string): void {
 }
 
 function isFull(dataDir: string): boolean {
-  const { bavail, bsize } = statfsSync(nearestExisting(resolve(dataDir)));
+  if (!existsSync(dataDir)) return false;
+  const { bavail, bsize } = statfsSync(dataDir);
   return bavail * bsize < LEAST_FREE_MB * 2 ** 20;
-}
-
-function nearestExisting(path: string): string {
-  return existsSync(path) ? path : nearestExisting(dirname(path));
 }
 
 function diskFull(dataDir: string): OperatorError {

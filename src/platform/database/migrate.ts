@@ -35,7 +35,7 @@ export function migrate(db: Db, migrations: Migration[]): Promise<string[]> {
     await revokeFromOthers(tx, migrations);
     return missing.map(({ name }) => name);
   }).catch((error: unknown) => {
-    throw error instanceof pg.DatabaseError ? (explained(error) ?? error) : error;
+    throw error instanceof pg.DatabaseError ? explained(error) : error;
   });
 }
 
@@ -65,11 +65,12 @@ const CURES: Record<string, string> = {
   "53100": "Its disk is full: free some space, and start again.",
 };
 
-function explained({ code = "", message }: pg.DatabaseError): OperatorError | undefined {
+function explained(error: pg.DatabaseError): Error {
+  const { code = "", message } = error;
   // A new schema would be no cure here: it would leave the data behind.
   const isAnothers = code === "42501" && /(for|owner of) table/.test(message);
   const cure = isAnothers ? "Connect as the user that owns Ledgerbell's tables." : CURES[code];
-  if (cure === undefined) return undefined;
+  if (cure === undefined) return error;
   return new OperatorError(`Cannot set up the database: ${message}. ${cure} Nothing was changed.`);
 }
 

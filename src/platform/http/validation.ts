@@ -51,9 +51,8 @@ export function validateInput(server: Server): void {
   });
   // Fastify runs no validator on a part that has no schema.
   server.addHook("preHandler", ({ routeOptions: { schema }, url, query, body }, _reply, done) => {
-    const hasQuery = !schema?.querystring && url.includes("?");
-    const hasBody = !schema?.body && body !== undefined && body !== "";
-    if ((!hasQuery && !hasBody) || isPage(schema)) return done();
+    const hasQuery = !schema?.querystring && url.includes("?") && !isPage(schema);
+    const hasBody = !schema?.body && body !== undefined && body !== "" && !isPage(schema);
     done(
       (hasQuery ? check("query", nothing, query).error : undefined) ??
         (hasBody ? check("body", nothing, body).error : undefined),
@@ -90,7 +89,9 @@ function strictly(schema: Schema): Schema {
   if ("innerType" in def) return changed({ innerType: strictly(def.innerType) });
   switch (def.type) {
     case "object": {
-      const fields = Object.entries(def.shape).map(([name, field]) => [name, strictly(field)]);
+      const fields = Object.entries(def.shape).map(
+        ([name, field]) => [name, strictly(field)] as const,
+      );
       return changed({ shape: Object.fromEntries(fields), catchall: def.catchall ?? z.never() });
     }
     case "array":
