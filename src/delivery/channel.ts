@@ -7,6 +7,12 @@ export interface Content {
   payload: string;
 }
 
+/** Several events as one webhook, with one signature. `id` must stay the same on each retry. */
+export function batchOf(id: string, events: Pick<Content, "payload">[]): Content {
+  const payload = `{"events":[${events.map((event) => event.payload).join(",")}]}`;
+  return { eventId: id, eventType: "batch", payload };
+}
+
 /** An event on its way to one destination, decrypted. */
 export interface Message extends Content {
   product: string;
@@ -16,6 +22,8 @@ export interface Message extends Content {
   /** Given while the secret that was replaced still signs too. */
   previousSecret?: string;
   format: WebhookFormat | null;
+  /** The endpoint's own, named in lower case. */
+  headers?: Record<string, string>;
 }
 
 export type Verdict =

@@ -17,7 +17,10 @@ export type Destination = Pick<
   | "previousSecret"
   | "previousSecretUntil"
   | "format"
->;
+> & {
+  /** A JSON object. */
+  headers?: Sealed | null;
+};
 
 export interface Attempt extends Outcome {
   attemptedAt: Date;
@@ -83,6 +86,11 @@ export class Courier {
       secret,
       format,
     };
+    if (sealed.headers) {
+      const headers = this.#opened.memo(sealed.headers).text;
+      if (headers === undefined) return undefined;
+      message.headers = JSON.parse(headers) as Record<string, string>;
+    }
     const { previousSecret, previousSecretUntil } = sealed;
     if (previousSecret && previousSecretUntil && previousSecretUntil > now) {
       message.previousSecret = this.#opened.memo(previousSecret).text;

@@ -23,6 +23,7 @@ function startClient(options = {}) {
     allowPrivateHosts: true,
     timeoutMs: 20_000,
     maxResponseBytes: 1024,
+    maxSockets: 1024,
     resolve: toLoopback,
     ...options,
   });
@@ -220,11 +221,11 @@ describe("connections", () => {
 
   test("are closed oldest first when too many are idle", async () => {
     const { url, sockets } = await startWatchedReceiver();
-    const client = startClient();
-    for (let n = 0; n < 1_100; n++) await client.send(named(url, `host${n}.test`));
-    await client.send(named(url, "host1099.test"));
+    const client = startClient({ maxSockets: 100 });
+    for (let n = 0; n < 110; n++) await client.send(named(url, `host${n}.test`));
+    await client.send(named(url, "host109.test"));
     await client.send(named(url, "host0.test"));
-    expect(sockets.slice(-2).map((socket) => sockets.indexOf(socket))).toEqual([1_099, 1_101]);
+    expect(sockets.slice(-2).map((socket) => sockets.indexOf(socket))).toEqual([109, 111]);
   });
 
   test("are opened anew for a server that closes each one", async () => {
@@ -291,19 +292,14 @@ describe("connections", () => {
 describe("a rush to one origin", () => {
   const paths = Array.from({ length: 300 }, (_, n) => `/${n}`);
 
-  /** With the timers stopped, a request that waits can start only when another has ended. */
-  function stopTimers() {
-    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
-    onTestFinished(() => void vi.useRealTimers());
-  }
-
-  test("shares a few dozen sockets", async () => {
+  test("is followed by another on the same sockets", async () => {
     const { url, sockets } = await startWatchedReceiver((response, path) => response.end(path));
     const client = startClient();
-    stopTimers();
-    const results = await Promise.all(paths.map((path) => client.send(url + path)));
-    expect(results.map(({ body }) => body)).toEqual(paths);
-    expect(new Set(sockets).size).toBe(48);
+    for (let rush = 0; rush < 2; rush++) {
+      const results = await Promise.all(paths.map((path) => client.send(url + path)));
+      expect(results.map(({ body }) => body)).toEqual(paths);
+    }
+    expect(new Set(sockets).size).toBeLessThanOrEqual(paths.length);
   });
 
   const raw = (headers, body) => ["HTTP/1.1 200 OK", ...headers, "", body].join("\r\n");
@@ -327,7 +323,6 @@ describe("a rush to one origin", () => {
         });
     });
     const [host, client] = [await listen(server), startClient()];
-    stopTimers();
     const results = await Promise.all(paths.map((path) => client.send(`http://${host}${path}`)));
     expect(results.map(({ body }) => body?.trim())).toEqual(paths);
     expect(answered.sort()).toEqual(paths.toSorted());
@@ -338,9 +333,7 @@ describe("a rush to one origin", () => {
       (response, path) => path === "/well" && response.end("ok"),
     );
     const client = startClient();
-    stopTimers();
     for (const path of paths) void client.send(receiver.url + path);
-    vi.advanceTimersByTime(40);
     await receiver.waitFor(paths.length);
     expect(await client.send(`${receiver.url}/well`)).toEqual(ok);
   });
@@ -348,13 +341,12 @@ describe("a rush to one origin", () => {
   test("ends with the client, and what still waited is never sent", async () => {
     const receiver = await startWatchedReceiver(() => undefined);
     const client = startClient();
-    stopTimers();
     const posts = paths.map((path) => client.send(receiver.url + path));
-    await receiver.waitFor(48);
+    await receiver.waitFor(1);
     await client.close();
     expect(await Promise.all(posts)).toEqual(Array(paths.length).fill(shutDown));
     await receiver.allClosed();
-    expect(receiver.requests).toHaveLength(48);
+    expect(receiver.requests.length).toBeLessThan(paths.length);
   });
 });
 
@@ -385,7 +377,7 @@ describe("TLS", () => {
     const script = `
       import { createWebhookClient } from "./src/delivery/channels/webhook/http-client.ts";
       const client = createWebhookClient({
-        allowPrivateHosts: true, timeoutMs: 20000, maxResponseBytes: 99, resolve: async () => ["127.0.0.1"],
+        allowPrivateHosts: true, timeoutMs: 20000, maxResponseBytes: 99, maxSockets: 9, resolve: async () => ["127.0.0.1"],
       });
       const results = [];
       for (const url of process.argv.slice(1)) results.push(await client.post(url, {}, "{}"));

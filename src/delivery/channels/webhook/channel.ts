@@ -1,60 +1,78 @@
-import { SECOND, unixSeconds } from "../../../platform/clock.ts";
+import { MINUTE, SECOND, unixSeconds } from "../../../platform/clock.ts";
 import type { Settings } from "../../../platform/config/settings.ts";
-import type { Channel, Outcome, Verdict } from "../../channel.ts";
-import { renderDiscord } from "../../messages/discord.ts";
+import type { Channel, Message, Outcome, Verdict } from "../../channel.ts";
 import { noticeOf, type Voices } from "../../voice.ts";
+import { openFileLimit } from "./connections.ts";
+import type { Failure } from "./failure.ts";
+import { chatFormats } from "./formats.ts";
 import { createWebhookClient, type PostResult } from "./http-client.ts";
 import { secretsOf, standardSignature } from "./signature.ts";
 
 const DELIVERED: Verdict = { kind: "delivered" };
 const LONGEST_LOCATION = 500;
-/** The statuses that mean "never again". Other servers also answer 404 in mid-deployment. */
+/** The statuses that mean "never again". Servers also answer 404 in mid-deployment. */
 const GONE = [410];
-/** Its webhook was deleted, or the token is wrong. Discord bans senders that keep trying. */
-const GONE_AT_DISCORD = [401, 404, 410];
+/** The rest of the open files are left to the API, its WebSockets and the database. */
+const SHARE_OF_FILES = 1 / 2;
+/** Room for sockets that idle while every slot is in use. It bounds their memory. */
+const SPARE_SOCKETS = 4_096;
+
+/** Only the first two cost an attempt, or count against the endpoint. */
+const VERDICTS: Record<Failure["kind"], Verdict> = {
+  unreachable: { kind: "retry" },
+  refused: { kind: "failed", reason: "invalid_recipient" },
+  shortage: { kind: "throttled", afterMs: SECOND },
+  "proxy-down": { kind: "blocked", afterMs: 5 * SECOND },
+  "proxy-denied": { kind: "set-aside", afterMs: MINUTE },
+};
 
 export function webhookChannel(settings: Settings, voices: Voices): Channel {
+  const files = Math.floor(openFileLimit() * SHARE_OF_FILES);
   const client = createWebhookClient({
     allowPrivateHosts: settings.WEBHOOK_ALLOW_PRIVATE_HOSTS,
     timeoutMs: settings.WEBHOOK_TIMEOUT_MS,
     maxResponseBytes: settings.WEBHOOK_MAX_BODY_SIZE,
+    maxSockets: Math.min(settings.WEBHOOK_DELIVERY_CONCURRENCY + SPARE_SOCKETS, files),
+    proxyUrl: settings.OUTBOUND_PROXY_URL,
   });
   return {
     name: "webhook",
-    slots: settings.WEBHOOK_DELIVERY_CONCURRENCY,
+    slots: Math.min(settings.WEBHOOK_DELIVERY_CONCURRENCY, files),
     slotsPerEndpoint: settings.WEBHOOK_ENDPOINT_CONCURRENCY,
     timeoutMs: settings.WEBHOOK_TIMEOUT_MS,
     async send(message, now) {
-      if (message.format === "discord") {
-        const payload = renderDiscord(noticeOf(voices, message), { appName: settings.APP_NAME });
+      const chat = message.format && chatFormats[message.format];
+      if (chat) {
+        const payload = chat.render(noticeOf(voices, message), { appName: settings.APP_NAME });
         message = { ...message, payload };
       }
-      const { address, payload } = message;
-      const voice = voices[message.product];
-      const id = voice?.webhookId?.(message) ?? message.eventId;
-      const timestamp = unixSeconds(now);
-      const headers = voice?.headers(message, timestamp) ?? {};
-      headers["content-type"] = "application/json";
-      headers["webhook-id"] = id;
-      headers["webhook-timestamp"] = String(timestamp);
-      const signatures = secretsOf(message).map((secret) =>
-        standardSignature(secret, id, timestamp, payload),
-      );
-      if (signatures.length > 0) headers["webhook-signature"] = signatures.join(" ");
-      const gone = message.format === "discord" ? GONE_AT_DISCORD : GONE;
-      return outcomeOf(await client.post(address, headers, payload), gone, now);
+      const headers = headersOf(message, voices, unixSeconds(now));
+      const result = await client.post(message.address, headers, message.payload);
+      return outcomeOf(result, chat?.gone ?? GONE, now);
     },
     close: () => client.close(),
   };
 }
 
+function headersOf(message: Message, voices: Voices, timestamp: number): Record<string, string> {
+  // A batch may mix products, and none of their older receivers reads one.
+  const voice = message.eventType === "batch" ? undefined : voices[message.product];
+  const id = voice?.webhookId?.(message) ?? message.eventId;
+  const headers = voice?.headers(message, timestamp) ?? { "user-agent": "Ledgerbell-Webhook/1.0" };
+  Object.assign(headers, message.headers);
+  headers["content-type"] = "application/json";
+  headers["webhook-id"] = id;
+  headers["webhook-timestamp"] = String(timestamp);
+  const signatures = secretsOf(message).map((secret) =>
+    standardSignature(secret, id, timestamp, message.payload),
+  );
+  if (signatures.length > 0) headers["webhook-signature"] = signatures.join(" ");
+  return headers;
+}
+
 function outcomeOf(result: PostResult, gone: number[], now: Date): Outcome {
   if (result.kind !== "answered") {
-    const verdict: Verdict =
-      result.kind === "refused"
-        ? { kind: "failed", reason: "invalid_recipient" }
-        : { kind: "retry" };
-    return { verdict, statusCode: null, response: result.reason };
+    return { verdict: VERDICTS[result.kind], statusCode: null, response: result.reason };
   }
   const { statusCode, body, location, retryAfter } = result;
   const redirected = statusCode >= 300 && statusCode < 400 && location !== undefined;

@@ -1,9 +1,12 @@
+import type { LookupAddress } from "node:dns";
 import { lookup, type Resolver } from "node:dns/promises";
+import { closeSync, openSync } from "node:fs";
 import { isIP, type LookupFunction } from "node:net";
+import { devNull } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
 import { isPublicAddress } from "./address-guard.ts";
 
-/** Gives the IP addresses of a name. */
+/** Returns the IP addresses of a name. */
 export type Resolve = (hostname: string) => Promise<string[]>;
 
 export class PrivateAnswerError extends Error {}
@@ -32,30 +35,28 @@ export async function resolveBySystem(hostname: string): Promise<string[]> {
  */
 export function createGuardedLookup(resolve: Resolve, allowPrivateHosts: boolean): LookupFunction {
   // Connections share a query under way, so that a stalled name holds one thread at most.
-  const underWay = new Map<string, Promise<string[]>>();
+  const underWay = new Map<string, Promise<LookupAddress[]>>();
 
-  function addressesOf(hostname: string): Promise<string[]> {
-    const query =
-      underWay.get(hostname) ??
-      resolve(hostname)
-        .catch(() => [])
-        .finally(() => underWay.delete(hostname));
-    underWay.set(hostname, query);
-    return query;
+  async function check(hostname: string): Promise<LookupAddress[]> {
+    const addresses = await resolve(hostname).catch(() => []);
+    if (addresses.length === 0) {
+      // A resolver that could not open its socket blames the name. This throws the true cause.
+      closeSync(openSync(devNull, "r"));
+      throw new UnresolvedNameError(`${hostname} could not be resolved.`);
+    }
+    if (!allowPrivateHosts && !addresses.every(isPublicAddress)) {
+      throw new PrivateAnswerError(`${hostname} resolves to a non-public address.`);
+    }
+    return addresses.map((address) => ({ address, family: isIP(address) }));
   }
 
   return (hostname, _options, callback) => {
-    void addressesOf(hostname).then((addresses) => {
-      if (addresses.length === 0) {
-        callback(new UnresolvedNameError(`${hostname} could not be resolved.`), []);
-      } else if (!allowPrivateHosts && !addresses.every(isPublicAddress)) {
-        callback(new PrivateAnswerError(`${hostname} resolves to a non-public address.`), []);
-      } else {
-        callback(
-          null,
-          addresses.map((address) => ({ address, family: isIP(address) })),
-        );
-      }
-    });
+    const query =
+      underWay.get(hostname) ?? check(hostname).finally(() => underWay.delete(hostname));
+    underWay.set(hostname, query);
+    query.then(
+      (addresses) => callback(null, addresses),
+      (error: Error) => callback(error, []),
+    );
   };
 }

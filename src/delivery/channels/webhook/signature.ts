@@ -1,18 +1,8 @@
-import { randomBytes } from "node:crypto";
-import { LRUCache } from "lru-cache";
+import { createHmac, randomBytes } from "node:crypto";
 import type { Message } from "../../channel.ts";
-import { hmacWith, type Hmac } from "./hmac.ts";
 
 const PREFIX = "whsec_";
 const BASE64 = /^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}(?:==)?|[A-Za-z0-9+/]{3}=?)?$/;
-
-const hmacs = new LRUCache<string, { legacy: Hmac; standard: Hmac }>({
-  max: 10_000,
-  memoMethod: (secret) => ({
-    legacy: hmacWith(Buffer.from(secret)),
-    standard: hmacWith(standardKey(secret)),
-  }),
-});
 
 export function generateSecret(): string {
   return PREFIX + randomBytes(24).toString("base64");
@@ -25,7 +15,9 @@ export function secretsOf({ secret, previousSecret }: Message): string[] {
 
 /** What Novatip's, Jorvi's and ILN's receivers check. The key is the secret's text, never decoded. */
 export function legacyDigest(secret: string, body: string, prefix = ""): string {
-  return hmacs.memo(secret).legacy(prefix, body, "hex");
+  return createHmac("sha256", secret)
+    .update(prefix + body)
+    .digest("hex");
 }
 
 /** The `webhook-signature` header. `timestamp` is in Unix seconds. */
@@ -35,7 +27,8 @@ export function standardSignature(
   timestamp: number,
   body: string,
 ): string {
-  return `v1,${hmacs.memo(secret).standard(`${id}.${timestamp}.`, body, "base64")}`;
+  const hmac = createHmac("sha256", standardKey(secret));
+  return `v1,${hmac.update(`${id}.${timestamp}.${body}`).digest("base64")}`;
 }
 
 /** The bytes that a `whsec_` secret encodes, or any other secret's text. */

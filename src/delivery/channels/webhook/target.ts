@@ -1,12 +1,16 @@
 import { unescape } from "node:querystring";
 import { refusalOf } from "./address-guard.ts";
-import type { Refused } from "./post-result.ts";
 
 export interface Target {
   kind: "allowed";
   origin: string;
   path: string;
   authorization: string | undefined;
+}
+
+export interface Refused {
+  kind: "refused";
+  reason: string;
 }
 
 /** All that can be decided about a URL before connecting. */
@@ -26,7 +30,7 @@ export function targetOf(text: string, allowPrivateHosts: boolean): Target | Ref
   };
 }
 
-function basicAuthorization({ username, password }: URL): string | undefined {
+export function basicAuthorization({ username, password }: URL): string | undefined {
   if (!username && !password) return undefined;
   // Unlike decodeURIComponent, unescape accepts a password with a bare percent sign.
   return `Basic ${Buffer.from(`${unescape(username)}:${unescape(password)}`).toString("base64")}`;

@@ -1,4 +1,4 @@
-import { duration, flag, integer, listOf } from "../values.ts";
+import { duration, flag, httpUrl, integer, listOf } from "../values.ts";
 
 export const delivery = {
   DELIVERY_RETRY_SCHEDULE: listOf(duration)
@@ -9,7 +9,7 @@ export const delivery = {
     .describe("The deadline of one attempt. One that a kill cuts off is repeated 25 s after it."),
   WEBHOOK_DELIVERY_CONCURRENCY: integer(1, 10_000)
     .prefault("4096")
-    .describe("Requests in flight per process."),
+    .describe("Requests in flight per process, and never over half of its open-file limit."),
   WEBHOOK_ENDPOINT_CONCURRENCY: integer(1, 10_000)
     .prefault("32")
     .describe("Requests in flight per endpoint, over all processes."),
@@ -19,5 +19,11 @@ export const delivery = {
   WEBHOOK_ALLOW_PRIVATE_HOSTS: flag
     .prefault("false")
     .describe("Allows `http:` and private addresses. Any user can then reach your network."),
+  OUTBOUND_PROXY_URL: httpUrl
+    .optional()
+    .describe(
+      "An HTTP proxy that all webhooks go through, for a fixed sending address: " +
+        "`http://user:password@host:3128`. It must allow `CONNECT` to IP addresses.",
+    ),
   MAX_WEBHOOKS_PER_CREATOR: integer(0).prefault("5").describe("0 lifts the limit."),
 };
