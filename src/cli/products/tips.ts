@@ -4,7 +4,7 @@ import { eraseMerchant, retireMandates } from "../../billing/mandates/endings.ts
 import { indexerHealthRoutes } from "../../chain/health-routes.ts";
 import { confirmationRoutes } from "../../delivery/contacts/link-routes.ts";
 import { mount } from "../../platform/http/server.ts";
-import { EMAIL_LINK } from "../../tips/alerts/contacts.ts";
+import { CONTACT_RULES } from "../../tips/alerts/contacts.ts";
 import { phoneRoutes } from "../../tips/alerts/phone-routes.ts";
 import { preferenceRoutes } from "../../tips/alerts/preference-routes.ts";
 import { retireBooks } from "../../tips/books/past.ts";
@@ -63,7 +63,7 @@ export async function tipsProduct(engine: Engine): Promise<Product | undefined> 
     routes(server) {
       const context = { ...engine, reader, token, eraseElsewhere: eraseMerchant };
       mount(server, "/api/v1", (api) => creatorRoutes(api, context));
-      confirmationRoutes(server, engine, EMAIL_LINK);
+      confirmationRoutes(server, engine, CONTACT_RULES);
       mount(server, "/api/v1", (api) => pageRoutes(api, context));
       mount(server, "/api/v1", (api) => bookRoutes(api, context));
       mount(server, "/api/v1", (api) => {

@@ -20,7 +20,7 @@ import { timestamp } from "../../platform/http/fields.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
 import { jarStanding } from "../jars/standing.ts";
 
-export const EMAIL_LINK: ContactRules = {
+export const CONTACT_RULES: ContactRules = {
   product: "tips",
   purpose: "creator-email-verification",
   path: "/api/v1/creators/email/confirm",
@@ -114,7 +114,7 @@ export async function setContacts(
   const before = await endpointsOf(db, who);
   for (const { channel, address } of changes) {
     if (address === null || withAddress(before, address)?.confirmed) continue;
-    await confirmations.ask({ ...who, channel, address }, EMAIL_LINK);
+    await confirmations.ask({ ...who, channel, address }, CONTACT_RULES);
   }
 
   await db.transaction().execute(async (tx) => {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { codeField } from "../../delivery/contacts/fields.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
 import type { Server } from "../../platform/http/server.ts";
-import { asRecipient, EMAIL_LINK, readReach, type ContactContext } from "./contacts.ts";
+import { asRecipient, CONTACT_RULES, readReach, type ContactContext } from "./contacts.ts";
 
 /** Needs a scope that requires a session. */
 export function phoneRoutes(server: Server, context: ContactContext): void {
@@ -21,7 +21,7 @@ export function phoneRoutes(server: Server, context: ContactContext): void {
       const owner = { ...asRecipient(session.accountId), channel: "sms" as const };
       if (
         address &&
-        (await context.confirmations.confirmByCode({ ...owner, address }, body.code, EMAIL_LINK))
+        (await context.confirmations.confirmByCode({ ...owner, address }, body.code, CONTACT_RULES))
       ) {
         return { verified: true as const };
       }
