@@ -6,9 +6,9 @@ import { embeddedStore, onServer, setStage, type Store } from "./harness/stage.t
 import { playTips } from "./harness/tips.ts";
 import { indexingRate, TIPS } from "./indexing.ts";
 
-/** Half the work of `drain` and `indexing`, beside the same on a PostgreSQL server. */
+/** Half the work of `delivery` and `indexing`, beside the same on a PostgreSQL server. */
 export async function embedded(postgres: Postgres, scale: number): Promise<void> {
-  const onBoth = (title: string, rateOn: (store: Store) => Promise<number>): Promise<void> =>
+  const onBoth = (title: string, rateOn: (store: Store) => Promise<number>): Promise<unknown> =>
     compare(`${title}, on the embedded database`, () => rateOn(embeddedStore), [
       { name: "the same on PostgreSQL", run: () => rateOn(onServer(postgres)) },
     ]);

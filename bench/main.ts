@@ -1,8 +1,7 @@
 import { availableParallelism, cpus } from "node:os";
 import { startPostgres, type Postgres } from "../scripts/postgres.ts";
 import { billing } from "./billing.ts";
-import { drainVariants } from "./drain-variants.ts";
-import { drain } from "./drain.ts";
+import { delivery } from "./delivery.ts";
 import { embedded } from "./embedded.ts";
 import { importing } from "./import.ts";
 import { indexing } from "./indexing.ts";
@@ -21,8 +20,7 @@ import { websocket } from "./websocket.ts";
 type Benchmark = (postgres: Postgres, scale: number) => Promise<void>;
 
 const benchmarks: Record<string, Benchmark> = {
-  drain,
-  "drain-variants": drainVariants,
+  delivery,
   import: importing,
   indexing,
   latency,

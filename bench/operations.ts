@@ -27,7 +27,10 @@ export async function operations(postgres: Postgres, scale: number): Promise<voi
   const { contractId } = new InvoiceContract(stage.chain);
   const settings = { ...stage.environment, NOTIFICATIONS_CONTRACT_ID: contractId };
   const siteOn = async (name: string): Promise<Site> =>
-    new Site({ ...settings, ...(await onServer(postgres, name)()) }, receiver.url);
+    new Site(
+      { ...settings, ...receiver.trust, ...(await onServer(postgres, name)()) },
+      receiver.url,
+    );
   const sites = [await siteOn("small"), await siteOn("large")] as const;
 
   async function row(name: string, timesOn: (site: Site) => Promise<number[]>): Promise<void> {

@@ -11,10 +11,11 @@ export interface Webhook {
   payload: string;
 }
 
-export function webhooksFor(url: string, count: number, endpoints: number): Webhook[] {
+export function webhooksFor(urls: string[], count: number, endpoints: number): Webhook[] {
   const [secret, payload] = [generateSecret(), tipBody(count)];
   return Array.from({ length: count }, (_, n) => {
-    return { eventId: `tip-${n}`, address: `${url}/creator-${n % endpoints}`, secret, payload };
+    const address = `${urls[n % urls.length] ?? ""}/creator-${n % endpoints}`;
+    return { eventId: `tip-${n}`, address, secret, payload };
   });
 }
 

@@ -1,7 +1,7 @@
 export const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 3);
 const NAME_WIDTH = 36;
 
-/** Runs once, and answers how many things it did a second. */
+/** Runs once, and returns how many things it did a second. */
 export type Contender = () => Promise<number>;
 
 export interface Rival {
@@ -20,8 +20,11 @@ export function percentile(values: number[], share: number): number {
   return sorted[Math.min(Math.floor(sorted.length * share), sorted.length - 1)] ?? Number.NaN;
 }
 
-/** Contenders take turns within each round, so that a slow minute of the machine hits them all. */
-export async function compare(title: string, ours: Contender, rivals: Rival[]): Promise<void> {
+/**
+ * Prints and returns the median rates, ours first. Contenders take turns within each round, so
+ * that a slow minute of the machine hits them all.
+ */
+export async function compare(title: string, ours: Contender, rivals: Rival[]): Promise<number[]> {
   const contenders: Rival[] = [{ name: "Ledgerbell", run: ours }, ...rivals];
   const entries = contenders.map((entry) => ({
     ...entry,
@@ -44,6 +47,7 @@ export async function compare(title: string, ours: Contender, rivals: Rival[]): 
     ];
     console.log(`  ${cells.join("  ")}`);
   }
+  return entries.map(({ rates }) => median(rates));
 }
 
 export async function eachRound<Result>(run: () => Promise<Result>): Promise<Result[]> {

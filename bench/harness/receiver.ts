@@ -1,60 +1,86 @@
 import { once } from "node:events";
 import { writeFile } from "node:fs/promises";
-import { createServer, type RequestListener } from "node:http";
-import { createServer as createTlsServer } from "node:https";
+import type { RequestListener } from "node:http";
+import { createServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
+import { json } from "node:stream/consumers";
 import { generate } from "selfsigned";
 import { MINUTE } from "../../src/platform/clock.ts";
 import type { Environment } from "../../src/platform/config/settings.ts";
 import { scratch } from "./scratch.ts";
 
 export interface Receiver {
+  /** The first of `urls`. */
   url: string;
+  urls: string[];
   /** A request under this URL is never answered. */
   hangingUrl: string;
   /** What a sender's process needs to accept the certificate. */
   trust: Environment;
   /**
-   * Waits for `count` webhooks, and answers when each came, by id and in order. A repeat of an id
+   * Waits for `count` events, and returns when each came, by id and in order. A repeat of an id
    * does not count. Rejects if a minute passes with none.
    */
   expect(count: number): Promise<Map<string, number>>;
   close(): void;
 }
 
-/** It runs in this process, which is never the sender's. */
-export async function startReceiver({ tls = false } = {}): Promise<Receiver> {
-  let arrived: (id: string | undefined) => void = () => undefined;
+export interface ReceiverOptions {
+  /** How many ports it listens on. */
+  origins?: number;
+  /** How long it takes to respond. */
+  delayMs?: number;
+  /** Given if bodies are batches, whose events then count one by one. */
+  batchSize?: number;
+}
+
+/** TLS servers in this process, which is never the sender's. */
+export async function startReceiver(options: ReceiverOptions = {}): Promise<Receiver> {
+  const { origins = 1, delayMs = 0, batchSize } = options;
+  let arrived: (id: string) => void = () => undefined;
   const listener: RequestListener = (request, response) => {
     if (request.url?.startsWith("/hang")) return;
-    request.resume().on("end", () => {
-      response.end("ok");
-      arrived(request.headers["webhook-id"]?.toString());
-    });
+    const id = String(request.headers["webhook-id"]);
+    const accept = (ids: string[]): void => {
+      if (delayMs > 0) setTimeout(() => response.end("ok"), delayMs);
+      else response.end("ok");
+      for (const each of ids) arrived(each);
+    };
+    if (batchSize) {
+      void json(request).then((body) =>
+        accept((body as { events: unknown[] }).events.map((_event, n) => `${id}/${n}`)),
+      );
+    } else request.resume().on("end", () => accept([id]));
   };
-  const certificate = tls ? await makeCertificate() : undefined;
-  const server = certificate ? createTlsServer(certificate, listener) : createServer(listener);
-  await once(server.listen({ host: "127.0.0.1", port: 0, backlog: 4096 }), "listening");
-  const url = `${tls ? "https" : "http"}://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const certificate = await makeCertificate();
+  const servers = Array.from({ length: origins }, () =>
+    createServer(certificate, listener).listen({ host: "127.0.0.1", port: 0, backlog: 4096 }),
+  );
+  await Promise.all(servers.map((server) => once(server, "listening")));
+  const urls = servers.map(
+    (server) => `https://127.0.0.1:${(server.address() as AddressInfo).port}`,
+  );
+  const [url = ""] = urls;
 
   return {
     url,
+    urls,
     hangingUrl: `${url}/hang`,
-    trust: certificate ? { NODE_EXTRA_CA_CERTS: certificate.file } : {},
+    trust: { NODE_EXTRA_CA_CERTS: certificate.file },
     expect: (count) =>
       new Promise((resolve, reject) => {
         const times = new Map<string, number>();
         const giveUp = (): void => reject(new Error(`Only ${times.size} of ${count} arrived.`));
         const silence = setTimeout(giveUp, MINUTE).unref();
-        arrived = (id = `unsigned-${times.size}`) => {
+        arrived = (id) => {
           if (times.has(id) || times.size === count) return;
           times.set(id, performance.now());
           silence.refresh();
           if (times.size === count) resolve(times);
         };
       }),
-    close: () => server.close().closeAllConnections(),
+    close: () => servers.forEach((server) => server.close().closeAllConnections()),
   };
 }
 

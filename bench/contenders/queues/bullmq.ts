@@ -13,10 +13,10 @@ export const bullmq: Queue = {
     await queue.close();
   },
 
-  async work(url) {
+  async work(url, concurrency) {
     const worker = new Worker<Webhook>(NAME, ({ data }) => signedPost(data), {
       connection: { url, enableAutoPipelining: true },
-      concurrency: 500,
+      concurrency,
     });
     await worker.waitUntilReady();
     return () => worker.close();
