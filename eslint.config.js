@@ -4,7 +4,8 @@ import accessibility from "eslint-plugin-jsx-a11y-x";
 import hooks from "eslint-plugin-react-hooks";
 import tseslint from "typescript-eslint";
 
-const engine = ["platform", "accounts", "chain", "delivery"];
+const parts = ["platform", "accounts", "chain", "delivery"];
+const engine = [...parts, "engine"];
 
 /** What each part of `src/` may import. docs/architecture.md draws the same levels. */
 const mayImport = {
@@ -12,13 +13,15 @@ const mayImport = {
   accounts: ["platform"],
   chain: ["platform"],
   delivery: ["platform"],
+  engine: parts,
   tips: engine,
   invoices: engine,
   billing: [...engine, "tips", "client"],
   sandbox: engine,
   web: [...engine, "tips"],
   client: [],
-  cli: [...engine, "tips", "billing", "invoices", "sandbox", "web"],
+  app: [...engine, "tips", "billing", "invoices", "sandbox", "web"],
+  cli: [...engine, "tips", "billing", "invoices", "sandbox", "web", "app"],
 };
 
 const importDirection = Object.entries(mayImport).map(([part, allowed]) => ({
@@ -48,6 +51,11 @@ export default defineConfig(
     languageOptions: { parserOptions: { projectService: true } },
     rules: {
       "@typescript-eslint/explicit-module-boundary-types": "error",
+      // That is how a product adds its settings to the type of all.
+      "@typescript-eslint/no-empty-object-type": [
+        "error",
+        { allowInterfaces: "with-single-extends" },
+      ],
       "@typescript-eslint/no-confusing-void-expression": ["error", { ignoreArrowShorthand: true }],
       "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
       "@typescript-eslint/switch-exhaustiveness-check": [

@@ -1,10 +1,11 @@
 import { sql } from "kysely";
 import type { Postgres } from "../scripts/postgres.ts";
-import { openStorage } from "../src/cli/app/storage.ts";
+import { readSettings } from "../src/app/settings.ts";
+import { openStorage } from "../src/app/storage.ts";
 import { STREAM } from "../src/invoices/indexing/progress.ts";
 import { ReminderSender } from "../src/invoices/triggers/reminder-sender.ts";
 import { unixSeconds } from "../src/platform/clock.ts";
-import { type Environment, readSettings } from "../src/platform/config/settings.ts";
+import type { Environment } from "../src/platform/config/settings.ts";
 import { median, whole } from "./harness/compare.ts";
 import { walletOf } from "./harness/creators.ts";
 import { emptyDatabase } from "./harness/stage.ts";

@@ -1,10 +1,11 @@
 import type { Postgres } from "../scripts/postgres.ts";
-import { openStorage } from "../src/cli/app/storage.ts";
+import { readSettings } from "../src/app/settings.ts";
+import { openStorage } from "../src/app/storage.ts";
 import { generateSecret } from "../src/delivery/channels/webhook/signature.ts";
 import { createEndpoint } from "../src/delivery/endpoints/endpoints.ts";
 import { TRIGGERS } from "../src/invoices/triggers/payload.ts";
 import { DAY, later, unixSeconds } from "../src/platform/clock.ts";
-import { type Environment, readSettings } from "../src/platform/config/settings.ts";
+import type { Environment } from "../src/platform/config/settings.ts";
 import { InvoiceContract } from "../src/sandbox/chain/invoice-contract.ts";
 import { invoiceToken } from "../src/sandbox/chain/invoice-token.ts";
 import { compare, whole } from "./harness/compare.ts";

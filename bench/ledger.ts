@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Postgres } from "../scripts/postgres.ts";
-import { readSettings } from "../src/platform/config/settings.ts";
+import { readSettings } from "../src/app/settings.ts";
 import { LEDGER_INTERVAL } from "../src/sandbox/chain/local-chain.ts";
 import { stopChild } from "./harness/child.ts";
 import { report, ROUNDS } from "./harness/compare.ts";

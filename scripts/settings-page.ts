@@ -1,11 +1,12 @@
 import { writeFile } from "node:fs/promises";
 import { format } from "prettier";
 import type { z } from "zod";
-import { aliases, settingGroups, type SettingName } from "../src/platform/config/schema.ts";
+import { aliases, settingGroups } from "../src/app/settings.ts";
+import type { SettingName } from "../src/platform/config/settings.ts";
 
 const introduction = `# Settings
 
-<!-- Generated from src/platform/config/schema.ts by \`npm run docs\`. -->
+<!-- Generated from the settings' schemas by \`npm run docs\`. -->
 
 Settings come from the environment, then from \`.env\` in the working directory. A blank value counts
 as unset. Bad or missing values stop the start, with one message that names each.

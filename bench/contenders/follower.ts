@@ -1,6 +1,6 @@
-import { createApp } from "../../src/cli/app/app.ts";
+import { createApp } from "../../src/app/app.ts";
+import { readSettings } from "../../src/app/settings.ts";
 import { systemClock } from "../../src/platform/clock.ts";
-import { readSettings } from "../../src/platform/config/settings.ts";
 import { createLog } from "../../src/platform/log.ts";
 
 // The product's own follower, without the dispatcher: deliveries are written, but not sent.

@@ -1,10 +1,10 @@
+import { readSettings } from "../../src/app/settings.ts";
 import { InvoiceReader } from "../../src/chain/contracts/invoice.ts";
 import { Follower } from "../../src/chain/follower.ts";
 import { Rpc } from "../../src/chain/rpc.ts";
-import { openStorage } from "../../src/cli/app/storage.ts";
+import { openStorage } from "../../src/app/storage.ts";
 import { invoicesIndexer } from "../../src/invoices/indexing/indexer.ts";
 import { systemClock as clock } from "../../src/platform/clock.ts";
-import { readSettings } from "../../src/platform/config/settings.ts";
 import { createLog } from "../../src/platform/log.ts";
 
 // As follower.ts does for tips: deliveries are written, but not sent.

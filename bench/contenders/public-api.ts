@@ -1,7 +1,7 @@
 import { Redis } from "ioredis";
-import { createApp } from "../../src/cli/app/app.ts";
+import { createApp } from "../../src/app/app.ts";
+import { readSettings } from "../../src/app/settings.ts";
 import { systemClock } from "../../src/platform/clock.ts";
-import { readSettings } from "../../src/platform/config/settings.ts";
 import { createLog } from "../../src/platform/log.ts";
 
 // The product, and given a Redis, the same with the usual cache in front of its handlers. That

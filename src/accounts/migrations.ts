@@ -1,7 +1,9 @@
 import type { Migration } from "../platform/database/migrate.ts";
+import { apiKeysSchema } from "./api-keys/schema.ts";
+import { accountsSchema } from "./schema.ts";
 
-/** Those that follow release 0.1.0. */
 export const accountsMigrations: Migration[] = [
+  { release: "0.1.0", name: "accounts", statements: [accountsSchema, apiKeysSchema].join(";") },
   {
     name: "sign-out",
     statements: `

@@ -1,7 +1,9 @@
 import type { FastifyRequest } from "fastify";
+import type { Settings } from "../platform/config/settings.ts";
 import { ApiError } from "../platform/http/api-error.ts";
 import { bearerToken, isSameSecret } from "../platform/http/bearer.ts";
 import type { Server } from "../platform/http/server.ts";
+import { loadKey } from "../platform/secrets/keys.ts";
 
 /** Whoever holds one of the installation's own tokens. */
 export class Operator {
@@ -26,4 +28,8 @@ export class Operator {
       done(this.sent(request) ? undefined : new ApiError(401, "UNAUTHORIZED", message));
     });
   }
+}
+
+export async function loadOperator(settings: Settings, ...moreTokens: string[]): Promise<Operator> {
+  return new Operator(await loadKey(settings, "ADMIN_TOKEN"), ...moreTokens);
 }

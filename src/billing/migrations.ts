@@ -1,7 +1,9 @@
 import type { Migration } from "../platform/database/migrate.ts";
+import { billingEventsSchema } from "./events/schema.ts";
+import { billingSchema } from "./schema.ts";
 
-/** Those that follow release 0.1.0. */
 export const billingMigrations: Migration[] = [
+  { release: "0.1.0", name: "billing", statements: [billingEventsSchema, billingSchema].join(";") },
   {
     name: "collector fees by merchant",
     statements: `

@@ -1,7 +1,8 @@
 import type { Migration } from "../platform/database/migrate.ts";
+import { chainSchema } from "./schema.ts";
 
-/** Those that follow release 0.1.0. */
 export const chainMigrations: Migration[] = [
+  { release: "0.1.0", name: "chain", statements: chainSchema },
   {
     name: "accepted gaps",
     statements: "alter table chain_gaps add column accepted_at timestamptz",

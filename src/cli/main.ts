@@ -1,9 +1,9 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from "node:v8";
 import { Command, Option } from "commander";
+import type { Role } from "../app/app.ts";
 import { OperatorError } from "../platform/operator-error.ts";
 import { version } from "../platform/version.ts";
-import type { Role } from "./app/app.ts";
 import { readEnvironment } from "./terminal/environment.ts";
 import type { Output } from "./terminal/output.ts";
 

@@ -1,7 +1,14 @@
 import type { Migration } from "../platform/database/migrate.ts";
+import { operatorSchema } from "./admin/schema.ts";
+import { preferencesSchema } from "./preferences/schema.ts";
+import { deliverySchema } from "./schema.ts";
 
-/** Those that follow release 0.1.0. */
 export const deliveryMigrations: Migration[] = [
+  {
+    release: "0.1.0",
+    name: "delivery",
+    statements: [deliverySchema, preferencesSchema, operatorSchema].join(";"),
+  },
   {
     name: "webhook alerts and repeatable secrets",
     statements: `

@@ -1,7 +1,8 @@
 import type { Migration } from "../platform/database/migrate.ts";
+import { invoicesSchema } from "./schema.ts";
 
-/** Those that follow release 0.1.0. */
 export const invoicesMigrations: Migration[] = [
+  { release: "0.1.0", name: "invoices", statements: invoicesSchema },
   {
     // Of an inbox's duplicates, only one has the pause without a prefix, so only one is told.
     name: "invoice subscriptions to webhook alerts",

@@ -1,4 +1,8 @@
 import type { Migration } from "../platform/database/migrate.ts";
+import { booksSchema } from "./books/schema.ts";
+import { creatorsSchema } from "./creators/schema.ts";
+import { importSchema } from "./import/schema.ts";
+import { notificationsSchema } from "./notifications/schema.ts";
 
 const KEPT_IN_OLD_TIPS = ["tips", "past_tips"].map(
   (table) => `
@@ -13,8 +17,12 @@ const KEPT_IN_OLD_TIPS = ["tips", "past_tips"].map(
     where ctid = place and shortfall > 0`,
 );
 
-/** Those that follow release 0.1.0. */
 export const tipsMigrations: Migration[] = [
+  {
+    release: "0.1.0",
+    name: "tips",
+    statements: [creatorsSchema, booksSchema, notificationsSchema, importSchema].join(";"),
+  },
   {
     name: "shares that tippers kept",
     statements: `

@@ -1,11 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { sql } from "kysely";
 import { expect, it, onTestFinished } from "vitest";
+import { readSettings } from "../../src/app/settings.ts";
 import { callAdmin } from "../../src/cli/admin/client.ts";
-import { createApp } from "../../src/cli/app/app.ts";
-import { rotationShape } from "../../src/cli/admin/key-rotation.ts";
+import { createApp } from "../../src/app/app.ts";
+import { rotationShape } from "../../src/app/admin/key-rotation.ts";
 import { replaceSecret } from "../../src/delivery/endpoints/endpoints.ts";
-import { readSettings } from "../../src/platform/config/settings.ts";
 import { keyCheckOf } from "../../src/platform/database/installation.ts";
 import { replaceGeneratedKey } from "../../src/platform/secrets/generated-key.ts";
 import { keyFile } from "../../src/platform/secrets/keys.ts";

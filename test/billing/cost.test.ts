@@ -1,8 +1,8 @@
 import { sql } from "kysely";
 import { Registry } from "prom-client";
 import { afterAll, expect, it } from "vitest";
+import { products } from "../../src/app/products.ts";
 import { nextDue } from "../../src/billing/collector/queue.ts";
-import { tipsProduct } from "../../src/cli/products/tips.ts";
 import { DAY } from "../../src/platform/clock.ts";
 import { listTips } from "../../src/tips/books/reads.ts";
 import { someWallet } from "../tips/world.ts";
@@ -27,7 +27,8 @@ async function statementsOfNextPage() {
   await shop.jobs("follower")[0].finish();
   chain.closeLedger();
   const queries = await queriesOf(async (db) => {
-    const [follower] = (await tipsProduct({ ...shop.engine, db, metrics: new Registry() })).jobs;
+    const [follower] = (await products[0].create({ ...shop.engine, db, metrics: new Registry() }))
+      .jobs;
     await follower.runOnce(never);
     await follower.finish();
   });

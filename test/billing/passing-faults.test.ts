@@ -2,7 +2,7 @@ import { Registry } from "prom-client";
 import { afterAll, afterEach, describe, expect, it, vi } from "vitest";
 import { Follower } from "../../src/chain/follower.ts";
 import { acceptGaps, findRestart } from "../../src/chain/rewind.ts";
-import { followedContracts } from "../../src/cli/products/all.ts";
+import { followedContracts } from "../../src/app/products.ts";
 import { DAY, HOUR, MINUTE } from "../../src/platform/clock.ts";
 import { TIPS_STREAM } from "../../src/tips/stream.ts";
 import { catchUp } from "../chain/world.ts";

@@ -2,7 +2,7 @@ import { Registry } from "prom-client";
 import { afterAll, expect, it } from "vitest";
 import { Follower } from "../../src/chain/follower.ts";
 import { findRestart } from "../../src/chain/rewind.ts";
-import { followedContracts } from "../../src/cli/products/all.ts";
+import { followedContracts } from "../../src/app/products.ts";
 import { catchUp } from "../chain/world.ts";
 import { never, startShop } from "./shop.ts";
 

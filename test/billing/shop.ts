@@ -1,5 +1,5 @@
 import { Keypair } from "@stellar/stellar-sdk";
-import { billingProduct, billingContext } from "../../src/cli/products/billing.ts";
+import { billing } from "../../src/billing/index.ts";
 import { Registry } from "prom-client";
 import { startApp } from "../support/app.ts";
 import { testWallet } from "../support/wallet.ts";
@@ -27,7 +27,7 @@ export async function startShop(overrides = {}, splitterOptions = {}) {
   function newCollector(changes = {}, rpc = app.engine.rpc) {
     const settings = { ...app.engine.settings, ...changes };
     const engine = { ...app.engine, settings, rpc, metrics: new Registry() };
-    return billingProduct(engine, billingContext(engine, splitter)).jobs.at(-1);
+    return billing.create(engine).jobs.at(-1);
   }
 
   async function follow() {

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { Registry } from "prom-client";
 import { afterAll, expect, it } from "vitest";
+import { productsOn } from "../../src/app/products.ts";
 import { eventId } from "../../src/chain/chain-event.ts";
 import { decodeTipSplitterEvent } from "../../src/chain/contracts/tip-splitter.ts";
-import { tipsProduct } from "../../src/cli/products/tips.ts";
 import { HOUR, later } from "../../src/platform/clock.ts";
 import { someToken, someWallet } from "../tips/world.ts";
 import { DAILY, never, PRICE, startShop } from "./shop.ts";
@@ -40,7 +40,10 @@ const LEGAL = new RegExp(
 );
 
 async function startJobs() {
-  const { jobs } = await tipsProduct({ ...shop.engine, metrics: new Registry() });
+  const engine = { ...shop.engine, metrics: new Registry() };
+  const jobs = [];
+  for (const product of productsOn(engine.settings))
+    jobs.push(...(await product.create(engine)).jobs);
   const named = (name) => jobs.find((job) => job.name.includes(name));
   return { follower: named("follower"), expirer: named("expirer"), collector: named("collector") };
 }

@@ -5,7 +5,7 @@ import { auctionsIndexer } from "../../examples/auctions/indexer.ts";
 import { auctionsVoice } from "../../examples/auctions/messages.ts";
 import { Follower } from "../../src/chain/follower.ts";
 import { Rpc } from "../../src/chain/rpc.ts";
-import { migrations } from "../../src/cli/migrations.ts";
+import { migrations } from "../../src/app/migrations.ts";
 import { migrate } from "../../src/platform/database/migrate.ts";
 import { LocalChain } from "../../src/sandbox/chain/local-chain.ts";
 import { serveRpc } from "../../src/sandbox/chain/rpc-server.ts";

@@ -2,9 +2,9 @@ import Fastify from "fastify";
 import { serializerCompiler } from "fastify-type-provider-zod";
 import { Registry } from "prom-client";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { readSettings } from "../../src/app/settings.ts";
 import { indexerHealthRoutes } from "../../src/chain/health-routes.ts";
 import { registerChainMetrics } from "../../src/chain/metrics.ts";
-import { readSettings } from "../../src/platform/config/settings.ts";
 import { catchUp, connect, running, useWorlds } from "./world.ts";
 
 const createWorld = useWorlds();

@@ -5,10 +5,10 @@ import { Keypair } from "@stellar/stellar-sdk";
 import { sql } from "kysely";
 import { SMTPServer } from "smtp-server";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { readSettings } from "../../src/app/settings.ts";
 import { freePort } from "../../src/sandbox/free-port.ts";
 import { examine } from "../../src/cli/commands/doctor/examine.ts";
-import { migrations } from "../../src/cli/migrations.ts";
-import { readSettings } from "../../src/platform/config/settings.ts";
+import { migrations } from "../../src/app/migrations.ts";
 import { openDatabase } from "../../src/platform/database/database.ts";
 import { migrate } from "../../src/platform/database/migrate.ts";
 import { InvoiceContract } from "../../src/sandbox/chain/invoice-contract.ts";
@@ -121,7 +121,7 @@ describe("beside a running server", { timeout }, () => {
     expect(output).toContain("Faults: 0. Warnings: 0.");
     expect(code).toBe(0);
     expect(output.match(/^\S+( contract| indexer)?(?= +ok)/gm).join()).toBe(
-      "Settings,Database,Keys,Network,Tip-splitter,Invoice contract,Mail,SMS,Creators," +
+      "Settings,Database,Keys,Network,Tip-splitter,Invoice contract,Billing,Mail,SMS,Creators," +
         `Tips indexer,Collector,Invoices indexer,Webhooks,${serverUrl ? "" : "Disk,"}Proxy`,
     );
     expect(output).toContain("ENCRYPTION_KEY opens the database");
@@ -261,8 +261,8 @@ describe("with no server", { timeout }, () => {
     ["NOTIFICATIONS_CONTRACT_ID", someToken(), /^Invoice contract fault: .*has no contract with/],
     ["USDC_CONTRACT_ID", someToken(), /^Tip-splitter fault: .*Set USDC_CONTRACT_ID=C/],
     ["INDEXER_START_LEDGER", "99999", /^Tip-splitter fault: INDEXER_START_LEDGER is past/],
-    ["COLLECTOR_SECRET_KEY", Keypair.random().secret(), /^Tip-splitter fault: .*Send XLM to G/],
-    ["COLLECTOR_SECRET_KEY", "", /^Tip-splitter warning: Nothing here collects/],
+    ["COLLECTOR_SECRET_KEY", Keypair.random().secret(), /^Billing fault: .*Send XLM to G/],
+    ["COLLECTOR_SECRET_KEY", "", /^Billing warning: Nothing here collects/],
     ["RESEND_API_KEY", "re_hunter2", /^Mail fault: Resend refuses the key/],
     ["EMAIL_FROM", "Bell <bell@New.test>", /^Mail fault: .*not list new\.test as verified/],
     ["EMAIL_FROM", "bell@unknown.test", /^Mail fault: .*not list unknown\.test as verified/],
@@ -275,7 +275,7 @@ describe("with no server", { timeout }, () => {
   it("warns of a collector on a contract that has nothing to collect", async () => {
     const { contractId } = new TipSplitter(app.chain, { generation: "B" });
     expect(await problems({ ...noData, TIP_SPLITTER_CONTRACT_ID: contractId })).toEqual(
-      matching(/^Tip-splitter warning: It has no recurring functions/),
+      matching(/^Billing warning: It has no recurring functions/),
     );
   });
 

@@ -3,8 +3,8 @@ import { buffer } from "node:stream/consumers";
 import PostalMime from "postal-mime";
 import { SMTPServer } from "smtp-server";
 import { expect, it, onTestFinished } from "vitest";
+import { readSettings } from "../../src/app/settings.ts";
 import { createMailer } from "../../src/delivery/channels/email/mailer.ts";
-import { readSettings } from "../../src/platform/config/settings.ts";
 import { HOSTILE } from "../support/hostile.ts";
 
 const to = "ada.lovelace@example.com";

@@ -1,10 +1,10 @@
 import { sql } from "kysely";
 import { expect, it } from "vitest";
+import { readSettings } from "../../src/app/settings.ts";
 import { eraseRecipient } from "../../src/delivery/erase.ts";
 import { Pruner } from "../../src/delivery/pruner.ts";
 import { claimReady, releaseDue } from "../../src/delivery/journal/claim.ts";
 import { DAY, HOUR, later } from "../../src/platform/clock.ts";
-import { readSettings } from "../../src/platform/config/settings.ts";
 import { serverUrl } from "../support/database-server.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { deliveryRig } from "./rig.ts";

@@ -1,13 +1,13 @@
 import { sql } from "kysely";
 import { Registry } from "prom-client";
 import { afterAll, beforeAll, beforeEach, onTestFinished } from "vitest";
+import { readSettings } from "../../src/app/settings.ts";
 import { webhookChannel } from "../../src/delivery/channels/webhook/channel.ts";
 import { generateSecret } from "../../src/delivery/channels/webhook/signature.ts";
 import { Courier } from "../../src/delivery/courier.ts";
 import { Dispatcher } from "../../src/delivery/dispatcher.ts";
 import { createEndpoint } from "../../src/delivery/endpoints/endpoints.ts";
 import { publish } from "../../src/delivery/events.ts";
-import { readSettings } from "../../src/platform/config/settings.ts";
 import { openDatabase } from "../../src/platform/database/database.ts";
 import { startLoop } from "../../src/platform/loop.ts";
 import { Vault } from "../../src/platform/secrets/vault.ts";

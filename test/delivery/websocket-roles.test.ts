@@ -1,7 +1,7 @@
 import { expect, it, onTestFinished } from "vitest";
-import { createApp } from "../../src/cli/app/app.ts";
+import { createApp } from "../../src/app/app.ts";
+import { readSettings } from "../../src/app/settings.ts";
 import { publish } from "../../src/delivery/events.ts";
-import { readSettings } from "../../src/platform/config/settings.ts";
 import { httpClient } from "../support/api-client.ts";
 import { startWorld } from "../support/app.ts";
 import { memoryLog } from "../support/log.ts";

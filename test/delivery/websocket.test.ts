@@ -3,7 +3,7 @@ import { createServer as createHttpServer, request } from "node:http";
 import { text } from "node:stream/consumers";
 import { Registry } from "prom-client";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { serveWebSocket } from "../../src/cli/app/websocket.ts";
+import { serveWebSocket } from "../../src/app/websocket.ts";
 import { routeUpgrades } from "../../src/delivery/channels/websocket/upgrades.ts";
 import { publish } from "../../src/delivery/events.ts";
 import { DAY, MINUTE, SECOND } from "../../src/platform/clock.ts";

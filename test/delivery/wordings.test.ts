@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { productVoices } from "../../src/cli/products/all.ts";
-import { readSettings } from "../../src/platform/config/settings.ts";
+import { productVoices } from "../../src/app/products.ts";
+import { readSettings } from "../../src/app/settings.ts";
 import { expectStaysText, HOSTILE } from "../support/hostile.ts";
 
 const voices = productVoices(readSettings({ APP_NAME: HOSTILE }));

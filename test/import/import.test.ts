@@ -1,7 +1,7 @@
 import { createHmac, randomBytes } from "node:crypto";
 import { sql } from "kysely";
 import { afterAll, beforeAll, beforeEach, expect, it } from "vitest";
-import { migrations } from "../../src/cli/migrations.ts";
+import { migrations } from "../../src/app/migrations.ts";
 import { migrate } from "../../src/platform/database/migrate.ts";
 import { retireBooks } from "../../src/tips/books/past.ts";
 import { startApp } from "../support/app.ts";

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, beforeEach, expect, it } from "vitest";
+import { readSettings } from "../../src/app/settings.ts";
 import { HOUR, later, MINUTE, unixSeconds } from "../../src/platform/clock.ts";
-import { readSettings } from "../../src/platform/config/settings.ts";
 import { readableTime } from "../../src/platform/words.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { newAddress, startInvoices } from "./product.ts";

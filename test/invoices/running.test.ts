@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { readSettings } from "../../src/app/settings.ts";
 import { NotificationsClient, NotificationTrigger } from "../../src/client/index.ts";
 import { TRIGGERS } from "../../src/invoices/triggers/payload.ts";
 import { HOUR, later, unixSeconds } from "../../src/platform/clock.ts";
-import { readSettings } from "../../src/platform/config/settings.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { openSocket } from "../support/socket.ts";
 import { ADMIN, newAddress, newContractId, startInvoices } from "./product.ts";

@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import { readSettings } from "../../src/platform/config/settings.ts";
+import { readSettings } from "../../src/app/settings.ts";
 import { createServer, mount } from "../../src/platform/http/server.ts";
 import { movableClock } from "../support/clock.ts";
 import { memoryLog } from "../support/log.ts";

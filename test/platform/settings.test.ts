@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
-import { isTrial } from "../../src/platform/config/contracts.ts";
-import { readSettings, servingProblems } from "../../src/platform/config/settings.ts";
+import { isTrial } from "../../src/app/products.ts";
+import { readSettings, servingProblems } from "../../src/app/settings.ts";
 
 const contract = "CCKPD2MPAYQYCL7QJKUMJHTEJWNHSIP7BZYIZBRO3C4DM4VHZKL6VBRL";
 

@@ -1,6 +1,6 @@
 import { Registry } from "prom-client";
 import { onTestFinished } from "vitest";
-import { followedContracts } from "../../src/cli/products/all.ts";
+import { followedContracts } from "../../src/app/products.ts";
 import { DAY, HOUR, later, MINUTE, unixSeconds } from "../../src/platform/clock.ts";
 import { InvoiceContract } from "../../src/sandbox/chain/invoice-contract.ts";
 import { invoiceToken } from "../../src/sandbox/chain/invoice-token.ts";

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { sql } from "kysely";
-import { migrations } from "../../src/cli/migrations.ts";
+import { migrations } from "../../src/app/migrations.ts";
 import { listDataTables } from "../../src/platform/backup/catalogue.ts";
 
 /** Each migration as its name and the hash of its text, in order. */

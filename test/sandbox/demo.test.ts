@@ -1,7 +1,7 @@
 import { request } from "undici";
 import { expect, test } from "vitest";
 import { HOUR } from "../../src/platform/clock.ts";
-import { sandboxSettings } from "../../src/sandbox/settings.ts";
+import { sandboxSettings } from "../../src/app/sandbox-settings.ts";
 import { demoNetwork } from "../../src/sandbox/demo.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { ledgerbell } from "./command.ts";

@@ -1,10 +1,10 @@
 import { createHmac } from "node:crypto";
 import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished, test } from "vitest";
+import { readSettings } from "../../src/app/settings.ts";
 import { createMailer } from "../../src/delivery/channels/email/mailer.ts";
 import { createTexter } from "../../src/delivery/channels/sms/texter.ts";
 import { generateSecret } from "../../src/delivery/channels/webhook/signature.ts";
-import { readSettings } from "../../src/platform/config/settings.ts";
 import { openInbox } from "../../src/sandbox/inbox.ts";
 
 const secret = generateSecret();

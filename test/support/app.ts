@@ -1,6 +1,6 @@
-import { createApp } from "../../src/cli/app/app.ts";
+import { createApp } from "../../src/app/app.ts";
+import { readSettings } from "../../src/app/settings.ts";
 import { everyLimitAt } from "../../src/platform/config/groups/limits.ts";
-import { readSettings } from "../../src/platform/config/settings.ts";
 import { LocalChain } from "../../src/sandbox/chain/local-chain.ts";
 import { serveRpc } from "../../src/sandbox/chain/rpc-server.ts";
 import { TipSplitter } from "../../src/sandbox/chain/tip-splitter.ts";

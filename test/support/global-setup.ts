@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { migrations } from "../../src/cli/migrations.ts";
+import { migrations } from "../../src/app/migrations.ts";
 import { openDatabase } from "../../src/platform/database/database.ts";
 import { migrate } from "../../src/platform/database/migrate.ts";
 import { createServerDatabase, directly, serverUrl } from "./database-server.ts";

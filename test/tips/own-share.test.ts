@@ -1,6 +1,6 @@
 import { sql } from "kysely";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { migrations } from "../../src/cli/migrations.ts";
+import { migrations } from "../../src/app/migrations.ts";
 import { migrate } from "../../src/platform/database/migrate.ts";
 import { startApp } from "../support/app.ts";
 import { claim, pagedIndexer, someWallet } from "./world.ts";

@@ -1,8 +1,8 @@
 import { describe, expect, inject, onTestFinished, test, vi } from "vitest";
+import { readSettings } from "../../src/app/settings.ts";
 import { keepUndecoded } from "../../src/chain/undecoded.ts";
-import { createApp } from "../../src/cli/app/app.ts";
+import { createApp } from "../../src/app/app.ts";
 import { reindex } from "../../src/cli/commands/reindex.ts";
-import { readSettings } from "../../src/platform/config/settings.ts";
 import { LocalChain } from "../../src/sandbox/chain/local-chain.ts";
 import { serveRpc } from "../../src/sandbox/chain/rpc-server.ts";
 import { TipSplitter } from "../../src/sandbox/chain/tip-splitter.ts";

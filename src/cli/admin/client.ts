@@ -1,16 +1,16 @@
 import { randomUUID } from "node:crypto";
 import type { z } from "zod";
 import { Operator } from "../../accounts/operator.ts";
+import { type Answer, asRequest, type Call, overHttp } from "../../app/admin/call.ts";
+import { mountAdmin } from "../../app/admin/routes.ts";
+import { runningServer } from "../../app/admin/running-server.ts";
+import { openStorage, requireDatabase } from "../../app/storage.ts";
 import { systemClock } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import { errorSchema } from "../../platform/http/error-reply.ts";
 import { createServer } from "../../platform/http/server.ts";
 import { createLog } from "../../platform/log.ts";
 import { OperatorError } from "../../platform/operator-error.ts";
-import { openStorage, requireDatabase } from "../app/storage.ts";
-import { type Answer, asRequest, type Call, overHttp } from "./call.ts";
-import { mountAdmin } from "./routes.ts";
-import { runningServer } from "./running-server.ts";
 
 /** What the API answered instead of success. */
 export class Refusal extends OperatorError {

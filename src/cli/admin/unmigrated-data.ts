@@ -1,13 +1,13 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import { overHttp } from "../../app/admin/call.ts";
+import { runningServer } from "../../app/admin/running-server.ts";
 import { snapshotShape } from "../../platform/backup/snapshot.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import { openDatabase, type Db } from "../../platform/database/database.ts";
 import { refuseToLeaveData } from "../../platform/database/migrate.ts";
 import { errorSchema } from "../../platform/http/error-reply.ts";
 import { OperatorError } from "../../platform/operator-error.ts";
-import { overHttp } from "./call.ts";
-import { runningServer } from "./running-server.ts";
 
 /** Reads the data as it is, without migrating it. Beside an embedded server, it reads a copy. */
 export async function readUnmigrated<Result>(

@@ -1,15 +1,16 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { readSettings } from "../../app/settings.ts";
+import { requireDatabase } from "../../app/storage.ts";
 import { dump } from "../../platform/backup/dump.ts";
 import type { Header } from "../../platform/backup/format.ts";
 import { keysNeeded, opensBackup } from "../../platform/backup/keys.ts";
 import { checkDestination } from "../../platform/backup/private-file.ts";
 import { systemClock } from "../../platform/clock.ts";
-import { readSettings, type Environment, type Settings } from "../../platform/config/settings.ts";
+import type { Environment, Settings } from "../../platform/config/settings.ts";
 import { keyFile } from "../../platform/secrets/keys.ts";
 import { existingVault } from "../../platform/secrets/load-vault.ts";
 import { readUnmigrated } from "../admin/unmigrated-data.ts";
-import { requireDatabase } from "../app/storage.ts";
 import { table } from "../terminal/output.ts";
 import { stopSignal } from "../terminal/until-stopped.ts";
 

@@ -1,10 +1,11 @@
 import ms from "ms";
+import type { Call } from "../../app/admin/call.ts";
+import { readSettings } from "../../app/settings.ts";
 import * as shapes from "../../delivery/admin/shapes.ts";
 import { STATUSES } from "../../delivery/journal/status.ts";
-import { readSettings, type Environment } from "../../platform/config/settings.ts";
+import type { Environment } from "../../platform/config/settings.ts";
 import { OperatorError } from "../../platform/operator-error.ts";
 import { count } from "../../platform/words.ts";
-import type { Call } from "../admin/call.ts";
 import { callAdmin, Refusal } from "../admin/client.ts";
 import { print, table, type Output } from "../terminal/output.ts";
 

@@ -1,5 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { createEngine } from "../../app/engine.ts";
+import { readSettings } from "../../app/settings.ts";
+import { openStorage } from "../../app/storage.ts";
 import { CHANNEL_NAMES } from "../../delivery/schema.ts";
+import type { Engine } from "../../engine/engine.ts";
+import { follow } from "../../engine/followed-contract.ts";
 import { copySubscriptions, refuseTakenIds, type Copied } from "../../invoices/import/copy.ts";
 import {
   readPreferences,
@@ -7,19 +12,16 @@ import {
   type IlnPreferences,
   type IlnTable,
 } from "../../invoices/import/source.ts";
+import { invoicesContract } from "../../invoices/index.ts";
 import { InvoiceFinder } from "../../invoices/indexing/finder.ts";
 import { ReminderSender } from "../../invoices/triggers/reminder-sender.ts";
 import { systemClock } from "../../platform/clock.ts";
-import { readSettings, type Environment } from "../../platform/config/settings.ts";
+import type { Environment } from "../../platform/config/settings.ts";
 import { baseUrl } from "../../platform/config/values.ts";
 import { createLog } from "../../platform/log.ts";
 import { startLoop } from "../../platform/loop.ts";
 import { OperatorError } from "../../platform/operator-error.ts";
 import { count, figure } from "../../platform/words.ts";
-import { createEngine, type Engine } from "../app/engine.ts";
-import { openStorage } from "../app/storage.ts";
-import { follow } from "../products/followed-contract.ts";
-import { invoicesContract } from "../products/invoices.ts";
 
 const UNFINISHED = 3;
 const BETWEEN_CHECKS = 100;
@@ -73,8 +75,8 @@ function serviceUrlOf(option: string | false | undefined): string | undefined {
 
 /** The service has announced what the chain holds so far, so that is read before anyone subscribes. */
 async function catchUp(engine: Engine): Promise<void> {
+  if (engine.settings.NOTIFICATIONS_CONTRACT_ID === undefined) return;
   const contract = invoicesContract(engine);
-  if (!contract) return;
   console.error("Reading the chain up to now, so that nobody is told old news…");
   const finder = new InvoiceFinder({ ...engine, reader: contract.reader });
   const loops = [await follow(engine, contract), finder].map((job) => startLoop(job, engine.log));

@@ -1,6 +1,10 @@
+import { hasNovatipTables } from "../../app/novatip-tables.ts";
+import { createRpc } from "../../app/rpc.ts";
+import { readSettings } from "../../app/settings.ts";
+import { openStorage } from "../../app/storage.ts";
 import { TipSplitterReader } from "../../chain/contracts/tip-splitter.ts";
 import { SECOND, systemClock } from "../../platform/clock.ts";
-import { readSettings, type Environment, type Settings } from "../../platform/config/settings.ts";
+import type { Environment, Settings } from "../../platform/config/settings.ts";
 import { openDatabase } from "../../platform/database/database.ts";
 import { createLog } from "../../platform/log.ts";
 import { startLoop } from "../../platform/loop.ts";
@@ -10,9 +14,6 @@ import type { Reporter } from "../../tips/import/context.ts";
 import { importNovatip, type Outcome } from "../../tips/import/novatip.ts";
 import { checkKey } from "../../tips/import/secrets.ts";
 import { Source } from "../../tips/import/source.ts";
-import { hasNovatipTables } from "../app/novatip-tables.ts";
-import { createRpc } from "../app/rpc.ts";
-import { openStorage } from "../app/storage.ts";
 import { table } from "../terminal/output.ts";
 
 const UNFINISHED = 3;

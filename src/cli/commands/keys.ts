@@ -1,9 +1,10 @@
-import { readSettings, type Environment } from "../../platform/config/settings.ts";
+import type { Call } from "../../app/admin/call.ts";
+import { rotationShape } from "../../app/admin/key-rotation.ts";
+import { readSettings } from "../../app/settings.ts";
+import type { Environment } from "../../platform/config/settings.ts";
 import { keyCheckOf } from "../../platform/database/installation.ts";
 import { Vault } from "../../platform/secrets/vault.ts";
-import type { Call } from "../admin/call.ts";
 import { callAdmin } from "../admin/client.ts";
-import { rotationShape } from "../admin/key-rotation.ts";
 import { print, table, type Output } from "../terminal/output.ts";
 
 const SOME_ARE_UNREADABLE = 3;

@@ -1,5 +1,6 @@
-import { readSettings, type Environment } from "../../platform/config/settings.ts";
-import { openStorage } from "../app/storage.ts";
+import { readSettings } from "../../app/settings.ts";
+import { openStorage } from "../../app/storage.ts";
+import type { Environment } from "../../platform/config/settings.ts";
 
 export async function migrate(environment: Environment): Promise<void> {
   const storage = await openStorage(readSettings(environment));

@@ -1,22 +1,20 @@
+import { createEngine } from "../../app/engine.ts";
+import { followedContracts, ANY_PRODUCT, productsOn } from "../../app/products.ts";
+import { readSettings } from "../../app/settings.ts";
+import { openStorage } from "../../app/storage.ts";
 import { ledgerOf } from "../../chain/chain-event.ts";
 import type { Gap } from "../../chain/event-source.ts";
 import { acceptGaps, findRestart } from "../../chain/rewind.ts";
 import { streamStatus } from "../../chain/status.ts";
 import { dropStream } from "../../chain/stream.ts";
+import type { Engine } from "../../engine/engine.ts";
+import { createFollower, type FollowedContract } from "../../engine/followed-contract.ts";
 import { DAY, systemClock } from "../../platform/clock.ts";
-import {
-  ANY_CONTRACT,
-  contractSettings,
-  streamsTurnedOn,
-} from "../../platform/config/contracts.ts";
-import { readSettings, type Environment } from "../../platform/config/settings.ts";
+import { contractSettings } from "../../platform/config/contracts.ts";
+import type { Environment } from "../../platform/config/settings.ts";
 import { createLog } from "../../platform/log.ts";
 import type { Job } from "../../platform/loop.ts";
 import { messageOf, OperatorError } from "../../platform/operator-error.ts";
-import { createEngine, type Engine } from "../app/engine.ts";
-import { openStorage } from "../app/storage.ts";
-import { followedContracts } from "../products/all.ts";
-import { createFollower, type FollowedContract } from "../products/followed-contract.ts";
 import { runUntilIdle } from "../terminal/run-until-idle.ts";
 
 export async function reindex(
@@ -33,8 +31,8 @@ export async function reindex(
   }
   const settings = readSettings(environment);
   const fromLedger = from === undefined ? undefined : parseLedger(from);
-  if (streamsTurnedOn(settings).length === 0) {
-    throw new OperatorError(`There is nothing to reindex: set ${ANY_CONTRACT}.`);
+  if (productsOn(settings).length === 0) {
+    throw new OperatorError(`There is nothing to reindex: set ${ANY_PRODUCT}.`);
   }
 
   const storage = await openStorage(settings);

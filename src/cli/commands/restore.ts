@@ -1,13 +1,14 @@
+import { migrations } from "../../app/migrations.ts";
+import { readSettings } from "../../app/settings.ts";
 import { verify, type Header } from "../../platform/backup/format.ts";
 import { keysNeeded, opensBackup } from "../../platform/backup/keys.ts";
 import { load } from "../../platform/backup/load.ts";
-import { readSettings, type Environment, type Settings } from "../../platform/config/settings.ts";
+import type { Environment, Settings } from "../../platform/config/settings.ts";
 import { openDatabase } from "../../platform/database/database.ts";
 import { refuseNewer } from "../../platform/database/migrate.ts";
 import { OperatorError } from "../../platform/operator-error.ts";
 import { existingVault } from "../../platform/secrets/load-vault.ts";
 import { readableTime } from "../../platform/words.ts";
-import { migrations } from "../migrations.ts";
 
 export async function restore(environment: Environment, file: string): Promise<void> {
   const settings = readSettings(environment);

@@ -1,6 +1,8 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { type App, createApp } from "../../app/app.ts";
+import { sandboxSettings } from "../../app/sandbox-settings.ts";
 import { systemClock } from "../../platform/clock.ts";
 import type { Environment } from "../../platform/config/settings.ts";
 import { createLog } from "../../platform/log.ts";
@@ -19,10 +21,8 @@ import { readEvents } from "../../sandbox/replay/read-events.ts";
 import { survey } from "../../sandbox/replay/recording.ts";
 import { replay, replayNetwork } from "../../sandbox/replay/replay.ts";
 import { report } from "../../sandbox/replay/report.ts";
-import { sandboxSettings } from "../../sandbox/settings.ts";
 import type { Network, Stage } from "../../sandbox/stage.ts";
 import { sandboxWebRoutes } from "../../sandbox/web-routes.ts";
-import { type App, createApp } from "../app/app.ts";
 import { stopSignal } from "../terminal/until-stopped.ts";
 
 export async function sandbox(

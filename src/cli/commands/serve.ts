@@ -1,15 +1,11 @@
+import { createApp, type Role } from "../../app/app.ts";
+import { hasNovatipTables, NOVATIP_TABLES } from "../../app/novatip-tables.ts";
+import { ANY_PRODUCT, isTrial, productsOn } from "../../app/products.ts";
+import { BadSettings, readSettings, servingProblems } from "../../app/settings.ts";
 import { systemClock } from "../../platform/clock.ts";
-import { ANY_CONTRACT, isTrial, streamsTurnedOn } from "../../platform/config/contracts.ts";
-import {
-  BadSettings,
-  readSettings,
-  servingProblems,
-  type Environment,
-} from "../../platform/config/settings.ts";
+import type { Environment } from "../../platform/config/settings.ts";
 import { createLog } from "../../platform/log.ts";
 import { OperatorError } from "../../platform/operator-error.ts";
-import { createApp, type Role } from "../app/app.ts";
-import { hasNovatipTables, NOVATIP_TABLES } from "../app/novatip-tables.ts";
 import { untilStopped } from "../terminal/until-stopped.ts";
 
 export async function serve(environment: Environment, role: Role): Promise<void> {
@@ -18,8 +14,8 @@ export async function serve(environment: Environment, role: Role): Promise<void>
     console.log("No contract and no DATABASE_URL are set, so this is the sandbox.\n");
     return (await import("./sandbox.ts")).sandbox(environment, {});
   }
-  if (streamsTurnedOn(settings).length === 0) {
-    throw new OperatorError(`There is nothing to follow: set ${ANY_CONTRACT}.`);
+  if (productsOn(settings).length === 0) {
+    throw new OperatorError(`There is nothing to follow: set ${ANY_PRODUCT}.`);
   }
   if (role !== "all" && settings.DATABASE_URL === undefined) {
     throw new OperatorError("--role needs DATABASE_URL: the embedded database serves one process.");

@@ -10,15 +10,18 @@ export type StreamName = keyof typeof contractSettings;
 
 export const STREAM_NAMES = Object.keys(contractSettings) as StreamName[];
 
-/** For a message that asks for one. */
-export const ANY_CONTRACT = STREAM_NAMES.map((name) => contractSettings[name].id).join(" or ");
-
 export function streamsTurnedOn(settings: Partial<Record<keyof Settings, unknown>>): StreamName[] {
   return STREAM_NAMES.filter((name) => settings[contractSettings[name].id]);
 }
 
-/** Whether `serve` starts the sandbox: nothing in the settings says that they are meant for real. */
-export function isTrial(settings: Settings): boolean {
-  const { DATABASE_URL, NODE_ENV } = settings;
-  return streamsTurnedOn(settings).length === 0 && !DATABASE_URL && NODE_ENV !== "production";
+/** Such an installation stands in for ILN's service, at its ports and paths. */
+export function isInvoicesAlone(contracts: Partial<Record<keyof Settings, unknown>>): boolean {
+  return streamsTurnedOn(contracts).join() === "invoices";
+}
+
+/** Only for a product that the contract turns on. */
+export function tipSplitterIn(settings: Settings): { contractId: string; token: string } {
+  const { TIP_SPLITTER_CONTRACT_ID: contractId, USDC_CONTRACT_ID: token } = settings;
+  if (contractId === undefined || token === undefined) throw new Error("No tip-splitter is set.");
+  return { contractId, token };
 }

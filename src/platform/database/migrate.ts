@@ -6,6 +6,8 @@ import { atomically, type Db } from "./database.ts";
 import { revokeFromOthers } from "./privileges.ts";
 
 export interface Migration {
+  /** The release that brought it, if it is out. Migrations apply in the order of their releases. */
+  release?: `${number}.${number}.${number}`;
   name: string;
   statements: string;
 }

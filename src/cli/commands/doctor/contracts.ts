@@ -1,22 +1,11 @@
-import { Keypair } from "@stellar/stellar-sdk/base";
-import type { ContractReaderOptions } from "../../../chain/contract-reader.ts";
-import { RecurringReader } from "../../../chain/contracts/recurring.ts";
+import { checkOfContract, followed } from "../../../app/checks.ts";
+import { productsOn } from "../../../app/products.ts";
 import type { Rpc } from "../../../chain/rpc.ts";
 import type { StreamProgress } from "../../../chain/status.ts";
-import { accountState } from "../../../chain/transactions/ledger-entries.ts";
 import { systemClock } from "../../../platform/clock.ts";
 import { contractSettings } from "../../../platform/config/contracts.ts";
 import type { Settings } from "../../../platform/config/settings.ts";
-import {
-  asFault,
-  fault,
-  ok,
-  warning,
-  type Finding,
-  type Report,
-} from "../../../platform/health/check.ts";
-import { tokenAmount } from "../../../platform/words.ts";
-import { checkOfContract, followed } from "../../products/checks.ts";
+import { asFault, fault, ok, type Finding, type Report } from "../../../platform/health/check.ts";
 import type { Ledgers } from "./network.ts";
 import type { Stored } from "./stored.ts";
 
@@ -38,14 +27,11 @@ export async function checkContracts({
   ledgers,
 }: ChainParts): Promise<Report> {
   const report: Report = {};
-  for (const { stream, contractId } of followed(settings)) {
-    const check = checkOfContract({ stream, contractId }, { settings, rpc, clock: systemClock });
+  for (const contract of followed(settings)) {
+    const { stream, contractId } = contract;
+    const check = checkOfContract(contract, { settings, rpc, clock: systemClock });
     const failed = asFault(`Check ${contractSettings[stream].id}.`);
     const findings = await check.run().catch(failed);
-    if (stream === "tips" && findings[0]?.level === "ok") {
-      const contract = { rpc, contractId, passphrase: settings.NETWORK_PASSPHRASE };
-      findings.push(...[await checkCollection(contract, settings).catch(failed)].flat());
-    }
 
     const progress = stored?.streams[stream];
     if (progress && progress.contractId !== contractId) {
@@ -62,6 +48,11 @@ export async function checkContracts({
       );
     }
     report[check.title] = findings;
+  }
+  const answers = Object.values(report).every(([first]) => first?.level === "ok");
+  for (const { title, doctor } of answers ? productsOn(settings) : []) {
+    const failed = asFault("Check the settings that name its contract.");
+    if (doctor?.chain) report[title] = await doctor.chain({ settings, rpc }).catch(failed);
   }
   return report;
 }
@@ -90,26 +81,4 @@ function* checkPosition(
       "Set SOROBAN_RPC_URL to a node with a longer history. A start skips the rest, as a gap.",
     );
   }
-}
-
-async function checkCollection(
-  contract: ContractReaderOptions,
-  { COLLECTOR_SECRET_KEY: secret, COLLECT_MAX_FEE: mostFee }: Settings,
-): Promise<Finding> {
-  if (!(await new RecurringReader(contract).isSupported())) {
-    const text = "It has no recurring functions, so billing takes one-time orders only.";
-    if (secret === undefined) return ok(text);
-    return warning(text, "Deploy a current tip-splitter, or remove COLLECTOR_SECRET_KEY.");
-  }
-  if (secret === undefined) {
-    return warning(
-      "Nothing here collects recurring charges.",
-      "For subscriptions and memberships, set COLLECTOR_SECRET_KEY to an account with some XLM.",
-    );
-  }
-  const address = Keypair.fromSecret(secret).publicKey();
-  const spendable = (await accountState(contract.rpc, address))?.spendable ?? 0n;
-  const text = `The collector can spend ${tokenAmount(spendable, "XLM")} on fees.`;
-  if (spendable >= mostFee) return ok(text);
-  return (spendable > 0n ? warning : fault)(text, `Send XLM to ${address}.`);
 }

@@ -1,9 +1,9 @@
 import { constants, existsSync } from "node:fs";
 import { access } from "node:fs/promises";
 import { dirname, resolve, sep } from "node:path";
+import { migrations } from "../../../app/migrations.ts";
+import { NOVATIP_TABLES } from "../../../app/novatip-tables.ts";
 import type { Settings } from "../../../platform/config/settings.ts";
-import { NOVATIP_TABLES } from "../../app/novatip-tables.ts";
-import { migrations } from "../../migrations.ts";
 import { asFault, fault, ok, warning, type Finding } from "../../../platform/health/check.ts";
 import type { Stored } from "./stored.ts";
 

@@ -1,14 +1,9 @@
+import { productsOn } from "../../../app/products.ts";
+import { createRpc } from "../../../app/rpc.ts";
+import { BadSettings, readSettings, servingProblems } from "../../../app/settings.ts";
 import { systemClock } from "../../../platform/clock.ts";
-import { streamsTurnedOn } from "../../../platform/config/contracts.ts";
-import {
-  BadSettings,
-  readSettings,
-  servingProblems,
-  type Environment,
-  type Settings,
-} from "../../../platform/config/settings.ts";
+import type { Environment, Settings } from "../../../platform/config/settings.ts";
 import { asFault, fault, type Report } from "../../../platform/health/check.ts";
-import { createRpc } from "../../app/rpc.ts";
 import { checkContracts } from "./contracts.ts";
 import { checkDatabase } from "./database.ts";
 import { checkKeys } from "./keys.ts";
@@ -16,7 +11,6 @@ import { checkMail } from "./mail.ts";
 import { checkNetwork } from "./network.ts";
 import { checkRedis } from "./redis.ts";
 import { checkSettings } from "./settings.ts";
-import { checkSlugs } from "./slugs.ts";
 import { checkSms } from "./sms.ts";
 import { readStored, type Stored } from "./stored.ts";
 
@@ -67,7 +61,6 @@ export async function examine(
     Mail: [mail],
     SMS: sms,
     Redis: redis,
-    Creators: stored && settings.TIP_SPLITTER_CONTRACT_ID ? [checkSlugs(stored.flawedSlugs)] : [],
   };
   for (const [topic, findings] of Object.entries(stored?.health ?? {})) {
     const own = report[topic];
@@ -77,7 +70,7 @@ export async function examine(
 }
 
 async function examineChain(settings: Settings, stored?: Stored): Promise<Report> {
-  if (streamsTurnedOn(settings).length === 0) return {};
+  if (productsOn(settings).length === 0) return {};
   const { findings, ledgers } = await checkNetwork(settings, stored);
   const rpc = createRpc(settings);
   try {

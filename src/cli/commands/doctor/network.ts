@@ -1,7 +1,7 @@
+import { createRpc } from "../../../app/rpc.ts";
 import { RpcError } from "../../../chain/rpc-errors.ts";
 import { ledgerRange } from "../../../chain/rpc.ts";
 import type { Settings } from "../../../platform/config/settings.ts";
-import { createRpc } from "../../app/rpc.ts";
 import { fault, ok, warning, type Finding } from "../../../platform/health/check.ts";
 import type { Stored } from "./stored.ts";
 

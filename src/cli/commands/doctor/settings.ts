@@ -1,5 +1,5 @@
-import { ANY_CONTRACT, isTrial, streamsTurnedOn } from "../../../platform/config/contracts.ts";
-import { aliases, settingsSchema } from "../../../platform/config/schema.ts";
+import { ANY_PRODUCT, isTrial, productsOn } from "../../../app/products.ts";
+import { aliases, settingsSchema } from "../../../app/settings.ts";
 import type { Environment, Settings } from "../../../platform/config/settings.ts";
 import { fault, ok, warning, type Finding } from "../../../platform/health/check.ts";
 
@@ -10,11 +10,9 @@ export function checkSettings(settings: Settings, envFile: Environment): Finding
 }
 
 function checkProducts(settings: Settings): Finding {
-  const products = streamsTurnedOn(settings).flatMap((name) =>
-    name === "tips" ? [name, "billing"] : name,
-  );
+  const products = productsOn(settings).map(({ name }) => name);
   if (products.length > 0) return ok(`They are valid, and turn on: ${products.join(", ")}.`);
-  const fix = `Set ${ANY_CONTRACT}.`;
+  const fix = `Set ${ANY_PRODUCT}.`;
   return isTrial(settings)
     ? warning("No contract is set, so `serve` starts the sandbox.", fix)
     : fault("No contract is set, so a server does not start.", fix);

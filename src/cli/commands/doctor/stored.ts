@@ -1,4 +1,9 @@
 import { sql } from "kysely";
+import { storedChecks } from "../../../app/checks.ts";
+import { migrations } from "../../../app/migrations.ts";
+import { hasNovatipTables } from "../../../app/novatip-tables.ts";
+import { productsOn } from "../../../app/products.ts";
+import { hasDatabase } from "../../../app/storage.ts";
 import { streamProgress, type StreamProgress } from "../../../chain/status.ts";
 import { listTables, MIGRATIONS_TABLE } from "../../../platform/backup/catalogue.ts";
 import { STREAM_NAMES, type StreamName } from "../../../platform/config/contracts.ts";
@@ -6,12 +11,7 @@ import type { Settings } from "../../../platform/config/settings.ts";
 import type { Db, Tables } from "../../../platform/database/database.ts";
 import { appliedMigrations } from "../../../platform/database/migrate.ts";
 import { asFault, type Report } from "../../../platform/health/check.ts";
-import { flawOf } from "../../../tips/creators/slugs.ts";
 import { readUnmigrated } from "../../admin/unmigrated-data.ts";
-import { hasNovatipTables } from "../../app/novatip-tables.ts";
-import { hasDatabase } from "../../app/storage.ts";
-import { migrations } from "../../migrations.ts";
-import { storedChecks } from "../../products/checks.ts";
 
 /** All that the checks need from the database. What has no table yet is empty. */
 export interface Stored {
@@ -20,8 +20,8 @@ export interface Stored {
   migrations: string[];
   installation: Tables["installation"] | undefined;
   streams: Partial<Record<StreamName, StreamProgress>>;
-  flawedSlugs: string[];
-  /** What a server's checks find in this data. */
+  tables: string[];
+  /** What a server's checks and the products find in this data. */
   health: Report;
 }
 
@@ -31,8 +31,6 @@ interface ServerFacts {
   mayCreate: boolean;
   isStandby: boolean;
 }
-
-const SLUGS_A_PAGE = 10_000;
 
 /** Migrates nothing. Undefined if there is no embedded database yet, since opening would make one. */
 export async function readStored(settings: Settings, now: Date): Promise<Stored | undefined> {
@@ -46,6 +44,9 @@ export async function readStored(settings: Settings, now: Date): Promise<Stored 
       // Before its migrations, a database may lack what a check reads.
       const failed = isMigrated ? asFault("See Database.") : () => [];
       health[check.title] = await check.run().catch(failed);
+    }
+    for (const { title, doctor } of productsOn(settings)) {
+      if (doctor?.data) health[title] = await doctor.data(db, stored.tables);
     }
     return { ...stored, health };
   });
@@ -66,7 +67,7 @@ async function read(db: Db): Promise<Omit<Stored, "health">> {
       ? await db.selectFrom("installation").selectAll().executeTakeFirst()
       : undefined,
     streams,
-    flawedSlugs: has("creators") ? await flawedSlugs(db) : [],
+    tables,
   };
 }
 
@@ -82,21 +83,4 @@ function serverFacts(db: Db): Promise<ServerFacts> {
       sql<boolean>`pg_is_in_recovery()`.as("isStandby"),
     ])
     .executeTakeFirstOrThrow();
-}
-
-async function flawedSlugs(db: Db): Promise<string[]> {
-  const flawed: string[] = [];
-  for (let after: string | undefined = ""; after !== undefined;) {
-    const page: { slug: string }[] = await db
-      .selectFrom("creators")
-      .select("slug")
-      .where("claimedAt", "is not", null)
-      .where("slug", ">", after)
-      .orderBy("slug")
-      .limit(SLUGS_A_PAGE)
-      .execute();
-    flawed.push(...page.map(({ slug }) => slug).filter(flawOf));
-    after = page.at(-1)?.slug;
-  }
-  return flawed;
 }

@@ -1,6 +1,6 @@
-import { days, integer, minutes } from "../values.ts";
+import { days, integer, minutes } from "../platform/config/values.ts";
 
-export const creators = {
+export const tipsSettings = {
   CREATOR_SLUG_HOLD_DAYS: days
     .prefault("90")
     .describe("How long a slug that was given up is kept from others; 0 frees it at once."),
@@ -17,3 +17,7 @@ export const creators = {
     .prefault("60")
     .describe("The wait after a pass over all placeholders."),
 };
+
+declare module "../platform/config/settings.ts" {
+  interface Settings extends ValuesOf<typeof tipsSettings> {}
+}

@@ -1,7 +1,7 @@
 import { everyLimitAt } from "../platform/config/groups/limits.ts";
-import type { SettingName } from "../platform/config/schema.ts";
-import { readSettings, type Environment, type Settings } from "../platform/config/settings.ts";
-import type { Cast } from "./cast.ts";
+import type { Environment, Settings, SettingName } from "../platform/config/settings.ts";
+import type { Cast } from "../sandbox/cast.ts";
+import { readSettings } from "./settings.ts";
 
 const HOST = "127.0.0.1";
 

@@ -1,21 +1,21 @@
 import { collectDefaultMetrics } from "prom-client";
-import { signInRoutes } from "../../accounts/routes.ts";
-import { unsubscribeRoutes } from "../../delivery/contacts/link-routes.ts";
-import { channelHealthRoutes } from "../../delivery/health-routes.ts";
-import type { HealthMonitor } from "../../platform/health/monitor.ts";
-import { noteForwardedRequests } from "../../platform/health/proxy.ts";
-import { statusRoute } from "../../platform/health/routes.ts";
-import { healthRoutes } from "../../platform/http/health-routes.ts";
-import { metricsRoute } from "../../platform/http/metrics-route.ts";
-import { serveReference } from "../../platform/http/openapi/reference.ts";
-import { exemptFromLimits } from "../../platform/http/rate-limits.ts";
-import { measureRequests } from "../../platform/http/request-metrics.ts";
-import { createServer, mount, type Server } from "../../platform/http/server.ts";
-import { creatorProfiles } from "../../tips/creators/profiles.ts";
-import { operatorRoutes } from "../admin/routes.ts";
-import type { Product } from "../products/product.ts";
+import { signInRoutes } from "../accounts/routes.ts";
+import { unsubscribeRoutes } from "../delivery/contacts/link-routes.ts";
+import { channelHealthRoutes } from "../delivery/health-routes.ts";
+import type { Engine } from "../engine/engine.ts";
+import type { ProductParts } from "../engine/product.ts";
+import type { HealthMonitor } from "../platform/health/monitor.ts";
+import { noteForwardedRequests } from "../platform/health/proxy.ts";
+import { statusRoute } from "../platform/health/routes.ts";
+import { healthRoutes } from "../platform/http/health-routes.ts";
+import { metricsRoute } from "../platform/http/metrics-route.ts";
+import { serveReference } from "../platform/http/openapi/reference.ts";
+import { exemptFromLimits } from "../platform/http/rate-limits.ts";
+import { measureRequests } from "../platform/http/request-metrics.ts";
+import { createServer, mount, type Server } from "../platform/http/server.ts";
+import { creatorProfiles } from "../tips/creators/profiles.ts";
+import { operatorRoutes } from "./admin/routes.ts";
 import type { Role } from "./app.ts";
-import type { Engine } from "./engine.ts";
 import { serveWebApp } from "./web.ts";
 
 /** The schemes that a route's `security` may name. */
@@ -28,7 +28,7 @@ const bearerTokens = {
 
 export async function buildServer(
   engine: Engine,
-  products: Product[],
+  products: ProductParts[],
   role: Role,
   monitor: HealthMonitor,
 ): Promise<Server> {

@@ -1,4 +1,4 @@
-import { contractId, flag, integer, text } from "../values.ts";
+import { contractId, flag, integer, text } from "../platform/config/values.ts";
 
 const hours = text
   .transform(Number)
@@ -7,7 +7,7 @@ const hours = text
     "must be a number of hours up to 8760, such as 48 or 0.5",
   );
 
-export const invoices = {
+export const invoicesSettings = {
   NOTIFICATIONS_CONTRACT_ID: contractId
     .optional()
     .describe("The invoice contract to follow. Turns invoices on."),
@@ -38,3 +38,7 @@ export const invoices = {
     .optional()
     .describe("ILN's database file. Its folder is the default `DATA_DIR`."),
 };
+
+declare module "../platform/config/settings.ts" {
+  interface Settings extends ValuesOf<typeof invoicesSettings> {}
+}

@@ -1,26 +1,20 @@
 import { randomUUID } from "node:crypto";
-import { Operator } from "../../accounts/operator.ts";
+import { loadOperator, type Operator } from "../../accounts/operator.ts";
 import { acceptGapsRoute } from "../../chain/health-routes.ts";
 import { journalRoutes } from "../../delivery/admin/routes.ts";
 import { snapshotRoutes } from "../../platform/backup/snapshot.ts";
-import type { Settings } from "../../platform/config/settings.ts";
 import { recordServingKey } from "../../platform/database/installation.ts";
 import type { HealthMonitor } from "../../platform/health/monitor.ts";
 import { checksRoute } from "../../platform/health/routes.ts";
 import type { Limit } from "../../platform/http/rate-limits.ts";
 import { mount, type Server } from "../../platform/http/server.ts";
-import { loadKey } from "../../platform/secrets/keys.ts";
-import { ADMIN_PREFIX } from "./call.ts";
 import { creatorNames } from "../../tips/creators/names.ts";
+import { ADMIN_PREFIX } from "./call.ts";
 import { keyRoutes, type RotationParts } from "./key-rotation.ts";
 import { advertise } from "./running-server.ts";
 
 /** Apart from the global budget, so that a busy address cannot lock the operator out. */
 const limit: Limit = { bucket: "admin", perMinute: 600, code: "TOO_MANY_REQUESTS" };
-
-export async function loadOperator(settings: Settings, ...moreTokens: string[]): Promise<Operator> {
-  return new Operator(await loadKey(settings, "ADMIN_TOKEN"), ...moreTokens);
-}
 
 /** The operator's API, as a server that is starting offers it. */
 export async function operatorRoutes(

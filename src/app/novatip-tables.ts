@@ -1,5 +1,5 @@
-import { listTables } from "../../platform/backup/catalogue.ts";
-import type { Db } from "../../platform/database/database.ts";
+import { listTables } from "../platform/backup/catalogue.ts";
+import type { Db } from "../platform/database/database.ts";
 
 /** Whoever starts from Novatip's `.env` has its database as `DATABASE_URL`. */
 export async function hasNovatipTables(db: Db): Promise<boolean> {

@@ -1,8 +1,8 @@
-import { checkContract, Follower, type Indexer } from "../../chain/follower.ts";
-import { registerChainMetrics } from "../../chain/metrics.ts";
-import { contractSettings, type StreamName } from "../../platform/config/contracts.ts";
-import type { Db } from "../../platform/database/database.ts";
-import type { Engine } from "../app/engine.ts";
+import { checkContract, Follower, type Indexer } from "../chain/follower.ts";
+import { registerChainMetrics } from "../chain/metrics.ts";
+import { contractSettings, type StreamName } from "../platform/config/contracts.ts";
+import type { Db } from "../platform/database/database.ts";
+import type { Engine } from "./engine.ts";
 
 /** What a product supplies to have its contract followed, and reindexed. */
 export interface FollowedContract {

@@ -1,36 +1,24 @@
-import { DeliveryTally } from "../../delivery/admin/tally.ts";
-import type { Channel, Message } from "../../delivery/channel.ts";
-import { absentChannel } from "../../delivery/channels/absent.ts";
-import { emailChannel } from "../../delivery/channels/email/channel.ts";
-import { createMailer } from "../../delivery/channels/email/mailer.ts";
-import { smsChannel } from "../../delivery/channels/sms/channel.ts";
-import { createTexter } from "../../delivery/channels/sms/texter.ts";
-import { webhookChannel } from "../../delivery/channels/webhook/channel.ts";
-import { Confirmations } from "../../delivery/contacts/confirmations.ts";
-import { Signer } from "../../delivery/contacts/signer.ts";
-import { unsubscribeUrl } from "../../delivery/contacts/unsubscribing.ts";
-import { DigestSender } from "../../delivery/digests/digest-sender.ts";
-import { Dispatcher } from "../../delivery/dispatcher.ts";
-import type { Caps } from "../../delivery/preferences/holds.ts";
-import { Pruner } from "../../delivery/pruner.ts";
-import { noticeOf, type Voices } from "../../delivery/voice.ts";
-import type { Db } from "../../platform/database/database.ts";
-import type { Job } from "../../platform/loop.ts";
-import type { Vault } from "../../platform/secrets/vault.ts";
-import { productVoices } from "../products/all.ts";
-import type { Engine, Surroundings } from "./engine.ts";
-
-/** The ways to reach people. */
-export interface Messaging {
-  voices: Voices;
-  webhooks: Channel;
-  /** Undefined when not configured, like `sms`. */
-  email: Channel | undefined;
-  sms: Channel | undefined;
-  configuredChannels: Channel[];
-  signer: Signer;
-  confirmations: Confirmations;
-}
+import { DeliveryTally } from "../delivery/admin/tally.ts";
+import type { Channel, Message } from "../delivery/channel.ts";
+import { absentChannel } from "../delivery/channels/absent.ts";
+import { emailChannel } from "../delivery/channels/email/channel.ts";
+import { createMailer } from "../delivery/channels/email/mailer.ts";
+import { smsChannel } from "../delivery/channels/sms/channel.ts";
+import { createTexter } from "../delivery/channels/sms/texter.ts";
+import { webhookChannel } from "../delivery/channels/webhook/channel.ts";
+import { Confirmations } from "../delivery/contacts/confirmations.ts";
+import { Signer } from "../delivery/contacts/signer.ts";
+import { unsubscribeUrl } from "../delivery/contacts/unsubscribing.ts";
+import { DigestSender } from "../delivery/digests/digest-sender.ts";
+import { Dispatcher } from "../delivery/dispatcher.ts";
+import type { Caps } from "../delivery/preferences/holds.ts";
+import { Pruner } from "../delivery/pruner.ts";
+import { noticeOf } from "../delivery/voice.ts";
+import type { Engine, Surroundings, Messaging } from "../engine/engine.ts";
+import type { Db } from "../platform/database/database.ts";
+import type { Job } from "../platform/loop.ts";
+import type { Vault } from "../platform/secrets/vault.ts";
+import { productVoices } from "./products.ts";
 
 export async function createMessaging(
   parts: Surroundings & { db: Db; vault: Vault },

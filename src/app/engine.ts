@@ -1,40 +1,20 @@
 import { Registry } from "prom-client";
-import { Sessions } from "../../accounts/sessions.ts";
-import type { Weights } from "../../accounts/sign-in.ts";
-import { RpcError } from "../../chain/rpc-errors.ts";
-import type { Rpc } from "../../chain/rpc.ts";
-import { accountState } from "../../chain/transactions/ledger-entries.ts";
-import { Courier } from "../../delivery/courier.ts";
-import { registerQueueMetrics } from "../../delivery/queue-metrics.ts";
-import type { Clock } from "../../platform/clock.ts";
-import type { Settings } from "../../platform/config/settings.ts";
-import type { Db } from "../../platform/database/database.ts";
-import type { Writes } from "../../platform/database/writes.ts";
-import { ApiError } from "../../platform/http/api-error.ts";
-import type { Log } from "../../platform/log.ts";
-import { loadKey } from "../../platform/secrets/keys.ts";
-import type { Vault } from "../../platform/secrets/vault.ts";
-import { createMessaging, type Messaging } from "./messaging.ts";
+import { Sessions } from "../accounts/sessions.ts";
+import type { Weights } from "../accounts/sign-in.ts";
+import { RpcError } from "../chain/rpc-errors.ts";
+import type { Rpc } from "../chain/rpc.ts";
+import { accountState } from "../chain/transactions/ledger-entries.ts";
+import { Courier } from "../delivery/courier.ts";
+import { registerQueueMetrics } from "../delivery/queue-metrics.ts";
+import type { Engine, Surroundings } from "../engine/engine.ts";
+import type { Db } from "../platform/database/database.ts";
+import type { Writes } from "../platform/database/writes.ts";
+import { ApiError } from "../platform/http/api-error.ts";
+import type { Log } from "../platform/log.ts";
+import { loadKey } from "../platform/secrets/keys.ts";
+import type { Vault } from "../platform/secrets/vault.ts";
+import { createMessaging } from "./messaging.ts";
 import { createRpc } from "./rpc.ts";
-
-export interface Surroundings {
-  settings: Settings;
-  clock: Clock;
-  log: Log;
-}
-
-/** What the products share. Each function below the wiring names only the parts that it uses. */
-export interface Engine extends Surroundings, Messaging {
-  db: Db;
-  writes: Writes;
-  vault: Vault;
-  metrics: Registry;
-  rpc: Rpc;
-  sessions: Sessions;
-  weightsOf: (wallet: string) => Promise<Weights | undefined>;
-  courier: Courier;
-  close(): Promise<void>;
-}
 
 export async function createEngine(
   { settings, clock, log }: Surroundings,

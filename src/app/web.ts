@@ -1,10 +1,10 @@
-import { mount, type Server } from "../../platform/http/server.ts";
-import { serveAssets } from "../../web/assets.ts";
-import { configRoute } from "../../web/config.ts";
-import { overlayTestRoute } from "../../web/overlay-test.ts";
-import { pageRoutes } from "../../web/pages.ts";
-import { rpcRelay } from "../../web/rpc-relay.ts";
-import type { Engine } from "./engine.ts";
+import type { Engine } from "../engine/engine.ts";
+import { mount, type Server } from "../platform/http/server.ts";
+import { serveAssets } from "../web/assets.ts";
+import { configRoute } from "../web/config.ts";
+import { overlayTestRoute } from "../web/overlay-test.ts";
+import { pageRoutes } from "../web/pages.ts";
+import { rpcRelay } from "../web/rpc-relay.ts";
 
 export function serveWebApp(server: Server, engine: Engine): void {
   const channels = engine.configuredChannels.map(({ name }) => name);

@@ -1,12 +1,14 @@
-import { isInvoicesAlone } from "../../platform/config/settings.ts";
-import { HealthMonitor } from "../../platform/health/monitor.ts";
-import type { Server } from "../../platform/http/server.ts";
-import { startLoop, type Job, type Loop } from "../../platform/loop.ts";
-import { messageOf, OperatorError } from "../../platform/operator-error.ts";
-import { createProducts } from "../products/all.ts";
-import { healthChecks } from "../products/checks.ts";
-import { createEngine, type Engine, type Surroundings } from "./engine.ts";
+import type { Engine, Surroundings } from "../engine/engine.ts";
+import type { ProductParts } from "../engine/product.ts";
+import { isInvoicesAlone } from "../platform/config/contracts.ts";
+import { HealthMonitor } from "../platform/health/monitor.ts";
+import type { Server } from "../platform/http/server.ts";
+import { startLoop, type Job, type Loop } from "../platform/loop.ts";
+import { messageOf, OperatorError } from "../platform/operator-error.ts";
+import { healthChecks } from "./checks.ts";
+import { createEngine } from "./engine.ts";
 import { deliveryJobs } from "./messaging.ts";
+import { productsOn } from "./products.ts";
 import { buildServer } from "./server.ts";
 import { openStorage, type Storage } from "./storage.ts";
 import { listenForSockets, serveWebSocket } from "./websocket.ts";
@@ -37,7 +39,8 @@ export async function createApp(surroundings: Surroundings, role: Role = "all"):
 
 async function assemble(engine: Engine, storage: Storage, role: Role): Promise<App> {
   const { settings, log } = engine;
-  const products = await createProducts(engine);
+  const products: ProductParts[] = [];
+  for (const product of productsOn(settings)) products.push(await product.create(engine));
   const health = new HealthMonitor(healthChecks(engine), engine);
   const server = await buildServer(engine, products, role, health);
   const readers = [

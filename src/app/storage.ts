@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { Settings } from "../../platform/config/settings.ts";
-import { openDatabase, type Database } from "../../platform/database/database.ts";
-import { checkInstallation } from "../../platform/database/installation.ts";
-import { migrate, refuseToLeaveData } from "../../platform/database/migrate.ts";
-import { OperatorError } from "../../platform/operator-error.ts";
-import { loadVault } from "../../platform/secrets/load-vault.ts";
-import type { Vault } from "../../platform/secrets/vault.ts";
-import { migrations } from "../migrations.ts";
+import type { Settings } from "../platform/config/settings.ts";
+import { openDatabase, type Database } from "../platform/database/database.ts";
+import { checkInstallation } from "../platform/database/installation.ts";
+import { migrate, refuseToLeaveData } from "../platform/database/migrate.ts";
+import { OperatorError } from "../platform/operator-error.ts";
+import { loadVault } from "../platform/secrets/load-vault.ts";
+import type { Vault } from "../platform/secrets/vault.ts";
+import { migrations } from "./migrations.ts";
 
 export interface Storage extends Database {
   vault: Vault;

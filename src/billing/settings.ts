@@ -1,5 +1,5 @@
 import { StrKey } from "@stellar/stellar-sdk/base";
-import { duration, listOf, text } from "../values.ts";
+import { duration, listOf, text } from "../platform/config/values.ts";
 
 /** Whole units of a Stellar asset, read as base units. */
 const amount = text
@@ -9,7 +9,7 @@ const amount = text
     return BigInt(whole + fraction.padEnd(7, "0"));
   });
 
-export const billing = {
+export const billingSettings = {
   COLLECTOR_SECRET_KEY: text
     .refine(
       (key) => StrKey.isValidEd25519SecretSeed(key),
@@ -34,3 +34,7 @@ export const billing = {
     .prefault("1h,6h,1d,3d")
     .describe("The waits between attempts at a charge that the payer's balance does not cover."),
 };
+
+declare module "../platform/config/settings.ts" {
+  interface Settings extends ValuesOf<typeof billingSettings> {}
+}

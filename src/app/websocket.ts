@@ -2,16 +2,17 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import pLimit from "p-limit";
 import { Gauge } from "prom-client";
-import { Clients } from "../../delivery/channels/websocket/clients.ts";
-import { Feed } from "../../delivery/channels/websocket/feed.ts";
-import { socketRoute } from "../../delivery/channels/websocket/route.ts";
-import { routeUpgrades } from "../../delivery/channels/websocket/upgrades.ts";
-import { isInvoicesAlone, type Settings } from "../../platform/config/settings.ts";
-import { mount, type Server } from "../../platform/http/server.ts";
-import type { Job } from "../../platform/loop.ts";
-import { messageOf, OperatorError } from "../../platform/operator-error.ts";
-import type { Product } from "../products/product.ts";
-import type { Engine } from "./engine.ts";
+import { Clients } from "../delivery/channels/websocket/clients.ts";
+import { Feed } from "../delivery/channels/websocket/feed.ts";
+import { socketRoute } from "../delivery/channels/websocket/route.ts";
+import { routeUpgrades } from "../delivery/channels/websocket/upgrades.ts";
+import type { Engine } from "../engine/engine.ts";
+import type { ProductParts } from "../engine/product.ts";
+import { isInvoicesAlone } from "../platform/config/contracts.ts";
+import type { Settings } from "../platform/config/settings.ts";
+import { mount, type Server } from "../platform/http/server.ts";
+import type { Job } from "../platform/loop.ts";
+import { messageOf, OperatorError } from "../platform/operator-error.ts";
 
 /** When every client reconnects at once, most of the pool stays free for requests and indexing. */
 const CLIENT_QUERIES_AT_ONCE = 3;
@@ -20,7 +21,7 @@ const CLIENT_QUERIES_AT_ONCE = 3;
 export function serveWebSocket(
   server: Server,
   engine: Engine,
-  products: Pick<Product, "audience">[],
+  products: Pick<ProductParts, "audience">[],
 ): { jobs: Job[]; wake: () => void } {
   const audiences = products.flatMap(({ audience }) => audience ?? []);
   const feed = new Feed(engine.db);

@@ -1,0 +1,46 @@
+import type { Registry } from "prom-client";
+import type { Sessions } from "../accounts/sessions.ts";
+import type { Weights } from "../accounts/sign-in.ts";
+import type { Rpc } from "../chain/rpc.ts";
+import type { Channel } from "../delivery/channel.ts";
+import type { Confirmations } from "../delivery/contacts/confirmations.ts";
+import type { Signer } from "../delivery/contacts/signer.ts";
+import type { Courier } from "../delivery/courier.ts";
+import type { Voices } from "../delivery/voice.ts";
+import type { Clock } from "../platform/clock.ts";
+import type { Settings } from "../platform/config/settings.ts";
+import type { Db } from "../platform/database/database.ts";
+import type { Writes } from "../platform/database/writes.ts";
+import type { Log } from "../platform/log.ts";
+import type { Vault } from "../platform/secrets/vault.ts";
+
+export interface Surroundings {
+  settings: Settings;
+  clock: Clock;
+  log: Log;
+}
+
+/** The ways to reach people. */
+export interface Messaging {
+  voices: Voices;
+  webhooks: Channel;
+  /** Undefined when not configured, like `sms`. */
+  email: Channel | undefined;
+  sms: Channel | undefined;
+  configuredChannels: Channel[];
+  signer: Signer;
+  confirmations: Confirmations;
+}
+
+/** What the products share. Each function below the wiring names only the parts that it uses. */
+export interface Engine extends Surroundings, Messaging {
+  db: Db;
+  writes: Writes;
+  vault: Vault;
+  metrics: Registry;
+  rpc: Rpc;
+  sessions: Sessions;
+  weightsOf: (wallet: string) => Promise<Weights | undefined>;
+  courier: Courier;
+  close(): Promise<void>;
+}
