@@ -49,7 +49,9 @@ const chosen = names.map((name) => {
 
 // PostgreSQL's own defaults, with fsync and synchronous commits on.
 const postgres = await startPostgres();
-process.once("SIGINT", () => void postgres.stop().finally(() => process.exit(130)));
+for (const signal of ["SIGINT", "SIGTERM"]) {
+  process.once(signal, () => void postgres.stop().finally(() => process.exit(130)));
+}
 try {
   console.log(
     `${availableParallelism()} cores (${cpus()[0]?.model ?? ""}), Node ${process.version}`,
