@@ -4,29 +4,31 @@ import { ApiError } from "../platform/http/api-error.ts";
 import { bearerToken, isSameSecret } from "../platform/http/bearer.ts";
 import type { Server } from "../platform/http/server.ts";
 import { loadKey } from "../platform/secrets/keys.ts";
+import { requireCaller, type Credential } from "./callers.ts";
 
 /** Whoever holds one of the installation's own tokens. */
-export class Operator {
+export class Operator implements Credential {
+  readonly scheme = "admin";
   readonly #tokens: string[];
 
   constructor(...tokens: string[]) {
     this.#tokens = tokens;
   }
 
-  sent(request: FastifyRequest): boolean {
+  identify(request: FastifyRequest): "operator" | undefined {
     const given = bearerToken(request);
-    return given !== undefined && this.#tokens.some((token) => isSameSecret(given, token));
+    const isKnown = given !== undefined && this.#tokens.some((token) => isSameSecret(given, token));
+    return isKnown ? "operator" : undefined;
+  }
+
+  refusal(): ApiError {
+    const message = "This is for the operator. Send `Authorization: Bearer <ADMIN_TOKEN>`.";
+    return new ApiError(401, "UNAUTHORIZED", message);
   }
 
   /** Keeps every route of `scope` to the operator. Call it before adding the routes. */
   require(scope: Server): void {
-    scope.addHook("onRoute", (route) => {
-      route.schema = { ...route.schema, security: [{ admin: [] }] };
-    });
-    scope.addHook("onRequest", (request, _reply, done) => {
-      const message = "This is for the operator. Send `Authorization: Bearer <ADMIN_TOKEN>`.";
-      done(this.sent(request) ? undefined : new ApiError(401, "UNAUTHORIZED", message));
-    });
+    requireCaller(scope, [this]);
   }
 }
 

@@ -80,7 +80,7 @@ export function listApiKeys(db: Db, accountId: string): Promise<ApiKey[]> {
     .execute();
 }
 
-/** Answers whether the account had such a key. */
+/** Returns whether the account had such a key. */
 export async function deleteApiKey(db: Db, accountId: string, id: string): Promise<boolean> {
   const { numDeletedRows } = await db
     .deleteFrom("apiKeys")
@@ -95,10 +95,11 @@ export async function useApiKey(
   db: Db,
   key: string,
   now: Date,
-): Promise<{ accountId: string } | undefined> {
+): Promise<{ accountId: string; wallet: string } | undefined> {
   const found = await db
     .selectFrom("apiKeys")
-    .select(["id", "accountId", "lastUsedAt"])
+    .innerJoin("accounts", "accounts.id", "accountId")
+    .select(["apiKeys.id", "accountId", "wallet", "lastUsedAt"])
     .where("digest", "=", digestOf(key))
     .executeTakeFirst();
   if (!found) return undefined;
@@ -106,5 +107,5 @@ export async function useApiKey(
   if (!found.lastUsedAt || later(found.lastUsedAt, LAST_USE_PRECISION) <= now) {
     await db.updateTable("apiKeys").set({ lastUsedAt: now }).where("id", "=", found.id).execute();
   }
-  return { accountId: found.accountId };
+  return { accountId: found.accountId, wallet: found.wallet };
 }

@@ -1,6 +1,7 @@
 import type { FastifyRequest } from "fastify";
+import { requireCaller, sessionCredential, type Caller } from "../../accounts/callers.ts";
 import type { Operator } from "../../accounts/operator.ts";
-import { notSignedIn, type Sessions } from "../../accounts/sessions.ts";
+import type { Sessions } from "../../accounts/sessions.ts";
 import type { Endpoint, Recipient } from "../../delivery/endpoints/endpoints.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import type { Db } from "../../platform/database/database.ts";
@@ -9,38 +10,17 @@ import type { Server } from "../../platform/http/server.ts";
 import { PRODUCT } from "../product.ts";
 import { findSubscription } from "../subscriptions/ids.ts";
 
-/** The operator and the callers of an open API are trusted, and act for every address. */
-export type Caller = { trusted: true } | { trusted: false; address: string };
-
-declare module "fastify" {
-  interface FastifyRequest {
-    /** Set only in a scope given to `requireCaller`. */
-    caller: Caller;
-  }
-}
-
 export interface AccessParts {
   settings: Settings;
   operator: Operator;
   sessions: Sessions;
 }
 
-/** Call it before adding the routes of `scope`. */
-export function requireCaller(scope: Server, { settings, operator, sessions }: AccessParts): void {
-  const isOpen = settings.INVOICES_OPEN_API;
-  scope.decorateRequest("caller");
-  scope.addHook("onRoute", (route) => {
-    if (!isOpen) route.schema = { ...route.schema, security: [{ session: [] }, { admin: [] }] };
-  });
-  scope.addHook("onRequest", async (request) => {
-    if (isOpen || operator.sent(request)) {
-      request.caller = { trusted: true };
-      return;
-    }
-    const session = await sessions.of(request);
-    if (!session) throw notSignedIn();
-    request.caller = { trusted: false, address: session.wallet };
-  });
+/** The callers of an open API count as the operator, who acts for every address. */
+export function requireAccess(scope: Server, { settings, operator, sessions }: AccessParts): void {
+  if (!settings.INVOICES_OPEN_API)
+    return requireCaller(scope, [sessionCredential(sessions), operator]);
+  scope.decorateRequest("caller", "operator");
 }
 
 /** The address as a recipient, if the caller may act for it. */
@@ -72,5 +52,5 @@ export function noSuchSubscription(): never {
 }
 
 function actsFor(caller: Caller, address: string): boolean {
-  return caller.trusted || caller.address === address;
+  return caller === "operator" || caller.wallet === address;
 }

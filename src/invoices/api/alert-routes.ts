@@ -1,10 +1,11 @@
 import { z } from "zod";
 import type { Db } from "../../platform/database/database.ts";
 import { queryInteger } from "../../platform/http/fields.ts";
+import { cursorField, nextCursorField, pageOf, positionIn } from "../../platform/http/paging.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { alertsOf } from "../subscriptions/alerts.ts";
 import { ownAddress } from "./access.ts";
-import { addressParams, alertShape, numberInText, showAlert } from "./shapes.ts";
+import { addressParams, alertShape, showAlert } from "./shapes.ts";
 
 const schema = {
   summary: "List an address's alerts, newest first, whether or not it subscribes",
@@ -12,18 +13,17 @@ const schema = {
   params: addressParams,
   querystring: z.object({
     limit: queryInteger(1, 200, 50),
-    cursor: numberInText.optional().describe("The `nextCursor` of the page before."),
+    cursor: cursorField,
   }),
-  response: { 200: z.object({ alerts: z.array(alertShape), nextCursor: z.string().nullable() }) },
+  response: { 200: z.object({ alerts: z.array(alertShape), nextCursor: nextCursorField }) },
 };
 
 export function alertRoutes(server: Server, { db }: { db: Db }): void {
   server.get("/alerts/:address", { schema }, async (request) => {
     const who = ownAddress(request, request.params.address);
-    const { limit, cursor } = request.query;
-    const found = await alertsOf(db, who, { limit: limit + 1, before: cursor });
-    const page = found.slice(0, limit);
-    const nextCursor = found.length > limit ? String(page.at(-1)?.seq) : null;
-    return { alerts: page.map(showAlert), nextCursor };
+    const { limit } = request.query;
+    const found = await alertsOf(db, who, { limit: limit + 1, before: positionIn(request.query) });
+    const { data: alerts, nextCursor } = pageOf(found, limit, ({ seq }) => seq, showAlert);
+    return { alerts, nextCursor };
   });
 }

@@ -3,7 +3,7 @@ import { SECOND, type Clock } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import type { Counters } from "../../platform/http/counters.ts";
 
-export interface Standing {
+export interface LimitStatus {
   most: number;
   /** Negative if this request is over the budget. */
   left: number;
@@ -26,13 +26,13 @@ export class Budgets {
     this.#windowMs = settings.RATE_LIMIT_WINDOW_MS;
   }
 
-  async spendFixed(counters: Counters, key: string, most: number): Promise<Standing> {
+  async spendFixed(counters: Counters, key: string, most: number): Promise<LimitStatus> {
     const { count, resetsAt } = await counters.hit(`invoices:${key}`, this.#windowMs);
     return { most, left: most - count, reset: Math.ceil(resetsAt.getTime() / SECOND) };
   }
 
   /** The window slides in this process. The fixed one is tighter only through other processes. */
-  async spendSliding(counters: Counters, key: string, most: number): Promise<Standing> {
+  async spendSliding(counters: Counters, key: string, most: number): Promise<LimitStatus> {
     const now = this.#clock().getTime();
     const expiries = this.#expiries.get(key) ?? [];
     while ((expiries[0] ?? Infinity) <= now) expiries.shift();
@@ -46,6 +46,6 @@ export class Budgets {
   }
 }
 
-export function tighter(first: Standing, second: Standing): Standing {
+export function tighter(first: LimitStatus, second: LimitStatus): LimitStatus {
   return second.left < first.left ? second : first;
 }

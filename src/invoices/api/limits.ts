@@ -7,7 +7,7 @@ import { choiceField } from "../../platform/http/fields.ts";
 import { callerOf, exemptFromLimits } from "../../platform/http/rate-limits.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { partyAddress } from "../../platform/stellar-address.ts";
-import { tighter, type Budgets, type Standing } from "./budgets.ts";
+import { tighter, type Budgets, type LimitStatus } from "./budgets.ts";
 
 export interface LimitParts {
   settings: Settings;
@@ -21,10 +21,10 @@ type Hook = (request: FastifyRequest, reply: FastifyReply) => Promise<unknown>;
 export function limitByIp(scope: Server, { settings, operator, budgets }: LimitParts): void {
   exemptFromLimits(scope);
   scope.addHook("onRequest", async (request, reply) => {
-    if (operator.sent(request)) return;
+    if (operator.identify(request)) return;
     const key = `ip:${callerOf(request)}`;
-    const standing = await budgets.spendFixed(scope.counters, key, settings.INVOICES_RATE_LIMIT);
-    if (standing.left < 0) return report(reply, standing);
+    const status = await budgets.spendFixed(scope.counters, key, settings.INVOICES_RATE_LIMIT);
+    if (status.left < 0) return report(reply, status);
   });
 }
 
@@ -48,7 +48,7 @@ export function limitByAddressAndChannel(
     const { caller } = request;
     const { stellar_address: named, channel } = countedBy.parse(request.body);
     const ip = callerOf(request);
-    const [user, pool] = caller.trusted ? [named ?? ip, "trusted"] : [caller.address, ip];
+    const [user, pool] = caller === "operator" ? [named ?? ip, "trusted"] : [caller.wallet, ip];
 
     const own = await budgets.spendSliding(counters, `user:${user}`, settings.RATE_LIMIT_PER_USER);
     if (own.left < 0) return report(reply, own);
@@ -58,8 +58,8 @@ export function limitByAddressAndChannel(
   };
 }
 
-/** Sets the headers, and answers the reply if that ends the request. */
-function report(reply: FastifyReply, { most, left, reset }: Standing): FastifyReply | undefined {
+/** Sets the headers, and returns the reply if that ends the request. */
+function report(reply: FastifyReply, { most, left, reset }: LimitStatus): FastifyReply | undefined {
   void reply.headers({
     "x-ratelimit-limit": most,
     "x-ratelimit-remaining": Math.max(0, left),

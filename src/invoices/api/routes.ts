@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { mount, type Server } from "../../platform/http/server.ts";
-import { requireCaller, type AccessParts } from "./access.ts";
+import { requireAccess, type AccessParts } from "./access.ts";
 import { alertRoutes } from "./alert-routes.ts";
 import { analyticsRoutes } from "./analytics-routes.ts";
 import { confirmationRoutes } from "./confirmation-routes.ts";
@@ -19,7 +19,7 @@ export function invoiceRoutes(api: Server, parts: AccessParts & WebhookParts & O
 
   mount(api, "", (scope) => tokenOptOutRoute(scope, parts));
   mount(api, "", (scope) => {
-    requireCaller(scope, parts);
+    requireAccess(scope, parts);
     alertRoutes(scope, parts);
     subscriptionRoutes(scope, parts);
     confirmationRoutes(scope, parts);

@@ -82,7 +82,7 @@ export function subscriptionRoutes(server: Server, parts: SubscriptionParts & Li
     const secret = channel === "webhook" ? body.webhook_secret || generateSecret() : undefined;
     const triggers = [...new Set(body.triggers)];
     const wanted = { ...who, channel, destination, triggers, secret, fallback };
-    const endpoint = await subscribe(parts, { ...wanted, trusted: caller.trusted });
+    const endpoint = await subscribe(parts, { ...wanted, trusted: caller === "operator" });
     const subscription = { ...(await showSubscription(parts, endpoint)), webhook_secret: secret };
     return reply.status(201).send({ subscription });
   });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { WebhookFormat } from "../../delivery/schema.ts";
 
-export const webhookFormat = z.enum(["json", "discord"]);
+export const webhookFormat = z.enum(["json", "discord", "slack"]);
 
 const DISCORD_HOST = /(^|\.)discord(app)?\.com\.?$/;
 const DISCORD_PATH = /^\/api\/(v\d+\/)?webhooks\/\d+\/[^/]+\/?$/;
