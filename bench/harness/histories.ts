@@ -4,7 +4,7 @@ import { eventId } from "../../src/chain/chain-event.ts";
 import { DAY } from "../../src/platform/clock.ts";
 import type { Environment } from "../../src/platform/config/settings.ts";
 import type { Db } from "../../src/platform/database/database.ts";
-import { divideBySplits } from "../../src/tips/books/shares.ts";
+import { divideBySplits } from "../../src/payments/shares.ts";
 import type { Page } from "../../src/tips/indexing/prepare-page.ts";
 import { storePage } from "../../src/tips/indexing/store-page.ts";
 import { walletOf } from "./creators.ts";
@@ -70,6 +70,6 @@ function tipper(
     };
     const ledgerAt = event.closedAt.toISOString();
     const division = divideBySplits(event, splits);
-    return [{ event, ledgerAt, jarOwner, currentJarId: jarId, otherToken: undefined, division }];
+    return [{ event, ledgerAt, jarOwner, currentJarId: jarId, asset: "USDC", division }];
   };
 }

@@ -1,3 +1,4 @@
+import type { Profiles } from "../accounts/profiles.ts";
 import type { RecurringReader } from "../chain/contracts/recurring.ts";
 import type { TipSplitterReader } from "../chain/contracts/tip-splitter.ts";
 import type { TokenReader } from "../chain/contracts/token.ts";
@@ -16,6 +17,7 @@ export interface BillingContext {
 /** For the parts of billing that ask the chain. */
 export interface ChainContext extends BillingContext {
   log: Log;
+  profiles: Profiles;
   rpc: Rpc;
   contractId: string;
   token: string;

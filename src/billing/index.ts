@@ -7,6 +7,7 @@ import type { Engine } from "../engine/engine.ts";
 import type { Product, ProductParts } from "../engine/product.ts";
 import { tipSplitterIn } from "../platform/config/contracts.ts";
 import { mount } from "../platform/http/server.ts";
+import { creatorProfiles } from "../tips/creators/profiles.ts";
 import type { Rider } from "../tips/indexing/rider.ts";
 import { requireMerchant } from "./access.ts";
 import { VALID_FOR } from "./collector/attempt.ts";
@@ -19,7 +20,7 @@ import { endpointDeliveryRoutes } from "./endpoints/delivery-routes.ts";
 import { endpointRoutes } from "./endpoints/routes.ts";
 import { eventRoutes } from "./events/routes.ts";
 import { billingRider } from "./following/rider.ts";
-import { eraseMerchant, retireMandates } from "./mandates/endings.ts";
+import { merchantData, retireMandates } from "./mandates/endings.ts";
 import { MandateExpirer } from "./mandates/expirer.ts";
 import { mandateRoutes } from "./mandates/routes.ts";
 import { MandatePruner } from "./mandates/unpaid.ts";
@@ -52,7 +53,7 @@ export const billing: Product = {
 export const onTipSplitter = {
   rider: (engine: Engine): Rider => billingRider(billingContext(engine)),
   retire: (engine: Engine): Promise<number> => retireMandates(billingContext(engine)),
-  erase: eraseMerchant,
+  data: merchantData,
 };
 
 function billingContext(engine: Engine): ChainContext {
@@ -60,6 +61,7 @@ function billingContext(engine: Engine): ChainContext {
   const network = { rpc: engine.rpc, passphrase: engine.settings.NETWORK_PASSPHRASE };
   return {
     ...engine,
+    profiles: creatorProfiles,
     contractId,
     token,
     reader: new TipSplitterReader({ ...network, contractId }),

@@ -22,4 +22,16 @@ export const billingMigrations: Migration[] = [
       create index mandates_ended_unpaid on mandates (created_at)
         where charges_paid = 0 and status in ('expired', 'revoked')`,
   },
+  {
+    name: "merchants are accounts",
+    statements: `
+      alter table mandates drop constraint mandates_merchant_fkey,
+        add foreign key (merchant) references accounts on delete cascade`,
+  },
+  {
+    name: "assets in billing",
+    statements: `
+      alter table mandates add asset text collate "C" not null default 'USDC';
+      alter table charges add asset text collate "C" not null default 'USDC'`,
+  },
 ];

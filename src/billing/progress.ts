@@ -1,11 +1,11 @@
 import { sql } from "kysely";
 import { streamProgress, type StreamProgress } from "../chain/status.ts";
 import type { Db } from "../platform/database/database.ts";
-import { TIPS_STREAM } from "../tips/stream.ts";
+import { TIP_SPLITTER } from "../payments/source.ts";
 
 /** Of the follower that billing rides on. Undefined until it has run. */
 export function followerProgress(db: Db): Promise<StreamProgress | undefined> {
-  return streamProgress(db, TIPS_STREAM);
+  return streamProgress(db, TIP_SPLITTER);
 }
 
 /** Mandates and schedules reflect every event up to this ledger. */
@@ -27,6 +27,6 @@ export async function coverage(db: Db): Promise<Coverage> {
     select case when cursor_ledger >= head_ledger then cursor_closed_at end as read_until,
       (select max(found_at) from chain_gaps where stream = name and accepted_at is null)
         as gap_found_at
-    from chain_streams where name = ${TIPS_STREAM}`.execute(db);
+    from chain_streams where name = ${TIP_SPLITTER}`.execute(db);
   return rows[0] ?? { readUntil: null, gapFoundAt: null };
 }

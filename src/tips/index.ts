@@ -1,11 +1,12 @@
+import type { AccountData } from "../accounts/profiles.ts";
 import { TipSplitterReader } from "../chain/contracts/tip-splitter.ts";
 import { indexerHealthRoutes } from "../chain/health-routes.ts";
 import { confirmationRoutes } from "../delivery/contacts/link-routes.ts";
 import type { Engine } from "../engine/engine.ts";
 import { follow, type FollowedContract } from "../engine/followed-contract.ts";
 import type { Product, ProductParts } from "../engine/product.ts";
+import { TIP_SPLITTER } from "../payments/source.ts";
 import { tipSplitterIn } from "../platform/config/contracts.ts";
-import type { Db } from "../platform/database/database.ts";
 import { fault, ok } from "../platform/health/check.ts";
 import { mount } from "../platform/http/server.ts";
 import { CONTACT_RULES } from "./alerts/contacts.ts";
@@ -25,7 +26,6 @@ import { tipsMigrations } from "./migrations.ts";
 import { notificationRoutes } from "./notifications/routes.ts";
 import { pageRoutes } from "./pages/routes.ts";
 import { tipsSettings } from "./settings.ts";
-import { TIPS_STREAM } from "./stream.ts";
 import { webhookDeliveryRoutes } from "./webhooks/delivery-routes.ts";
 import { webhookRoutes } from "./webhooks/routes.ts";
 
@@ -33,7 +33,7 @@ import { webhookRoutes } from "./webhooks/routes.ts";
 interface Hooks {
   rider(engine: Engine): Rider;
   retire(engine: Engine): Promise<number>;
-  erase: (tx: Db, accountId: string) => Promise<void>;
+  data: AccountData;
 }
 
 export function tipsWith(hooks: Hooks): Product {
@@ -45,7 +45,7 @@ export function tipsWith(hooks: Hooks): Product {
     migrations: tipsMigrations,
     voice: tipsVoice,
     contract: {
-      stream: TIPS_STREAM,
+      stream: TIP_SPLITTER,
       indexerTitle: "Tips indexer",
       expected: ({ USDC_CONTRACT_ID: wanted }) => ({
         title: "Tip-splitter",
@@ -78,7 +78,7 @@ function readerOf({ rpc, settings }: Engine): TipSplitterReader {
 function tipsContract(engine: Engine, hooks: Hooks): FollowedContract {
   const chain = { ...engine, ...tipSplitterIn(engine.settings), reader: readerOf(engine) };
   return {
-    stream: TIPS_STREAM,
+    stream: TIP_SPLITTER,
     indexer: tipsIndexer({ ...chain, rider: hooks.rider(engine) }),
     checkSwitch: (previousId, signal) => checkNewContract(chain, previousId, signal),
     async retire(tx, previousId) {
@@ -90,18 +90,18 @@ function tipsContract(engine: Engine, hooks: Hooks): FollowedContract {
 }
 
 async function createTips(engine: Engine, hooks: Hooks): Promise<ProductParts> {
-  const [reader, stream] = [readerOf(engine), TIPS_STREAM];
+  const [reader, stream] = [readerOf(engine), TIP_SPLITTER];
   const { token } = tipSplitterIn(engine.settings);
   const follower = await follow(engine, tipsContract(engine, hooks));
 
   return {
-    jobs: [follower, new PlaceholderPruner(engine)],
+    jobs: [follower, new PlaceholderPruner(engine, [hooks.data])],
     audience: tipsAudience(engine.db),
     healthRoutes(server) {
       mount(server, "/api/v1", (api) => indexerHealthRoutes(api, { ...engine, stream }));
     },
     routes(server) {
-      const context = { ...engine, reader, token, eraseElsewhere: hooks.erase };
+      const context = { ...engine, reader, token, otherProducts: [hooks.data] };
       mount(server, "/api/v1", (api) => creatorRoutes(api, context));
       confirmationRoutes(server, engine, CONTACT_RULES);
       mount(server, "/api/v1", (api) => pageRoutes(api, context));

@@ -4,7 +4,7 @@ import { Follower } from "../../src/chain/follower.ts";
 import { acceptGaps, findRestart } from "../../src/chain/rewind.ts";
 import { followedContracts } from "../../src/app/products.ts";
 import { DAY, HOUR, MINUTE } from "../../src/platform/clock.ts";
-import { TIPS_STREAM } from "../../src/tips/stream.ts";
+import { TIP_SPLITTER } from "../../src/payments/source.ts";
 import { catchUp } from "../chain/world.ts";
 import { never, startShop } from "./shop.ts";
 
@@ -12,7 +12,7 @@ const shop = await startShop();
 const { chain, db, follow, run } = shop;
 const { faults } = shop.rpc;
 afterEach(async () => {
-  await acceptGaps(db, TIPS_STREAM, shop.clock());
+  await acceptGaps(db, TIP_SPLITTER, shop.clock());
   await shop.reset();
 });
 afterAll(shop.close);
@@ -134,7 +134,7 @@ describe("an order whose day passes in a gap", () => {
     expect((await merchant.read(order)).status).toBe("pending");
     expect((await merchant.read(later)).status).toBe("expired");
 
-    await acceptGaps(db, TIPS_STREAM, shop.clock());
+    await acceptGaps(db, TIP_SPLITTER, shop.clock());
     await follow();
     expect((await merchant.read(order)).status).toBe("expired");
   });

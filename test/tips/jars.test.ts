@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { noteReading } from "../../src/tips/jars/mirror.ts";
+import { noteReading } from "../../src/payments/jars/mirror.ts";
 import { startApp } from "../support/app.ts";
 import { claim, pagedIndexer, someWallet, totalOf } from "./world.ts";
 

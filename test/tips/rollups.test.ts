@@ -125,42 +125,32 @@ const dayOf = (time) => time.toISOString().slice(0, 10);
 
 function recompute(tips) {
   const booked = tips.filter(({ book }) => book !== null);
-  const main = booked.filter(({ otherToken }) => otherToken === null);
-  const other = booked.filter(({ otherToken }) => otherToken !== null);
+  const keyOf = ({ book, asset, supporter }) => [book, asset, supporter];
   const isFirstFromSupporter = (tip) =>
-    tip === main.find(({ book, supporter }) => book === tip.book && supporter === tip.supporter);
+    tip === booked.find((other) => keyOf(other).join() === keyOf(tip).join());
   const byBasis = (tip) => bases.map((basis) => tip.basis === basis);
 
   return {
-    "book, tip_count, amount, fees, supporters, by_breakdown, by_splits, by_transfers, by_estimate, by_unknown from book_totals":
+    "book, asset, tip_count, amount, fees, supporters, by_breakdown, by_splits, by_transfers, by_estimate, by_unknown from book_totals":
       sumBy(
-        main,
-        (tip) => [tip.book],
+        booked,
+        (tip) => [tip.book, tip.asset],
         (tip) => [...tally(tip), tip.fee, isFirstFromSupporter(tip), ...byBasis(tip)],
       ),
-    "book, day::text, tip_count, amount from book_days": sumBy(
-      main,
-      (tip) => [tip.book, dayOf(tip.ledgerAt)],
+    "book, asset, day::text, tip_count, amount from book_days": sumBy(
+      booked,
+      (tip) => [tip.book, tip.asset, dayOf(tip.ledgerAt)],
       tally,
     ),
-    "book, supporter, tip_count, amount from book_supporters": sumBy(
-      main,
-      (tip) => [tip.book, tip.supporter],
-      tally,
-    ),
-    "book, token, tip_count, amount from book_other_tokens": sumBy(
-      other,
-      (tip) => [tip.book, tip.otherToken],
-      tally,
-    ),
-    "book, payee, paid, held from book_collaborators": sumBy(
-      allShares(main),
-      (share) => [share.book, share.to],
+    "book, asset, supporter, tip_count, amount from book_supporters": sumBy(booked, keyOf, tally),
+    "book, asset, payee, paid, held from book_collaborators": sumBy(
+      allShares(booked),
+      (share) => [share.book, share.asset, share.to],
       payout,
     ),
-    "payee, jar_id, other_token, paid, held from earnings": sumBy(
+    "payee, jar_id, asset, paid, held from earnings": sumBy(
       allShares(tips.filter(({ basis }) => basis !== "estimate")),
-      (share) => [share.to, share.jarId, share.otherToken],
+      (share) => [share.to, share.jarId, share.asset],
       payout,
     ),
   };
@@ -173,8 +163,8 @@ const read = (path, session) => app.expectOk("GET", `/analytics/${path}`, sessio
 
 /** `tips` are the creator's, newest first. */
 async function expectBooks(session, tips) {
-  const main = tips.filter(({ otherToken }) => otherToken === null);
-  const other = tips.filter(({ otherToken }) => otherToken !== null);
+  const main = tips.filter(({ asset }) => asset === "USDC");
+  const other = tips.filter(({ asset }) => asset !== "USDC");
 
   const { otherTokens, ...totals } = await read("totals", session);
   expect(totals).toEqual({
@@ -183,7 +173,7 @@ async function expectBooks(session, tips) {
     uniqueSupporters: new Set(main.map(({ supporter }) => supporter)).size,
   });
   expect(lines(otherTokens, "token", "tipCount", "totalAmountRaw")).toEqual(
-    sumBy(other, (tip) => [tip.otherToken], tally),
+    sumBy(other, (tip) => [tip.asset], tally),
   );
 
   const { series } = await read("timeseries?days=7", session);
@@ -228,13 +218,13 @@ async function expectEarnings(session, tips) {
   const shares = allShares(tips).filter(
     ({ to, basis }) => to === session.wallet.address && basis !== "estimate",
   );
-  const tokenOf = (share) => share.otherToken ?? app.splitter.token;
+  const tokenOf = (share) => (share.asset === "USDC" ? app.splitter.token : share.asset);
   const { jars, otherTokens, ...main } = await read("earnings", session);
   expect(lines(jars, "jarId", "token", "totalEarnedRaw", "heldRaw")).toEqual(
     sumBy(shares, (share) => [share.jarId, tokenOf(share)], payout),
   );
   const byToken = [{ ...main, token: app.splitter.token }, ...otherTokens];
-  const nothing = { otherToken: null, paid: 0n, held: 0n };
+  const nothing = { asset: "USDC", paid: 0n, held: 0n };
   expect(lines(byToken, "token", "totalEarnedRaw", "heldRaw")).toEqual(
     sumBy([nothing, ...shares], (share) => [tokenOf(share)], payout),
   );

@@ -15,7 +15,7 @@ import { conclude, holdMerchant } from "./conclude.ts";
 import { checkFeeBudget } from "./fee-budget.ts";
 import type { DueSchedule } from "./queue.ts";
 import type { Problem } from "./status.ts";
-import { compareWithChain, type Surprise } from "./surprise.ts";
+import { compareWithChain, type ScheduleDrift } from "./drift.ts";
 import { recordTransaction } from "./transactions.ts";
 
 export type CollectorContext = ChainContext & { sender: TransactionSender };
@@ -39,12 +39,12 @@ export class Attempt {
 
   async run(): Promise<Problem | undefined> {
     const { clock, sender, contractId } = this.#context;
-    const { endsAt, isClaimed, mayJoin } = this.#schedule;
-    if (mayJoin && !isClaimed) return this.#postpone(DAY);
+    const { endsAt, mayJoin } = this.#schedule;
+    if (mayJoin && !(await this.#isClaimed())) return this.#postpone(DAY);
     // It could land after the end.
     if (endsAt && endsAt <= later(clock(), VALID_FOR)) return this.#postpone(HOUR);
-    const surprise = await compareWithChain(this.#context, this.#schedule, this.#signal);
-    if (surprise) return this.#reconcile(surprise);
+    const drift = await compareWithChain(this.#context, this.#schedule, this.#signal);
+    if (drift) return this.#reconcile(drift);
 
     const call = collectCall(contractId, this.#schedule.id);
     const prepared = await sender.prepare(call, this.#signal);
@@ -59,6 +59,14 @@ export class Attempt {
     if (obstacle === "fee_share_spent") return this.#holdForShare();
     await recordTransaction(this.#context, this.#schedule, transaction);
     return undefined;
+  }
+
+  /** Unless an account here has the jar, a collection would be announced to nobody. */
+  async #isClaimed(): Promise<boolean> {
+    const { db, profiles } = this.#context;
+    const { jarId, jarOwner } = this.#schedule;
+    const [profile] = (await profiles.find(db, "wallet", jarOwner ? [jarOwner] : [])).values();
+    return profile?.jarId === jarId && profile.claimedAt !== null;
   }
 
   /** Uses up none of the payer's attempts. */
@@ -82,19 +90,19 @@ export class Attempt {
   }
 
   /** Leaves it to the follower, unless that is at the head already: then the event was lost. */
-  async #reconcile(surprise: Surprise): Promise<undefined> {
+  async #reconcile(drift: ScheduleDrift): Promise<undefined> {
     const { db, rpc } = this.#context;
     const { ledger } = await ledgerHead(rpc, this.#signal);
     // Not `ledger`: nodes differ, and the one that showed the change may be further ahead.
     if ((await followedLedger(db)) < rpc.newestStateLedger)
       return this.#postpone(MINUTE, this.#schedule.heldBy);
 
-    if ("ended" in surprise) {
-      const reason = surprise.ended;
+    if ("ended" in drift) {
+      const reason = drift.ended;
       const changes = { collecting: false, cancelled: reason === "schedule_cancelled" };
       await conclude(this.#context, this.#schedule, changes, { kind: "revoked", reason });
     } else {
-      const { nextDueLedger } = surprise;
+      const { nextDueLedger } = drift;
       const { periodLedgers, nextDueLedger: known } = this.#schedule;
       const collectFrom = Math.max(nextDueLedger, ledger + periodLedgers);
       const unseen = Math.max(0, Math.round((nextDueLedger - known) / periodLedgers));

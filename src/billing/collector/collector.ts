@@ -9,7 +9,7 @@ import { Attempt, type CollectorContext } from "./attempt.ts";
 import { conclude } from "./conclude.ts";
 import { nextDue } from "./queue.ts";
 import { reportStatus, type Problem } from "./status.ts";
-import { compareWithChain } from "./surprise.ts";
+import { compareWithChain } from "./drift.ts";
 import { openTransaction, settleTransaction, type OpenTransaction } from "./transactions.ts";
 
 const POLL_WAIT = SECOND;

@@ -4,8 +4,6 @@ import type { Schedule } from "../schedules/schedule.ts";
 
 export interface DueSchedule extends Schedule {
   endsAt: Date | null;
-  /** A creator here has the jar. Without one, a collection would be announced to nobody. */
-  isClaimed: boolean;
 }
 
 /**
@@ -14,11 +12,7 @@ export interface DueSchedule extends Schedule {
  */
 export async function nextDue(db: Db, ledger: number): Promise<DueSchedule | undefined> {
   const { rows } = await sql<DueSchedule>`
-    select due.*, (select ends_at from mandates where schedule_id = due.id) as ends_at,
-      exists (
-        select from creators
-        where wallet = due.jar_owner and jar_id = due.jar_id and claimed_at is not null
-      ) as is_claimed
+    select due.*, (select ends_at from mandates where schedule_id = due.id) as ends_at
     from (
       select * from (
         select distinct on (jar_owner) * from schedules

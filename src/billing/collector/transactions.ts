@@ -2,7 +2,6 @@ import { sql, type Selectable } from "kysely";
 import type { SignedTransaction } from "../../chain/transactions/submission.ts";
 import { DAY, later } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
-import { lockBooks } from "../../tips/books/lock.ts";
 import type { BillingContext } from "../context.ts";
 import type { Schedule } from "../schedules/schedule.ts";
 import type { CollectorTransaction } from "../schema.ts";
@@ -27,7 +26,6 @@ export function recordTransaction(
 ): Promise<void> {
   const { id: scheduleId, eventId: scheduleEventId, jarOwner } = schedule;
   return db.transaction().execute(async (tx) => {
-    await lockBooks(tx);
     if (!(await isUnchanged(tx, schedule))) return;
     await tx
       .insertInto("collectorTransactions")

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet } from "../../platform/database/row-set.ts";
 import type { FollowedEvent, Rider } from "../../tips/indexing/rider.ts";
-import { loadJars } from "../../tips/jars/mirror.ts";
+import { loadJars } from "../../payments/jars/mirror.ts";
 import type { ChainContext } from "../context.ts";
 import { Batch } from "../mandates/batch.ts";
 import { referenceIn } from "../mandates/mandate.ts";
@@ -55,7 +55,7 @@ async function loadScene(tx: Db, events: FollowedEvent[], findings: Findings): P
 
   const having = (column: string, type: string, values: (string | bigint)[]) => {
     const wanted = lookupSet("wanted", [...new Set(values)], { value: [type, (value) => value] });
-    return sql`select mandates.* from ${wanted} join mandates on ${sql.ref(column)} = value`;
+    return sql`select id from ${wanted} join mandates on ${sql.ref(column)} = value`;
   };
   const batch = new Batch();
   const mandates = await batch.load(
@@ -64,7 +64,7 @@ async function loadScene(tx: Db, events: FollowedEvent[], findings: Findings): P
       union ${having("schedule_id", "numeric", scheduleIds)}
       union ${having("jar_id", "text", changedJars)} where status = 'active'`,
   );
-  const schedules = await loadSchedules(tx, scheduleIds);
+  const schedules = await loadSchedules(tx, scheduleIds, { lock: true });
   const jarIds = creations.map(({ jarId }) => jarId);
   const { gapFoundAt } = await coverage(tx);
   return { batch, mandates, schedules, gapFoundAt, jars: await loadJars(tx, jarIds) };

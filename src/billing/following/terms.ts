@@ -9,7 +9,7 @@ type Terms = Pick<MandateRecord, "jarId" | "jarOwner" | "amount" | "isMembership
 export function pays(tip: BookedTip, { jarId, jarOwner, amount, isMembership }: Terms): boolean {
   const { event, division } = tip;
   if (event.jarId !== jarId || tip.jarOwner !== jarOwner) return false;
-  if (tip.otherToken !== undefined || event.from === jarOwner) return false;
+  if (tip.asset !== "USDC" || event.from === jarOwner) return false;
   // A payer who is one of the jar's recipients keeps that share.
   const parted = division.shares
     .filter(({ to }) => to !== event.from)

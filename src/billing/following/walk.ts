@@ -3,7 +3,7 @@ import type { RecurringEvent } from "../../chain/contracts/recurring.ts";
 import type { JarEvent } from "../../chain/contracts/tip-splitter.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import type { BookedTip, FollowedEvent } from "../../tips/indexing/rider.ts";
-import { ownerAt, type Jar } from "../../tips/jars/jar.ts";
+import { ownerAt, type Jar } from "../../payments/jars/jar.ts";
 import type { Batch } from "../mandates/batch.ts";
 import { type EndReason, isOverdue, type Outlook } from "../mandates/life-cycle.ts";
 import { newMandate, referenceIn, type MandateRecord } from "../mandates/mandate.ts";
@@ -129,8 +129,8 @@ export class Walk {
     const mandate = this.#at(event, this.#byReference.get(referenceIn(schedule.message)));
     if (!mandate || isOverdue(mandate, event.closedAt) || !hasTermsOf(schedule, mandate)) return;
     const outlook = this.#outlook(schedule, event);
-    const happening = { kind: "schedule", supporter, scheduleId, eventId, outlook } as const;
-    this.#note(this.#batch.apply(mandate.id, happening));
+    const input = { kind: "schedule", supporter, scheduleId, eventId, outlook } as const;
+    this.#note(this.#batch.apply(mandate.id, input));
   }
 
   #altered(event: Exclude<RecurringEvent, CreationEvent>): void {

@@ -2,23 +2,22 @@ import type { RawBuilder } from "kysely";
 import { publish, type NewEvent } from "../../delivery/events.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import { atomically, type Db } from "../../platform/database/database.ts";
-import { lockBooks } from "../../tips/books/lock.ts";
 import type { BillingContext } from "../context.ts";
 import { PRODUCT } from "../product.ts";
 import { stopCollecting } from "../schedules/store.ts";
-import { advance, hasEnded, type Happening, type State, type Step } from "./life-cycle.ts";
+import { advance, hasEnded, type MandateInput, type State, type Step } from "./life-cycle.ts";
 import { idOfStep, type ChargeRecord, type MandateRecord } from "./mandate.ts";
 import { showCharge, showMandate } from "./shapes.ts";
 import { loadStates, saveRecords } from "./store.ts";
 
-/** Mandates, moved in memory and then written together. It needs `lockBooks` throughout. */
+/** Mandates, moved in memory and then written together. */
 export class Batch {
   readonly #states = new Map<string, State>();
   readonly #changed = new Set<string>();
   readonly #charges = new Map<string, ChargeRecord>();
   readonly #steps: Step[] = [];
 
-  /** `query` selects rows of `mandates`. */
+  /** `query` selects ids of mandates, which stay locked until the commit. */
   async load(tx: Db, query: RawBuilder<unknown>): Promise<MandateRecord[]> {
     const states = await loadStates(tx, query);
     for (const state of states) this.#states.set(state.mandate.id, state);
@@ -34,8 +33,8 @@ export class Batch {
     return this.apply(mandate.id, { kind: "opened" });
   }
 
-  apply(id: string, happening: Happening): MandateRecord {
-    for (const step of advance(this.#state(id), happening)) {
+  apply(id: string, input: MandateInput): MandateRecord {
+    for (const step of advance(this.#state(id), input)) {
       this.#put(step, step.charge);
       this.#steps.push(step);
     }
@@ -58,7 +57,7 @@ export class Batch {
     this.apply(id, { kind: "recounted" });
   }
 
-  /** Answers the events, for the caller to publish last in the same transaction. */
+  /** Returns the events, for the caller to publish last in the same transaction. */
   async save(tx: Db, settings: Settings, now: Date): Promise<NewEvent[]> {
     const mandates = [...this.#changed].map((id) => this.get(id));
     await saveRecords(tx, mandates, [...this.#charges.values()]);
@@ -86,16 +85,12 @@ export class Batch {
   }
 }
 
-/**
- * Commits what `work` does to mandates, with its events. It takes the lock that each page of the
- * chain holds, so a mandate has one writer at a time and its jar cannot change meanwhile.
- */
+/** Commits what `work` does to mandates, with its events. */
 export function changeMandates<Result>(
   { db, clock, settings }: BillingContext,
   work: (batch: Batch, tx: Db) => Promise<Result>,
 ): Promise<Result> {
   return atomically(db, async (tx) => {
-    await lockBooks(tx);
     const batch = new Batch();
     const result = await work(batch, tx);
     const now = clock();

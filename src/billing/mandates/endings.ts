@@ -1,9 +1,9 @@
 import { sql } from "kysely";
-import { eraseRecipient } from "../../delivery/erase.ts";
-import type { Db } from "../../platform/database/database.ts";
+import type { AccountData } from "../../accounts/profiles.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
 import type { BillingContext } from "../context.ts";
 import { PRODUCT } from "../product.ts";
+import { stopCollecting } from "../schedules/store.ts";
 import { changeMandates } from "./batch.ts";
 import type { MandateRecord } from "./mandate.ts";
 import { mandateNotFound } from "./reads.ts";
@@ -15,7 +15,7 @@ export function cancelMandate(
   id: string,
 ): Promise<MandateRecord> {
   return changeMandates(context, async (batch, tx) => {
-    const own = sql`select * from mandates where id = ${id} and merchant = ${merchant}`;
+    const own = sql`select id from mandates where id = ${id} and merchant = ${merchant}`;
     if ((await batch.load(tx, own)).length === 0) throw mandateNotFound();
     const mandate = batch.apply(id, { kind: "revoked", reason: "merchant_cancelled" });
     if (mandate.status === "revoked") return mandate;
@@ -23,24 +23,33 @@ export function cancelMandate(
   });
 }
 
-/** For a switch of contracts, whose schedule ids start again at 1. Answers how many were open. */
+/** For a switch of contracts, whose schedule ids start again at 1. Returns how many were open. */
 export function retireMandates(context: BillingContext): Promise<number> {
   return changeMandates(context, async (batch, tx) => {
     await sql`update mandates set schedule_id = null where schedule_id is not null`.execute(tx);
     await sql`truncate schedules, collector_transactions`.execute(tx);
     const open = await batch.load(
       tx,
-      sql`select * from mandates where status in ('pending', 'active') order by seq`,
+      sql`select id from mandates where status in ('pending', 'active')`,
     );
     for (const { id } of open) batch.apply(id, { kind: "revoked", reason: "contract_replaced" });
     return open.length;
   });
 }
 
-/** Their mandates and charges go with the creator's row. Payers can still find their schedules. */
-export async function eraseMerchant(tx: Db, merchant: string): Promise<void> {
-  await sql`
-    update schedules set collecting = false from mandates
-    where merchant = ${merchant} and schedules.id = schedule_id`.execute(tx);
-  await eraseRecipient(tx, { product: PRODUCT, recipient: merchant });
-}
+/** Mandates and charges go with the account. Payers can still find their schedules. */
+export const merchantData: AccountData = {
+  product: PRODUCT,
+  rowsOf: (merchant) => sql`select from mandates where merchant = ${merchant}`,
+  async beforeDeletion(tx, merchant) {
+    // Locked in the order of `loadStates`. A page that is changing one of them finishes first.
+    const { rows } = await sql<{ scheduleId: bigint }>`
+      select schedule_id from (
+        select schedule_id from mandates where merchant = ${merchant} order by seq for update offset 0
+      ) locked where schedule_id is not null`.execute(tx);
+    await stopCollecting(
+      tx,
+      rows.map(({ scheduleId }) => scheduleId),
+    );
+  },
+};

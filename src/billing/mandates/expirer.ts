@@ -24,7 +24,7 @@ export class MandateExpirer implements Job {
 
     // Those that wait for a gap are left out here too, or they would fill every batch.
     const overdue = (limit: number) => sql`
-      select * from mandates where expires_at < ${at}
+      select id from mandates where expires_at < ${at}
         and (status = 'pending' and created_at <= ${gapFoundAt}) is not true
       order by expires_at limit ${limit}`;
     if ((await overdue(1).execute(db)).rows.length === 0) return IDLE_WAIT;

@@ -8,7 +8,7 @@ export interface State {
   open?: ChargeRecord;
 }
 
-export type Payment = Pick<ChargeRecord, "payer" | "amount" | "txHash">;
+export type Paid = Pick<ChargeRecord, "payer" | "amount" | "txHash">;
 
 export type EndReason =
   | "schedule_cancelled"
@@ -25,15 +25,15 @@ export interface Outlook {
   allowanceExpiresAt: Date | null;
 }
 
-export type Happening =
+export type MandateInput =
   | { kind: "opened" }
   /** A ledger closed at this time, and all earlier ones have been followed, but for any gap. */
   | { kind: "time"; at: Date; gapFoundAt: Date | null }
-  | { kind: "payment"; payment: Payment; isLate: boolean }
+  | { kind: "payment"; payment: Paid; isLate: boolean }
   /** A schedule that matches the mandate's terms appeared. */
   | { kind: "schedule"; supporter: string; scheduleId: bigint; eventId: string; outlook: Outlook }
   /** A payment that the mandate's own schedule made. */
-  | { kind: "collection"; payment: Payment; outlook: Outlook }
+  | { kind: "collection"; payment: Paid; outlook: Outlook }
   /** `chargesPaid` has grown by collections whose events were lost. */
   | { kind: "recounted" }
   | { kind: "refused"; code: FailureCode; willRetry: boolean }
@@ -58,11 +58,11 @@ const STATUS_AFTER = {
 } satisfies Record<string, MandateStatus>;
 
 /** The whole life cycle. What it does not expect yields no step. */
-export function advance(state: State, happening: Happening): Step[] {
+export function advance(state: State, input: MandateInput): Step[] {
   const steps: Step[] = [];
-  const { allowanceExpiresAt } = "outlook" in happening ? happening.outlook : state.mandate;
+  const { allowanceExpiresAt } = "outlook" in input ? input.outlook : state.mandate;
   const start = { ...state, mandate: { ...state.mandate, allowanceExpiresAt } };
-  for (const move of movesFor(state, happening)) steps.push(make(steps.at(-1) ?? start, move));
+  for (const move of movesFor(state, input)) steps.push(make(steps.at(-1) ?? start, move));
   return steps;
 }
 
@@ -81,31 +81,31 @@ export function isOverdue(mandate: MandateRecord, at: Date): boolean {
   return (deadlineOf(mandate) ?? at) < at;
 }
 
-function movesFor({ mandate, open }: State, happening: Happening): Move[] {
+function movesFor({ mandate, open }: State, input: MandateInput): Move[] {
   const { status, payer } = mandate;
   const attempts = (open?.attempts ?? 0) + 1;
   const end = (how: "revoked" | "expired" | "completed", failureCode: string): Move[] =>
     open ? [{ charge: "skipped", set: { failureCode } }, { mandate: how }] : [{ mandate: how }];
 
-  switch (happening.kind) {
+  switch (input.kind) {
     case "opened":
       return [{ mandate: "created" }];
     case "time": {
-      const { at, gapFoundAt } = happening;
+      const { at, gapFoundAt } = input;
       // Its payment may lie in the ledgers that are unread.
       if (status === "pending" && gapFoundAt && mandate.createdAt <= gapFoundAt) return [];
       return isOverdue(mandate, at) ? end("expired", "mandate_expired") : [];
     }
     case "payment": {
-      const set = { ...happening.payment, attempts: 1 };
-      const isAwaited = status === "pending" && payer === null && !happening.isLate;
+      const set = { ...input.payment, attempts: 1 };
+      const isAwaited = status === "pending" && payer === null && !input.isLate;
       if (!isAwaited) return [{ charge: "unexpected", set }];
       const paid: Move = { charge: "succeeded", set };
       if (mandate.periodLedgers !== null) return [paid];
       return [{ mandate: "activated", set: { payer: set.payer } }, paid, { mandate: "completed" }];
     }
     case "schedule": {
-      const { supporter, scheduleId, eventId: activatedBy, outlook } = happening;
+      const { supporter, scheduleId, eventId: activatedBy, outlook } = input;
       if (status !== "pending" || supporter !== payer) return [];
       return [
         { mandate: "activated", set: { scheduleId, activatedBy } },
@@ -113,12 +113,12 @@ function movesFor({ mandate, open }: State, happening: Happening): Move[] {
       ];
     }
     case "collection": {
-      const set = { ...happening.payment, attempts, failureCode: null };
+      const set = { ...input.payment, attempts, failureCode: null };
       if (hasEnded(mandate)) return [{ charge: "unexpected", set }];
       const next: Move =
         mandate.chargesPaid + 1 === mandate.maxCharges
           ? { mandate: "completed" }
-          : { charge: "scheduled", set: { dueAt: happening.outlook.dueAt } };
+          : { charge: "scheduled", set: { dueAt: input.outlook.dueAt } };
       // Only a membership is still pending when its schedule pays.
       const joined: Move[] = status === "pending" ? [{ mandate: "activated" }] : [];
       return [...joined, { charge: "succeeded", set }, next];
@@ -129,12 +129,12 @@ function movesFor({ mandate, open }: State, happening: Happening): Move[] {
     }
     case "refused": {
       if (status !== "active") return [];
-      const set = { attempts, failureCode: happening.code };
-      if (happening.willRetry) return [{ charge: "failed", set }];
+      const set = { attempts, failureCode: input.code };
+      if (input.willRetry) return [{ charge: "failed", set }];
       return [{ charge: "abandoned", set }, { mandate: "revoked" }];
     }
     case "revoked":
-      return hasEnded(mandate) ? [] : end("revoked", happening.reason);
+      return hasEnded(mandate) ? [] : end("revoked", input.reason);
   }
 }
 
@@ -159,7 +159,7 @@ function make({ mandate: before, open }: State, move: Move): Step {
 }
 
 function newCharge(mandate: MandateRecord): Omit<ChargeRecord, "status"> {
-  const { id: mandateId, merchant, payer, amount } = mandate;
+  const { id: mandateId, merchant, payer, asset, amount } = mandate;
   const untried = { attempts: 0, dueAt: null, txHash: null, failureCode: null };
-  return { id: idOfStep("chg", mandate), mandateId, merchant, payer, amount, ...untried };
+  return { id: idOfStep("chg", mandate), mandateId, merchant, payer, asset, amount, ...untried };
 }

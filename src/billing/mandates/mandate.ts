@@ -1,9 +1,10 @@
 import { randomBytes } from "node:crypto";
 import type { ChargeStatus, MandateStatus } from "../../client/billing-events.ts";
+import { USDC } from "../../payments/assets.ts";
 
 export interface MandateRecord {
   id: string;
-  /** The creator's id. */
+  /** The id of an account. */
   merchant: string;
   status: MandateStatus;
   /** The payer made its schedule directly on the jar, and so chooses the amount. */
@@ -12,6 +13,7 @@ export interface MandateRecord {
   /** The merchant's wallet. */
   jarOwner: string;
   payer: string | null;
+  asset: string;
   amount: bigint;
   /** Both are null for a one-time order. */
   periodLedgers: number | null;
@@ -41,6 +43,7 @@ export interface ChargeRecord {
   merchant: string;
   status: ChargeStatus;
   payer: string | null;
+  asset: string;
   amount: bigint;
   attempts: number;
   dueAt: Date | null;
@@ -58,6 +61,7 @@ export function newMandate(terms: Essentials & Partial<MandateRecord>): MandateR
     status: "pending",
     isMembership: false,
     payer: null,
+    asset: USDC,
     periodLedgers: null,
     periodSeconds: null,
     maxCharges: null,

@@ -1,13 +1,14 @@
+import { createHash } from "node:crypto";
+import { sql } from "kysely";
+import { accountGone, type Profiles } from "../../accounts/profiles.ts";
 import { ledgerHead } from "../../chain/ledger-head.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError, problemSentence } from "../../platform/http/api-error.ts";
 import { duration, money } from "../../platform/words.ts";
-import { ownCreator } from "../../tips/creators/profiles.ts";
-import { jarStanding } from "../../tips/jars/standing.ts";
+import { jarStatus } from "../../payments/jars/mirror.ts";
 import type { ChainContext } from "../context.ts";
 import { shortestPeriod } from "../schedules/schedule.ts";
 import { changeMandates } from "./batch.ts";
-import { digestOf, openedBy, type OpenRequest } from "./idempotency.ts";
 import { newMandate, type MandateRecord } from "./mandate.ts";
 import { INTERVAL_SECONDS, type Order } from "./order.ts";
 import { checkUnpaidLimit } from "./unpaid.ts";
@@ -30,11 +31,15 @@ export async function openMandate(
   const period = await periodOf(context, order);
 
   return changeMandates(context, async (batch, tx) => {
+    // One merchant's orders open in turn, for the idempotency key and the limit.
+    await sql`select pg_advisory_xact_lock(hashtext('ledgerbell merchant'), hashtext(${merchant}))`.execute(
+      tx,
+    );
     const racing = await openedBy(tx, request);
     if (racing) return racing;
     const mandate = newMandate({
       ...request,
-      ...(await verifiedJar(tx, merchant)),
+      ...(await verifiedJar(tx, context.profiles, merchant)),
       ...period,
       amount,
       endsAt,
@@ -85,20 +90,52 @@ async function periodOf(
 
 async function verifiedJar(
   tx: Db,
+  profiles: Profiles,
   accountId: string,
 ): Promise<Pick<MandateRecord, "jarId" | "jarOwner">> {
-  const creator = await ownCreator(tx, { accountId });
-  const { status } = await jarStanding(tx, creator);
-  if (creator.claimedAt && status === "verified") {
-    return { jarId: creator.jarId, jarOwner: creator.wallet };
+  const profile = (await profiles.find(tx, "accountId", [accountId])).get(accountId);
+  if (!profile) throw accountGone();
+  const { status } = await jarStatus(tx, profile);
+  if (profile.claimedAt && status === "verified") {
+    return { jarId: profile.jarId, jarOwner: profile.wallet };
   }
   const message =
     status === "owned_by_another"
-      ? `Another wallet owns the jar "${creator.jarId}", so payments would not reach you.`
+      ? `Another wallet owns the jar "${profile.jarId}", so payments would not reach you.`
       : "Choose your page's name and register its jar on the network first.";
   throw new ApiError(409, "JAR_NOT_VERIFIED", message);
 }
 
 function badField(name: string, rule: string): ApiError {
   return new ApiError(400, "BAD_REQUEST", problemSentence(name, rule));
+}
+
+type OpenRequest = Pick<MandateRecord, "merchant" | "idempotencyKey" | "requestDigest">;
+
+/** The same for two bodies that differ only in the order of their keys, or in nulls. */
+function digestOf({ amountRaw, metadata, ...rest }: Order): string {
+  const fields = [rest, metadata ?? {}].map((part) =>
+    Object.entries(part)
+      .filter(([, value]) => value !== null)
+      .toSorted(([a], [b]) => (a < b ? -1 : 1)),
+  );
+  return createHash("sha256")
+    .update(JSON.stringify([String(amountRaw), fields]))
+    .digest("hex");
+}
+
+/** The mandate that an earlier request with this key opened. */
+async function openedBy(db: Db, request: OpenRequest): Promise<MandateRecord | undefined> {
+  if (request.idempotencyKey === null) return undefined;
+  const mandate = await db
+    .selectFrom("mandates")
+    .selectAll()
+    .where("merchant", "=", request.merchant)
+    .where("idempotencyKey", "=", request.idempotencyKey)
+    .executeTakeFirst();
+  if (mandate && mandate.requestDigest !== request.requestDigest) {
+    const message = "This Idempotency-Key has opened a mandate with a different body.";
+    throw new ApiError(409, "IDEMPOTENCY_KEY_REUSED", message);
+  }
+  return mandate;
 }

@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import type { ChargeStatus, MandateStatus } from "../../client/billing-events.ts";
+import { USDC } from "../../payments/assets.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
 import { positionIn, type PageQuery } from "../paging.ts";
@@ -17,7 +18,7 @@ export function findMandate(db: Db, id: string, merchant?: string): Promise<Mand
   return query.executeTakeFirstOrThrow(mandateNotFound);
 }
 
-/** Like `listCharges`, it answers the row past the page too. */
+/** Like `listCharges`, it returns the row past the page too. */
 export function listMandates(
   db: Db,
   merchant: string,
@@ -66,6 +67,7 @@ export function recurringIncome(
       sql<bigint>`coalesce(sum(div(amount * ${month}, ${period})), 0)`.as("monthlyAmountRaw"),
     ])
     .where("merchant", "=", merchant)
+    .where("asset", "=", USDC)
     .where("status", "=", "active")
     .executeTakeFirstOrThrow();
 }

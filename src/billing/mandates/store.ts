@@ -1,7 +1,7 @@
 import { sql, type RawBuilder } from "kysely";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet, type Columns } from "../../platform/database/row-set.ts";
-import { upsert } from "../upsert.ts";
+import { upsert } from "../../payments/upsert.ts";
 import { deadlineOf, type State } from "./life-cycle.ts";
 import { type ChargeRecord, type MandateRecord, weightOf } from "./mandate.ts";
 
@@ -13,6 +13,7 @@ const mandateColumns: Columns<MandateRecord> = {
   jar_id: ["text", (mandate) => mandate.jarId],
   jar_owner: ["text", (mandate) => mandate.jarOwner],
   payer: ["text", (mandate) => mandate.payer],
+  asset: ["text", (mandate) => mandate.asset],
   amount: ["numeric", (mandate) => mandate.amount],
   period_ledgers: ["bigint", (mandate) => mandate.periodLedgers],
   period_seconds: ["bigint", (mandate) => mandate.periodSeconds],
@@ -41,6 +42,7 @@ const chargeColumns: Columns<ChargeRecord> = {
   merchant: ["text", (charge) => charge.merchant],
   status: ["text", (charge) => charge.status],
   payer: ["text", (charge) => charge.payer],
+  asset: ["text", (charge) => charge.asset],
   amount: ["numeric", (charge) => charge.amount],
   attempts: ["integer", (charge) => charge.attempts],
   due_at: ["timestamptz", (charge) => charge.dueAt],
@@ -48,9 +50,13 @@ const chargeColumns: Columns<ChargeRecord> = {
   failure_code: ["text", (charge) => charge.failureCode],
 };
 
-/** `query` selects rows of `mandates`. */
+/**
+ * Locks and loads the mandates whose ids `query` selects. Every writer takes its mandates first and
+ * in this order, and their schedules next, so that no two wait for each other.
+ */
 export async function loadStates(tx: Db, query: RawBuilder<unknown>): Promise<State[]> {
-  const { rows: mandates } = await sql<MandateRecord>`${query}`.execute(tx);
+  const { rows: mandates } = await sql<MandateRecord>`
+    select * from mandates where id = any(array(${query})) order by seq for update`.execute(tx);
   const active = mandates.filter(({ status }) => status === "active");
   const open = await openCharges(tx, active);
   return mandates.map((mandate) => ({ mandate, open: open.get(mandate.id) }));

@@ -5,7 +5,6 @@ import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
 import type { Job } from "../../platform/loop.ts";
 import { figure } from "../../platform/words.ts";
-import { lockBooks } from "../../tips/books/lock.ts";
 import type { BillingContext } from "../context.ts";
 import { type MandateRecord, weightOf } from "./mandate.ts";
 
@@ -14,7 +13,7 @@ const KEPT_FOR = 30 * DAY;
 const BATCH = 500;
 const BETWEEN_BATCHES = 50;
 
-/** Cancelled ones count too, since they take as much room. It needs `lockBooks`. */
+/** Cancelled ones count too, since they take as much room. It needs the merchant's lock. */
 export async function checkUnpaidLimit(
   tx: Db,
   mandate: MandateRecord,
@@ -44,17 +43,16 @@ export class MandatePruner implements Job {
 
   async runOnce(): Promise<number> {
     const { db, clock } = this.#context;
+    const prunable = sql`charges_paid = 0 and status in ('expired', 'revoked')
+      and created_at < ${later(clock(), -KEPT_FOR)}
+      and not exists (select from charges where mandate_id = mandates.id)`;
     const { numAffectedRows } = await db.transaction().execute(async (tx) => {
-      // A page of the chain may be adding a late payment to one of them.
-      await lockBooks(tx);
-      return sql`
-        delete from mandates where id = any(array(
-          select id from mandates
-          where charges_paid = 0 and status in ('expired', 'revoked')
-            and created_at < ${later(clock(), -KEPT_FOR)}
-            and not exists (select from charges where mandate_id = mandates.id)
-          order by created_at limit ${BATCH}
-        ))`.execute(tx);
+      const { rows } = await sql<{ id: string }>`
+        select id from mandates where ${prunable}
+        order by created_at limit ${BATCH} for update skip locked`.execute(tx);
+      // Asked again, since a late payment may have been added before the rows were locked.
+      const ids = rows.map(({ id }) => id);
+      return sql`delete from mandates where id = any(${ids}::text[]) and ${prunable}`.execute(tx);
     });
     return Number(numAffectedRows) === BATCH ? BETWEEN_BATCHES : HOUR;
   }

@@ -1,13 +1,12 @@
 import { z } from "zod";
 import { ASSET_DECIMALS } from "../../platform/amount.ts";
 import type { Server } from "../../platform/http/server.ts";
-import { ownCreator } from "../../tips/creators/profiles.ts";
-import { jarStanding, standingShape } from "../../tips/jars/standing.ts";
+import { jarStatus, jarStatusShape } from "../../payments/jars/mirror.ts";
 import { collectorHealth } from "../collector/status.ts";
 import type { ChainContext } from "../context.ts";
 import { deadlineOf } from "../mandates/life-cycle.ts";
 import type { MandateRecord } from "../mandates/mandate.ts";
-import { findMandate } from "../mandates/reads.ts";
+import { findMandate, mandateNotFound } from "../mandates/reads.ts";
 import { idField, isoTime, mandateShape, showMandate } from "../mandates/shapes.ts";
 import { followedLedger } from "../progress.ts";
 import { allowanceNeed, allowanceNeedShape } from "../schedules/allowance.ts";
@@ -36,7 +35,7 @@ const checkoutShape = mandateShape.omit({ metadata: true }).extend({
   successUrl: z.string().nullable(),
   cancelUrl: z.string().nullable(),
   merchant: merchantShape,
-  jar: standingShape,
+  jar: jarStatusShape,
   network: z.object({
     passphrase: z.string(),
     contractId: z.string(),
@@ -65,17 +64,19 @@ export function checkoutRoute(server: Server, context: ChainContext): void {
 }
 
 async function checkoutOf(context: ChainContext, id: string): Promise<Checkout> {
-  const { db, clock, settings, contractId, token } = context;
+  const { db, clock, settings, profiles, contractId, token } = context;
   // Read first, so that the rest is at least as new.
   const followed = await followedLedger(db);
   const mandate = await findMandate(db, id);
   const { jarId, jarOwner, periodLedgers, periodSeconds, successUrl, cancelUrl } = mandate;
-  const jar = await jarStanding(db, { jarId, wallet: jarOwner });
+  const jar = await jarStatus(db, { jarId, wallet: jarOwner });
+  const merchant = (await profiles.find(db, "wallet", [jarOwner])).get(jarOwner);
+  if (!merchant) throw mandateNotFound();
   const recurs = periodLedgers !== null && periodSeconds !== null;
   return {
     // The response shape drops `metadata`, and all of the merchant that is not public.
     ...showMandate(mandate, settings),
-    merchant: await ownCreator(db, { accountId: mandate.merchant }),
+    merchant,
     nextStep: jar.status === "verified" ? nextStep(mandate, clock()) : null,
     followedLedger: followed,
     jarOwner,

@@ -1,14 +1,17 @@
+import type { Nullable } from "kysely";
 import { z } from "zod";
+import type { Profile } from "../../accounts/profiles.ts";
 import { ledgerHead, type LedgerHead } from "../../chain/ledger-head.ts";
+import type { Db } from "../../platform/database/database.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { accountAddress } from "../../platform/stellar-address.ts";
 import type { ChainContext } from "../context.ts";
+import type { ChargeRecord, MandateRecord } from "../mandates/mandate.ts";
 import { isoTime, mandateStatus } from "../mandates/shapes.ts";
-import { pageOf, pageQuery, pageShape, type PageQuery } from "../paging.ts";
+import { pageOf, pageQuery, pageShape, positionIn, type PageQuery } from "../paging.ts";
 import { allowanceNeed, allowanceNeedShape, readAllowance } from "../schedules/allowance.ts";
-import { timeOf } from "../schedules/schedule.ts";
+import { timeOf, type Schedule } from "../schedules/schedule.ts";
 import { merchantShape } from "./checkout.ts";
-import { schedulesOf, type PayerSchedule } from "./schedules.ts";
 
 const membershipShape = z.object({
   scheduleId: z.string().describe("The id that `cancel_recurring` takes."),
@@ -67,7 +70,10 @@ async function listMemberships(
 ): Promise<z.infer<typeof listShape>> {
   const rows = await schedulesOf(context.db, wallet, page);
   const head = await ledgerHead(context.rpc).catch(() => null);
-  const show = (row: PayerSchedule) => showMembership(row, context.clock(), head);
+  const owners = rows.flatMap(({ jarOwner }) => jarOwner ?? []);
+  const merchants = await context.profiles.find(context.db, "wallet", owners);
+  const show = (row: PayerSchedule) =>
+    showMembership(row, merchants.get(row.jarOwner ?? ""), context.clock(), head);
   return {
     ...pageOf(rows, page.limit, ({ id }) => id, show),
     allowance: head && (await allowanceOf(context, wallet, head).catch(() => null)),
@@ -76,16 +82,17 @@ async function listMemberships(
 
 function showMembership(
   row: PayerSchedule,
+  merchant: Profile | undefined,
   now: Date,
   head: LedgerHead | null,
 ): z.infer<typeof membershipShape> {
-  const { slug, displayName, avatarUrl, mandateId, status, description } = row;
+  const { mandateId, status, description } = row;
   // A retry, or a first collection, has no charge that says when.
   const nextChargeAt = row.collecting && head ? timeOf(row.collectFrom, head) : row.dueAt;
   return {
     scheduleId: String(row.id),
     jarId: row.jarId,
-    merchant: slug !== null && row.claimedAt ? { slug, displayName, avatarUrl } : null,
+    merchant: merchant?.claimedAt ? merchant : null,
     amountRaw: String(row.amount),
     periodLedgers: row.periodLedgers,
     periodSeconds: row.periodSeconds,
@@ -105,4 +112,35 @@ async function allowanceOf(
 ): Promise<z.infer<typeof allowanceShape>> {
   const { amount, expiresAt } = await readAllowance(context, wallet, head);
   return { amountRaw: String(amount), expiresAt: expiresAt?.toISOString() ?? null };
+}
+
+type Joined = Pick<
+  MandateRecord,
+  "status" | "description" | "maxCharges" | "chargesPaid" | "endsAt"
+> &
+  Pick<ChargeRecord, "mandateId" | "dueAt">;
+
+type PayerSchedule = Schedule & Nullable<Joined>;
+
+/** Each with its mandate and open charge. It returns the row past the page too. */
+function schedulesOf(db: Db, wallet: string, page: PageQuery): Promise<PayerSchedule[]> {
+  const before = positionIn(page);
+  const query = db
+    .selectFrom("schedules")
+    .leftJoin("mandates", "mandates.scheduleId", "schedules.id")
+    .leftJoin("charges", (join) =>
+      join
+        .onRef("charges.mandateId", "=", "mandates.id")
+        .on("charges.status", "in", ["scheduled", "failed"]),
+    )
+    .selectAll("schedules")
+    .select(["dueAt", "mandates.id as mandateId", "mandates.status", "description"])
+    .select(["maxCharges", "chargesPaid", "endsAt"])
+    .where("supporter", "=", wallet)
+    .where("cancelled", "=", false)
+    .orderBy("schedules.id", "desc")
+    .limit(page.limit + 1);
+  return (
+    before === undefined ? query : query.where("schedules.id", "<", BigInt(before))
+  ).execute();
 }

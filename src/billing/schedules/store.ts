@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import type { TipEvent } from "../../chain/contracts/tip-splitter.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet, type Columns } from "../../platform/database/row-set.ts";
-import { upsert } from "../upsert.ts";
+import { upsert } from "../../payments/upsert.ts";
 import type { Schedule } from "./schedule.ts";
 
 const columns: Columns<Schedule> = {
@@ -24,12 +24,15 @@ const columns: Columns<Schedule> = {
   held_by: ["text", (schedule) => schedule.heldBy],
 };
 
-export async function loadSchedules(db: Db, ids: bigint[]): Promise<Map<bigint, Schedule>> {
+export async function loadSchedules(
+  db: Db,
+  ids: bigint[],
+  { lock = false } = {},
+): Promise<Map<bigint, Schedule>> {
   if (ids.length === 0) return new Map();
-  const wanted = lookupSet("wanted", ids, { id: ["numeric", (id) => id] });
-  const { rows } = await sql<Schedule>`select * from ${wanted} join schedules using (id)`.execute(
-    db,
-  );
+  const { rows } = await sql<Schedule>`
+    select * from schedules where id = any((select ${ids}::numeric[])::numeric[])
+    ${lock ? sql`order by id for update` : sql``}`.execute(db);
   return new Map(rows.map((schedule) => [schedule.id, schedule]));
 }
 

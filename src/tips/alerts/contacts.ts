@@ -18,7 +18,7 @@ import type { Clock } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { timestamp } from "../../platform/http/fields.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
-import { jarStanding } from "../jars/standing.ts";
+import { jarStatus } from "../../payments/jars/mirror.ts";
 
 export const CONTACT_RULES: ContactRules = {
   product: "tips",
@@ -141,5 +141,5 @@ async function ownsJar(db: Db, creatorId: string): Promise<boolean> {
     .select(["jarId", "wallet"])
     .where("id", "=", creatorId)
     .executeTakeFirst();
-  return creator !== undefined && (await jarStanding(db, creator)).status === "verified";
+  return creator !== undefined && (await jarStatus(db, creator)).status === "verified";
 }

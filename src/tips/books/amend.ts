@@ -1,11 +1,18 @@
 import { sql, type RawBuilder } from "kysely";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet } from "../../platform/database/row-set.ts";
-import { claimantOf, type Claimants } from "../creators/claimants.ts";
-import { renameSet, type Rename } from "../jars/rename.ts";
-import { dropEmptyRollups, entry, rollUpBooks, rollUpEarnings } from "./rollups.ts";
-import { divisionColumns, divisionValues, estimate, type Division } from "./shares.ts";
-import { inSpan, spanSet, type OwnerCorrection } from "./spans.ts";
+import type { Span } from "../../payments/jars/jar.ts";
+import type { OwnerCorrection, Rename } from "../../payments/jars/timeline.ts";
+import { estimate, type Division } from "../../payments/shares.ts";
+import { claimantOf, renameSet, type Claimants } from "../creators/claimants.ts";
+import {
+  divisionColumns,
+  divisionValues,
+  dropEmptyRollups,
+  entry,
+  rollUpBooks,
+  rollUpEarnings,
+} from "./rollups.ts";
 import { isImported } from "./tip-id.ts";
 
 export interface Redivision {
@@ -95,4 +102,30 @@ async function amend(
     select array(select distinct book from tallies) as books,
       array(select distinct payee from payouts) as payees`.execute(tx);
   for (const touched of rows) await dropEmptyRollups(tx, touched);
+}
+
+function spanSet(spans: (Span & Partial<OwnerCorrection>)[]): RawBuilder<unknown> {
+  return lookupSet("incoming", spans, {
+    jar_id: ["text", ({ jarId }) => jarId],
+    from_id: ["text", ({ from }) => from],
+    until_id: ["text", ({ until }) => until],
+    owner: ["text", ({ owner }) => owner],
+  });
+}
+
+/** Joins `tips` to a `spanSet`. Corrections are too rare to earn an index by jar. */
+const inSpan = sql`
+  tips.jar_id = incoming.jar_id
+  and tips.event_id >= incoming.from_id and tips.event_id < incoming.until_id`;
+
+export async function tipsDividedBySplits(
+  db: Db,
+  spans: Span[],
+): Promise<{ id: string; txHash: string; from: string; amount: bigint }[]> {
+  if (spans.length === 0) return [];
+  const { rows } = await sql<{ id: string; txHash: string; from: string; amount: bigint }>`
+    select event_id as id, tx_hash, supporter as from, amount
+    from tips, ${spanSet(spans)}
+    where ${inSpan} and basis = 'splits'`.execute(db);
+  return rows;
 }

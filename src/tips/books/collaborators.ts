@@ -1,10 +1,12 @@
 import type { z } from "zod";
 import type { Split } from "../../chain/contracts/tip-splitter.ts";
+import { USDC } from "../../payments/assets.ts";
+import { jarStatus } from "../../payments/jars/mirror.ts";
 import { formatAmount } from "../../platform/amount.ts";
 import type { Db } from "../../platform/database/database.ts";
 import type { Creator } from "../creators/profiles.ts";
 import type { collaboratorsShape } from "./shapes.ts";
-import { WHOLE_BPS, type Basis } from "./shares.ts";
+import { WHOLE_BPS, type Basis } from "../../payments/shares.ts";
 
 type Report = z.infer<typeof collaboratorsShape>;
 
@@ -23,10 +25,13 @@ export async function readCollaborators(db: Db, creator: Creator): Promise<Repor
   // One statement, so that the rows and the total are of the same moment.
   const rows = await db
     .selectFrom("bookTotals")
-    .leftJoin("bookCollaborators", "bookCollaborators.book", "bookTotals.book")
+    .leftJoin("bookCollaborators as paidOut", (join) =>
+      join.onRef("paidOut.book", "=", "bookTotals.book").on("paidOut.asset", "=", USDC),
+    )
     .selectAll("bookTotals")
     .select(["payee", "paid", "held"])
     .where("bookTotals.book", "=", creator.book)
+    .where("bookTotals.asset", "=", USDC)
     .orderBy("paid", "desc")
     .orderBy("payee")
     .execute();
@@ -73,14 +78,9 @@ export async function readCollaborators(db: Db, creator: Creator): Promise<Repor
 }
 
 /** The chain's, for a jar that is the creator's there; otherwise the profile's. */
-async function splitsInForce(db: Db, { jarId, wallet, splits }: Creator): Promise<Split[]> {
-  const jar = await db
-    .selectFrom("jars")
-    .select("splits")
-    .where("id", "=", jarId)
-    .where("owner", "=", wallet)
-    .executeTakeFirst();
-  return jar?.splits ?? splits;
+async function splitsInForce(db: Db, creator: Creator): Promise<Split[]> {
+  const { status, splits } = await jarStatus(db, creator);
+  return (status === "verified" ? splits : null) ?? creator.splits;
 }
 
 function modeOf(

@@ -20,7 +20,7 @@ export async function retireBooks(tx: Db, contractId: string, now: Date): Promis
     insert into past_tips select ${contractId}, ${now}, * from tips`.execute(tx);
   await sql`
     truncate tips, jars, earnings,
-      book_totals, book_days, book_supporters, book_collaborators, book_other_tokens`.execute(tx);
+      book_totals, book_days, book_supporters, book_collaborators`.execute(tx);
   return Number(numAffectedRows);
 }
 

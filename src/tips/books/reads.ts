@@ -1,5 +1,6 @@
 import { sql, type RawBuilder } from "kysely";
 import { eventIdSchema } from "../../chain/chain-event.ts";
+import { USDC } from "../../payments/assets.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { keyIn, pageOf } from "../cursor.ts";
 
@@ -27,7 +28,7 @@ interface Stretch {
   shareOf?: string;
 }
 
-/** A book's tips in the main token, newest first. */
+/** A book's tips in USDC, newest first. */
 export function listTips(
   db: Db,
   book: number,
@@ -48,7 +49,7 @@ export function listTips(
           ? sql<boolean>`book <= ${book}`
           : sql<boolean>`(book, event_id) < (${book}, ${before})`,
       )
-      .where("otherToken", "is", null)
+      .where("asset", "=", USDC)
       .where("payment", "=", sql.lit(payment))
       .orderBy("book", "desc")
       .orderBy("eventId", "desc");

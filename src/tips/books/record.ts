@@ -2,8 +2,8 @@ import { sql } from "kysely";
 import type { TipEvent } from "../../chain/contracts/tip-splitter.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet, rowSet } from "../../platform/database/row-set.ts";
-import { entry, rollUpBooks, rollUpEarnings } from "./rollups.ts";
-import { divisionColumns, divisionValues, type Division } from "./shares.ts";
+import type { Division } from "../../payments/shares.ts";
+import { divisionColumns, divisionValues, entry, rollUpBooks, rollUpEarnings } from "./rollups.ts";
 
 export interface NewTip {
   event: TipEvent;
@@ -12,7 +12,7 @@ export interface NewTip {
   jarOwner: string | null;
   /** The id that the jar has now, for as long as it stayed with `jarOwner`. */
   currentJarId: string;
-  otherToken: string | undefined;
+  asset: string;
   creator: { book: number } | undefined;
   division: Division;
   /** Set where callers cannot go by the event id. */
@@ -60,7 +60,7 @@ export async function recordTips(tx: Db, tips: NewTip[]): Promise<void> {
     book: ["integer", ({ creator }) => creator?.book],
     unclaimed_jar: ["text", ({ creator, currentJarId }) => (creator ? null : currentJarId)],
     supporter: ["text", ({ event }) => event.from],
-    other_token: ["text", ({ otherToken }) => otherToken],
+    asset: ["text", ({ asset }) => asset],
     amount: ["numeric", ({ event }) => String(event.amount)],
     fee: ["numeric", ({ event }) => String(event.fee)],
     message: ["text", ({ event }) => event.message],
@@ -70,7 +70,7 @@ export async function recordTips(tx: Db, tips: NewTip[]): Promise<void> {
   });
   const plain = sql`
     event_id, public_id, ledger, ledger_at, tx_hash, jar_id, jar_owner, book, unclaimed_jar,
-    supporter, other_token, amount, fee, message, message_hidden, payment`;
+    supporter, asset, amount, fee, message, message_hidden, payment`;
   await sql`
     with entries as (
       insert into tips (${plain}, basis, payees, paid, held, kept)

@@ -1,5 +1,5 @@
 import type { Generated } from "kysely";
-import type { Basis } from "./shares.ts";
+import type { Basis } from "../../payments/shares.ts";
 
 interface TipTable {
   /** Identifies and orders the tip. An imported one has a made-up id within its ledger. */
@@ -16,8 +16,7 @@ interface TipTable {
   /** While the tip has no book: the id, after renames, of the jar whose claimant may adopt it. */
   unclaimedJar: string | null;
   supporter: string;
-  /** Null for the token that totals count. */
-  otherToken: string | null;
+  asset: string;
   /** As the contract announced it. What moved, and so counts, is `amount` less `kept`. */
   amount: bigint;
   kept: Generated<bigint>;
@@ -38,12 +37,14 @@ interface TipTable {
 
 interface Tally {
   book: number;
+  asset: string;
   tipCount: number;
   amount: bigint;
 }
 
 interface Payout {
   payee: string;
+  asset: string;
   paid: bigint;
   held: bigint;
 }
@@ -59,9 +60,8 @@ declare module "../../platform/database/database.ts" {
     bookDays: Tally & { day: Date };
     bookSupporters: Tally & { supporter: string };
     bookCollaborators: Payout & { book: number };
-    bookOtherTokens: Tally & { token: string };
-    /** What the chain paid a wallet, claimed jar or not. `otherToken` is "" for the main token. */
-    earnings: Payout & { jarId: string; otherToken: string };
+    /** What the chain paid a wallet, claimed jar or not. */
+    earnings: Payout & { jarId: string };
   }
 }
 

@@ -1,27 +1,23 @@
 import { sql } from "kysely";
 import type { z } from "zod";
+import { USDC } from "../../payments/assets.ts";
 import { DAY, later } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
 import type { dayShape, supporterShape, totalsShape } from "./shapes.ts";
 
 export async function readTotals(db: Db, book: number): Promise<z.infer<typeof totalsShape>> {
-  const { rows } = await sql<{
-    token: string | null;
-    tipCount: number;
-    totalAmountRaw: bigint;
-    supporters: number;
-  }>`
-    select null as token, tip_count, amount as total_amount_raw, supporters
-    from book_totals where book = ${book}
-    union all
-    select token, tip_count, amount, 0 from book_other_tokens where book = ${book}
-    order by token`.execute(db);
-  const main = rows.find(({ token }) => token === null);
+  const rows = await db
+    .selectFrom("bookTotals")
+    .select(["asset as token", "tipCount", "amount as totalAmountRaw", "supporters"])
+    .where("book", "=", book)
+    .orderBy("asset")
+    .execute();
+  const usdc = rows.find(({ token }) => token === USDC);
   return {
-    totalTips: main?.tipCount ?? 0,
-    totalAmountRaw: main?.totalAmountRaw ?? 0n,
-    uniqueSupporters: main?.supporters ?? 0,
-    otherTokens: rows.flatMap(({ token, ...row }) => (token === null ? [] : { token, ...row })),
+    totalTips: usdc?.tipCount ?? 0,
+    totalAmountRaw: usdc?.totalAmountRaw ?? 0n,
+    uniqueSupporters: usdc?.supporters ?? 0,
+    otherTokens: rows.filter((row) => row !== usdc),
   };
 }
 
@@ -38,7 +34,8 @@ export async function readSeries(
   );
   const { rows } = await sql<{ index: number; tipCount: number; amount: bigint }>`
     select day - ${dates[0]}::date as index, tip_count, amount from book_days
-    where book = ${book} and day between ${dates[0]} and ${dates.at(-1)}`.execute(db);
+    where book = ${book} and asset = ${USDC}
+      and day between ${dates[0]} and ${dates.at(-1)}`.execute(db);
   const byIndex = new Map(rows.map((row) => [row.index, row]));
   return dates.map((date, index) => {
     const { tipCount = 0, amount = 0n } = byIndex.get(index) ?? {};
@@ -56,6 +53,7 @@ export function topSupporters(
     .selectFrom("bookSupporters")
     .select(["supporter as fromAddress", "tipCount", "amount as totalAmountRaw"])
     .where("book", "=", book)
+    .where("asset", "=", USDC)
     .orderBy("amount", "desc")
     .orderBy("supporter")
     .limit(limit)

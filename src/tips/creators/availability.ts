@@ -2,7 +2,7 @@ import { DAY, later, type Clock } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
-import { jarStanding } from "../jars/standing.ts";
+import { jarStatus } from "../../payments/jars/mirror.ts";
 import { loadClaimants } from "./claimants.ts";
 import { flawOf, jarIdOf } from "./slugs.ts";
 
@@ -57,7 +57,7 @@ export async function slugIsTaken(
 /** An anonymous asker may be the jar's owner, so only a claim on it counts against them. */
 async function jarIsAnothers(db: Db, jarId: string, asker: Asker | undefined): Promise<boolean> {
   if (asker) {
-    const { status } = await jarStanding(db, { jarId, wallet: asker.wallet });
+    const { status } = await jarStatus(db, { jarId, wallet: asker.wallet });
     if (status !== "unregistered") return status === "owned_by_another";
   }
   const claimants = (await loadClaimants(db, [jarId])).get(jarId) ?? [];

@@ -4,7 +4,7 @@ import type { Split, TipSplitterReader } from "../../chain/contracts/tip-splitte
 import { ApiError } from "../../platform/http/api-error.ts";
 import { adoptTips } from "../books/amend.ts";
 import { withBooksLocked } from "../books/lock.ts";
-import { noteReading } from "../jars/mirror.ts";
+import { noteReading } from "../../payments/jars/mirror.ts";
 import { slugIsTaken, slugTaken, type SlugContext } from "./availability.ts";
 import { loadClaimants } from "./claimants.ts";
 import { ownCreator, updateCreator, type Creator } from "./profiles.ts";

@@ -1,8 +1,8 @@
-import { sql } from "kysely";
+import { sql, type RawBuilder } from "kysely";
 import type { Split } from "../../chain/contracts/tip-splitter.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet } from "../../platform/database/row-set.ts";
-import { renameSet, type Rename } from "../jars/rename.ts";
+import type { Rename } from "../../payments/jars/timeline.ts";
 
 export interface Claimant {
   id: string;
@@ -42,4 +42,12 @@ export async function renameClaimed(tx: Db, renames: Rename[], now: Date): Promi
     from ${renameSet(renames)}
     where wallet = incoming.owner and creators.jar_id = incoming.jar_id
       and claimed_at is not null`.execute(tx);
+}
+
+export function renameSet(renames: Rename[]): RawBuilder<unknown> {
+  return lookupSet("incoming", renames, {
+    jar_id: ["text", ({ jarId }) => jarId],
+    owner: ["text", ({ owner }) => owner],
+    new_jar_id: ["text", ({ newJarId }) => newJarId],
+  });
 }

@@ -1,4 +1,5 @@
-import { eraseRecipient } from "../../delivery/erase.ts";
+import type { AccountData } from "../../accounts/profiles.ts";
+import { eraseHistory, eraseRecipient } from "../../delivery/erase.ts";
 import type { Clock } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { withBooksLocked } from "../books/lock.ts";
@@ -8,24 +9,27 @@ import { ownCreator } from "./profiles.ts";
 export interface DeletionContext {
   db: Db;
   clock: Clock;
-  /** Removes what another product keeps of the creator. It runs under `lockBooks`. */
-  eraseElsewhere?: (tx: Db, creatorId: string) => Promise<void>;
+  otherProducts: AccountData[];
 }
 
 /**
  * Deletes the account, and with it the profile and every session. Its tips and their rollups stay
  * in a book that nobody can open again, and a claim adopts only tips that are in no book.
  */
-export function deleteCreator(
-  { db, clock, eraseElsewhere }: DeletionContext,
+export async function deleteCreator(
+  { db, clock, otherProducts }: DeletionContext,
   session: { accountId: string },
 ): Promise<void> {
+  const products = ["tips", ...otherProducts.map(({ product }) => product)];
+  const recipients = products.map((product) => ({ product, recipient: session.accountId }));
+  for (const recipient of recipients) await eraseHistory(db, recipient);
+
   // A page that has found this creator finishes first, so it leaves no event behind.
-  return withBooksLocked(db, async (tx) => {
+  await withBooksLocked(db, async (tx) => {
     const { id, slug, claimedAt } = await ownCreator(tx, session);
     if (claimedAt) await holdSlug(tx, { slug, previousOwner: null, releasedAt: clock() });
-    await eraseElsewhere?.(tx, id);
+    for (const product of otherProducts) await product.beforeDeletion(tx, id);
     await tx.deleteFrom("accounts").where("id", "=", id).execute();
-    await eraseRecipient(tx, { product: "tips", recipient: id });
+    for (const recipient of recipients) await eraseRecipient(tx, recipient);
   });
 }

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { publish, reviseEvent } from "../../delivery/events.ts";
+import { USDC } from "../../payments/assets.ts";
 import type { Clock } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
@@ -26,7 +27,7 @@ export function setMessageHidden(
   return db.transaction().execute(async (tx) => {
     const tip = await tx
       .selectFrom("tips")
-      .select(["eventId", "message", "messageHidden", "payment", "otherToken"])
+      .select(["eventId", "message", "messageHidden", "payment", "asset"])
       .where("book", "=", book)
       .where(hasId(id))
       .forUpdate()
@@ -44,7 +45,7 @@ export function setMessageHidden(
       { product: "tips", recipient, id },
       { message: messageHidden ? "" : tip.message, messageHidden: messageHidden || undefined },
     );
-    const isPublic = !tip.payment && tip.otherToken === null;
+    const isPublic = !tip.payment && tip.asset === USDC;
     if (!isPublic) return;
     const payload = JSON.stringify({ tipId: id } satisfies Moderation);
     const event = { id: randomUUID(), type: TIP_MODERATED, recipient, payload };

@@ -4,7 +4,7 @@ import { phoneNumber } from "../../delivery/channels/sms/fields.ts";
 import { storableText } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { setContacts, type ContactContext } from "../alerts/contacts.ts";
-import { lookForJar } from "../jars/look-for-jar.ts";
+import { lookForJar } from "../../payments/jars/mirror.ts";
 import { claimSlug, type ClaimContext } from "./claim.ts";
 import { deleteCreator, type DeletionContext } from "./deletion.ts";
 import { setMessageHidden } from "./moderation.ts";

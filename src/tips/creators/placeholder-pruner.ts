@@ -1,4 +1,5 @@
-import { sql } from "kysely";
+import { sql, type RawBuilder } from "kysely";
+import type { AccountData } from "../../accounts/profiles.ts";
 import { DAY, later, MINUTE, type Clock } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import type { Db } from "../../platform/database/database.ts";
@@ -9,25 +10,18 @@ import { withBooksLocked } from "../books/lock.ts";
 const BETWEEN_BATCHES = 50;
 
 /**
- * A placeholder is kept while any of these has a row. Add a line for each table that holds
- * something of an account's. Products know a recipient by account id or by wallet.
+ * A placeholder is kept while any of these has a row, or another product has anything of it.
+ * Products know a recipient by account id or by wallet.
  */
 const BELONGINGS = [
   "endpoints where recipient in (placeholder.id, placeholder.wallet)",
   "events where recipient in (placeholder.id, placeholder.wallet)",
   "preferences where recipient in (placeholder.id, placeholder.wallet)",
   "book_totals where book = placeholder.book",
-  "book_other_tokens where book = placeholder.book",
   "earnings where payee = placeholder.wallet",
-  "mandates where merchant = placeholder.id",
   "slug_holds where previous_owner = placeholder.id",
   "api_keys where account_id = placeholder.id",
 ];
-
-// `offset 0` keeps each of them an index probe, where the planner might hash the whole table.
-const ownsNothing = sql.raw(
-  BELONGINGS.map((rows) => `not exists (select from ${rows} offset 0)`).join(" and "),
-);
 
 /** Deletes accounts that never claimed a slug, own nothing, and have not been used for long. */
 export class PlaceholderPruner implements Job {
@@ -35,12 +29,23 @@ export class PlaceholderPruner implements Job {
   readonly #db: Db;
   readonly #clock: Clock;
   readonly #settings: Settings;
+  readonly #ownsNothing: RawBuilder<unknown>;
   #lastBookSeen = 0;
 
-  constructor({ db, clock, settings }: { db: Db; clock: Clock; settings: Settings }) {
+  constructor(
+    { db, clock, settings }: { db: Db; clock: Clock; settings: Settings },
+    otherProducts: AccountData[] = [],
+  ) {
     this.#db = db;
     this.#clock = clock;
     this.#settings = settings;
+    const belongings = [
+      ...BELONGINGS.map((rows) => sql.raw(`select from ${rows}`)),
+      ...otherProducts.map((product) => product.rowsOf(sql`placeholder.id`)),
+    ];
+    // `offset 0` keeps each of them an index probe, where the planner might hash the whole table.
+    const tests = belongings.map((rows) => sql`not exists (${rows} offset 0)`);
+    this.#ownsNothing = sql.join(tests, sql` and `);
   }
 
   async runOnce(): Promise<number> {
@@ -50,7 +55,7 @@ export class PlaceholderPruner implements Job {
     return this.#settings.PLACEHOLDER_CREATOR_PRUNE_INTERVAL_MINUTES * MINUTE;
   }
 
-  /** Walks on past those that are kept. Answers where it stopped, or 0 at the end. */
+  /** Walks on past those that are kept. Returns where it stopped, or 0 at the end. */
   #pruneBatch(cutoff: Date): Promise<number> {
     const size = this.#settings.PLACEHOLDER_CREATOR_PRUNE_BATCH_SIZE;
     return withBooksLocked(this.#db, async (tx) => {
@@ -62,7 +67,7 @@ export class PlaceholderPruner implements Job {
           delete from accounts
           where coalesce(signed_in_at, created_at) < ${cutoff} and id = any(array(
             select id from batch as placeholder
-            where updated_at < ${cutoff} and ${ownsNothing}
+            where updated_at < ${cutoff} and ${this.#ownsNothing}
           ))
         )
         select max(book) as last from batch having count(*) = ${size}`.execute(tx);

@@ -1,5 +1,5 @@
-import type { Selectable, Updateable } from "kysely";
-import type { Profiles } from "../../accounts/profiles.ts";
+import { sql, type Selectable, type Updateable } from "kysely";
+import { accountGone, type Profiles } from "../../accounts/profiles.ts";
 import { endpointsOf } from "../../delivery/endpoints/endpoints.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
@@ -28,6 +28,24 @@ export const creatorProfiles: Profiles = {
     const endpoints = await endpointsOf(db, asRecipient(accountId));
     const email = endpoints.findLast(({ channel }) => channel === "email");
     return creator && { slug: creator.slug, emailVerifiedAt: confirmedAt(email) };
+  },
+
+  async find(db, by, keys) {
+    if (keys.length === 0) return new Map();
+    const profiles = await db
+      .selectFrom("creators")
+      .select([
+        "id as accountId",
+        "wallet",
+        "slug",
+        "displayName",
+        "avatarUrl",
+        "jarId",
+        "claimedAt",
+      ])
+      .where(by === "wallet" ? by : "id", "=", sql<string>`any(${keys}::text[])`)
+      .execute();
+    return new Map(profiles.map((profile) => [profile[by], profile]));
   },
 };
 
@@ -64,8 +82,4 @@ export async function creatorBySlug(db: Db, slug: string): Promise<Creator> {
 
 function findCreator(db: Db, id: string): Promise<Creator | undefined> {
   return db.selectFrom("creators").selectAll().where("id", "=", id).executeTakeFirst();
-}
-
-function accountGone(): ApiError {
-  return new ApiError(401, "UNAUTHORIZED", "This account is gone. Sign in again.");
 }

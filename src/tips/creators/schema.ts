@@ -1,6 +1,5 @@
 import type { Generated, JSONColumnType } from "kysely";
 import type { Split } from "../../chain/contracts/tip-splitter.ts";
-import type { Jar } from "../jars/jar.ts";
 
 export interface CreatorTable {
   /** The id of the creator's account. */
@@ -26,7 +25,6 @@ declare module "../../platform/database/database.ts" {
   interface Tables {
     creators: CreatorTable;
     slugHolds: { slug: string; previousOwner: string | null; releasedAt: Date };
-    jars: Jar;
   }
 }
 

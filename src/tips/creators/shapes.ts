@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { storableText } from "../../platform/http/fields.ts";
 import { accountAddress } from "../../platform/stellar-address.ts";
-import { WHOLE_BPS } from "../books/shares.ts";
+import { WHOLE_BPS } from "../../payments/shares.ts";
 import { jarIdOf, WELL_FORMED } from "./slugs.ts";
 
 const MOST_SPLITS = 50;

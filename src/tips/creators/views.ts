@@ -3,7 +3,7 @@ import type { Db } from "../../platform/database/database.ts";
 import { timestamp } from "../../platform/http/fields.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
 import { reachShape, readReach } from "../alerts/contacts.ts";
-import { jarStanding, splitsShape, standingShape } from "../jars/standing.ts";
+import { jarStatus, splitsShape, jarStatusShape } from "../../payments/jars/mirror.ts";
 import type { Creator } from "./profiles.ts";
 
 export const publicCreatorShape = z.object({
@@ -13,7 +13,7 @@ export const publicCreatorShape = z.object({
   bio: z.string().nullable(),
   avatarUrl: z.string().nullable(),
   jarId: z.string(),
-  jar: standingShape,
+  jar: jarStatusShape,
   splits: splitsShape.describe("What the creator entered. Tips are divided by `jar.splits`."),
   createdAt: timestamp,
 });
@@ -30,7 +30,7 @@ export async function showPublicCreator(
   creator: Creator,
 ): Promise<z.infer<typeof publicCreatorShape>> {
   const { id, slug, displayName, bio, avatarUrl, jarId, splits, createdAt } = creator;
-  const jar = await jarStanding(db, creator);
+  const jar = await jarStatus(db, creator);
   return { id, slug, displayName, bio, avatarUrl, jarId, jar, splits, createdAt };
 }
 

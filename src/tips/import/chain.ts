@@ -3,9 +3,9 @@ import type { TipSplitterReader } from "../../chain/contracts/tip-splitter.ts";
 import { Stream } from "../../chain/stream.ts";
 import { messageOf, OperatorError } from "../../platform/operator-error.ts";
 import { withBooksLocked } from "../books/lock.ts";
-import { READS_AT_ONCE } from "../indexing/chain-reads.ts";
-import { noteReading } from "../jars/mirror.ts";
-import { TIPS_STREAM } from "../stream.ts";
+import { READS_AT_ONCE } from "../../payments/chain-reads.ts";
+import { noteReading } from "../../payments/jars/mirror.ts";
+import { TIP_SPLITTER } from "../../payments/source.ts";
 import type { ImportContext } from "./context.ts";
 import { endOfLedger } from "./same-tip.ts";
 
@@ -17,7 +17,7 @@ const JARS_A_COMMIT = 200;
  */
 export async function importCursor(context: ImportContext, contractId: string): Promise<void> {
   const { source, db, clock, report } = context;
-  const stream = new Stream({ name: TIPS_STREAM, contractId }, clock);
+  const stream = new Stream({ name: TIP_SPLITTER, contractId }, clock);
   await stream.open(db);
   if (!(await stream.lease(db))) {
     throw new OperatorError(

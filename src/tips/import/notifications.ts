@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import { z } from "zod";
 import type { NewEvent } from "../../delivery/events.ts";
 import { ENDPOINT_FAILED, type EndpointNotice } from "../../delivery/endpoints/health.ts";
+import { USDC } from "../../payments/assets.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { rowSet } from "../../platform/database/row-set.ts";
 import type { Claimant } from "../creators/claimants.ts";
@@ -92,7 +93,7 @@ function eventOf(row: OldNotification, owner: Claimant): NewEvent | undefined {
   if (!tip) return undefined;
   const event = { ...tip, jarId, id: row.tipId ?? row.id };
   const ledgerAt = tip.timestamp ?? row.createdAt;
-  return announcement({ event, ledgerAt, otherToken: undefined }, owner);
+  return announcement({ event, ledgerAt, asset: USDC }, owner);
 }
 
 /** Answers the `seq` of the first. `publish` would queue deliveries, and date them all today. */

@@ -1,12 +1,13 @@
 import { sql } from "kysely";
+import { USDC } from "../../payments/assets.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet } from "../../platform/database/row-set.ts";
 import { redivideTips } from "../books/amend.ts";
 import { storedAmong, type NewTip } from "../books/record.ts";
-import type { Division } from "../books/shares.ts";
+import type { Division } from "../../payments/shares.ts";
 import { hasStandInId, pairUp, storedAround } from "./same-tip.ts";
 
-type ReadTip = Pick<NewTip, "event" | "jarOwner" | "otherToken"> & { division?: Division };
+type ReadTip = Pick<NewTip, "event" | "jarOwner" | "asset"> & { division?: Division };
 
 /**
  * Gives each imported tip that a page holds its real event id, after which the page finds it stored
@@ -38,8 +39,8 @@ export async function recognizeImported(tx: Db, page: ReadTip[]): Promise<void> 
   await redivideTips(
     tx,
     pairs.flatMap(([, { id: eventId, tip }]) =>
-      // Novatip counted every tip in the main token, and shares in another would not add up to that.
-      tip.division && tip.otherToken === undefined ? { eventId, division: tip.division } : [],
+      // Novatip counted every tip as USDC, and shares in another would not add up to that.
+      tip.division && tip.asset === USDC ? { eventId, division: tip.division } : [],
     ),
   );
 }

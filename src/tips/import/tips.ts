@@ -1,8 +1,9 @@
 import { sql } from "kysely";
+import { USDC } from "../../payments/assets.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet } from "../../platform/database/row-set.ts";
 import { recordTips, type NewTip } from "../books/record.ts";
-import { estimate, type Division } from "../books/shares.ts";
+import { estimate, type Division } from "../../payments/shares.ts";
 import type { Claimant } from "../creators/claimants.ts";
 import { copyTable, type ImportContext } from "./context.ts";
 import { localCreators, recordCopies } from "./copies.ts";
@@ -110,7 +111,7 @@ function asNewTip(tip: OldTip, id: string, hasSplits: boolean): NewTip {
     jarOwner: null,
     // The tips of a creator who was deleted here are nobody's to adopt.
     currentJarId: tip.creatorId === null ? jarId : UNRECORDED_JAR,
-    otherToken: undefined,
+    asset: USDC,
     division: hasSplits ? estimate(amount, creator) : UNALLOCATED,
   };
 }

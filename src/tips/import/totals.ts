@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { USDC } from "../../payments/assets.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { isImported } from "../books/tip-id.ts";
 import type { ImportContext } from "./context.ts";
@@ -57,11 +58,11 @@ export async function compareTotals({ source, db, report }: ImportContext): Prom
 /** By book, less the tips that only Ledgerbell has seen. Novatip counts a share that a tipper kept. */
 async function importedTotals(db: Db, books: number[]): Promise<Map<number, Total>> {
   const inBooks = sql`book in (select unnest(${books}::integer[]))`;
-  const counted = sql`${inBooks} and other_token is null`;
+  const counted = sql`${inBooks} and asset = ${USDC}`;
   const isPaired = sql`exists (select from imported_rows where kind = 'tip' and local_id = event_id)`;
   const { rows } = await sql<Total & { book: number }>`
     select book, sum(tip_count)::bigint as tip_count, sum(amount) as amount from (
-      select book, tip_count, amount from book_totals where ${inBooks}
+      select book, tip_count, amount from book_totals where ${counted}
       union all
       select book, -1, -amount from tips where ${counted} and not ${isImported} and not ${isPaired}
       union all

@@ -1,19 +1,20 @@
 import type { NewEvent } from "../../delivery/events.ts";
+import { USDC } from "../../payments/assets.ts";
 import { ASSET_DECIMALS, formatAmount } from "../../platform/amount.ts";
 import type { NewTip } from "../books/record.ts";
 
-type Announced = Pick<NewTip, "ledgerAt" | "otherToken" | "publicId"> & {
+type Announced = Pick<NewTip, "ledgerAt" | "asset" | "publicId"> & {
   event: Omit<NewTip["event"], "kind" | "closedAt" | "fee">;
   division?: NewTip["division"];
 };
 
 /** Receivers verify a signature over these exact bytes, and some rely on the order of the keys. */
 export function announcement(tip: Announced, creator: { id: string; wallet: string }): NewEvent {
-  const { event, ledgerAt, otherToken, division } = tip;
+  const { event, ledgerAt, asset, division } = tip;
   const moved = event.amount - (division?.kept ?? 0n);
   const heldShare = division?.shares.find(({ to, held }) => held && to === creator.wallet);
   const id = tip.publicId ?? event.id;
-  const type = otherToken === undefined ? "tip.received" : "tip.received_other_token";
+  const type = asset === USDC ? "tip.received" : "tip.received_other_token";
   const payload = JSON.stringify({
     event: type,
     jarId: event.jarId,
@@ -24,7 +25,7 @@ export function announcement(tip: Announced, creator: { id: string; wallet: stri
     ledger: event.ledger,
     timestamp: ledgerAt,
     txHash: event.txHash,
-    token: otherToken,
+    token: asset === USDC ? undefined : asset,
     id,
     keptRaw: division?.kept?.toString(),
     heldRaw: heldShare?.moved.toString(),

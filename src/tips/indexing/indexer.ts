@@ -4,8 +4,8 @@ import { decodeTipSplitterEvent } from "../../chain/contracts/tip-splitter.ts";
 import type { Indexer } from "../../chain/follower.ts";
 import type { Clock } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
-import { TIPS_STREAM } from "../stream.ts";
-import { ChainReads, type Reader } from "./chain-reads.ts";
+import { TIP_SPLITTER } from "../../payments/source.ts";
+import { ChainReads, type Reader } from "../../payments/chain-reads.ts";
 import { preparePage, type Page } from "./prepare-page.ts";
 import type { FollowedEvent, Rider } from "./rider.ts";
 import { storePage } from "./store-page.ts";
@@ -31,7 +31,7 @@ export function tipsIndexer(options: TipsIndexerOptions): Indexer<FollowedEvent,
   });
 
   return {
-    name: TIPS_STREAM,
+    name: TIP_SPLITTER,
     contractId,
     decode: (event) => decodeTipSplitterEvent(event) ?? decodeRecurringEvent(event),
     async prepare(events, signal, newGap) {

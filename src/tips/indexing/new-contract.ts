@@ -1,6 +1,6 @@
 import type { Db } from "../../platform/database/database.ts";
 import { OperatorError } from "../../platform/operator-error.ts";
-import { ChainReads, type Reader } from "./chain-reads.ts";
+import { ChainReads, type Reader } from "../../payments/chain-reads.ts";
 
 interface Candidate {
   db: Db;

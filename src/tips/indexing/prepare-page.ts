@@ -1,16 +1,14 @@
 import type { JarEvent, TipEvent, TipSplitterEvent } from "../../chain/contracts/tip-splitter.ts";
 import type { Gap } from "../../chain/event-source.ts";
 import type { Db } from "../../platform/database/database.ts";
-import type { Redivision } from "../books/amend.ts";
+import { tipsDividedBySplits, type Redivision } from "../books/amend.ts";
 import { storedAmong, type NewTip } from "../books/record.ts";
-import { asPaid, divideBySplits, type Division } from "../books/shares.ts";
-import { tipsDividedBySplits, type OwnerCorrection } from "../books/spans.ts";
-import { afterGap, lastGap } from "../jars/gaps.ts";
-import { assumedUnder, type Jar } from "../jars/jar.ts";
-import { loadJars } from "../jars/mirror.ts";
-import { collapseRenames, type Rename } from "../jars/rename.ts";
-import { JarTimeline } from "../jars/timeline.ts";
-import type { ChainReads } from "./chain-reads.ts";
+import { assetOf } from "../../payments/assets.ts";
+import { asPaid, divideBySplits, type Division } from "../../payments/shares.ts";
+import { assumedUnder, type Jar } from "../../payments/jars/jar.ts";
+import { afterGap, lastGap, loadJars } from "../../payments/jars/mirror.ts";
+import { JarTimeline, type OwnerCorrection, type Rename } from "../../payments/jars/timeline.ts";
+import type { ChainReads } from "../../payments/chain-reads.ts";
 import type { Settle } from "./rider.ts";
 
 /** `division` is missing for a jar that the chain does not know: it depends on the claimant. */
@@ -49,15 +47,15 @@ export async function preparePage(
   const undivided = tips.filter((tip) => !tip.division && tip.jarOwner !== null);
   const stored = await storedAmong(db, undivided);
   const fresh = undivided.map(({ event }) => event).filter(({ id }) => !stored.has(id));
-  const misdivided = await tipsDividedBySplits(db, timeline.misdivided);
+  const misdivided = await tipsDividedBySplits(db, timeline.amendments().misdivided);
   const divisions = await chain.divisions([...misdivided, ...fresh], signal);
   for (const tip of undivided) tip.division = divisions.get(tip.event.id);
 
   return {
     tips,
     jars: timeline.changedJars(),
-    renames: collapseRenames(timeline.renames),
-    ownerCorrections: timeline.ownerCorrections(),
+    renames: timeline.amendments().renames,
+    ownerCorrections: timeline.amendments().owners,
     redivisions: misdivided.flatMap(({ id: eventId }) => {
       const division = divisions.get(eventId);
       return division ? { eventId, division } : [];
@@ -111,7 +109,7 @@ function placeTips(events: TipEvent[], timeline: JarTimeline, token: string): Pl
       ledgerAt: last.text,
       jarOwner,
       currentJarId: timeline.currentId(event, jarOwner),
-      otherToken: event.token === token ? undefined : event.token,
+      asset: assetOf(event.token, token),
       division: divide(event, timeline),
     };
   });

@@ -4,14 +4,14 @@ import type { EndReason } from "../mandates/life-cycle.ts";
 import type { Schedule } from "../schedules/schedule.ts";
 
 /** What the chain shows and our copy of a schedule does not. */
-export type Surprise = { ended: EndReason } | { nextDueLedger: number };
+export type ScheduleDrift = { ended: EndReason } | { nextDueLedger: number };
 
 /** The follower may be behind, and the contract would pay a missed period or a new owner. */
 export async function compareWithChain(
   { rpc, recurring, reader }: ChainContext,
   { id, eventId, jarId, jarOwner, amount, message, nextDueLedger }: Schedule,
   signal: AbortSignal,
-): Promise<Surprise | undefined> {
+): Promise<ScheduleDrift | undefined> {
   // The follower that read this event may run in another process.
   rpc.requireLedger(ledgerOf(eventId));
   const [today, jar] = await Promise.all([

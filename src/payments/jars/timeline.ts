@@ -1,5 +1,4 @@
 import type { ChainJar, JarEvent, Split, TipEvent } from "../../chain/contracts/tip-splitter.ts";
-import type { OwnerCorrection, Span } from "../books/spans.ts";
 import {
   assumedUnder,
   ownerBefore,
@@ -9,8 +8,28 @@ import {
   UNNAMED_OWNER,
   withReading,
   type Jar,
+  type Span,
 } from "./jar.ts";
-import type { Rename } from "./rename.ts";
+
+/** Whatever `owner` had under `jarId` is now under `newJarId`. */
+export interface Rename {
+  jarId: string;
+  owner: string;
+  newJarId: string;
+}
+
+export interface OwnerCorrection extends Span {
+  owner: string | null;
+}
+
+/** What a page's events reveal about the payments of earlier pages. */
+export interface Amendments {
+  renames: Rename[];
+  /** Their jar turns out to have had another owner than the one that was assumed. */
+  owners: OwnerCorrection[];
+  /** They were divided by splits which came after them. */
+  misdivided: Span[];
+}
 
 type Moment = Pick<JarEvent, "id" | "ledger">;
 
@@ -26,9 +45,8 @@ interface NextOwner {
  * of its tips is placed, so that a tip profits from what later events reveal about its time.
  */
 export class JarTimeline {
-  readonly renames: Rename[] = [];
-  /** Stored tips that were divided by splits which came after them. */
-  readonly misdivided: Span[] = [];
+  readonly #renames: Rename[] = [];
+  readonly #misdivided: Span[] = [];
   readonly #jars: Map<string, Jar>;
   readonly #today: Map<string, ChainJar>;
   /** One for each span, since a later event of the page may correct a correction. */
@@ -50,9 +68,9 @@ export class JarTimeline {
     return [...this.#changed].map((id) => this.#jar(id));
   }
 
-  /** Stored tips whose assumed owner an event has put in doubt, with the owner to give them. */
-  ownerCorrections(): OwnerCorrection[] {
-    return [...this.#corrections.values()];
+  amendments(): Amendments {
+    const owners = [...this.#corrections.values()];
+    return { renames: collapseRenames(this.#renames), owners, misdivided: this.#misdivided };
   }
 
   /** Who owned the jar at this tip. Notes an assumption, so that a later event can correct it. */
@@ -124,7 +142,7 @@ export class JarTimeline {
     const previous = owner ?? ownerBefore(jar, at.ledger);
     this.#changeOwner(jarId, at, { previous, next: null, renamedTo: newJarId });
     this.#changeSplits(jarId, at, null);
-    if (owner !== null) this.renames.push({ jarId, owner, newJarId });
+    if (owner !== null) this.#renames.push({ jarId, owner, newJarId });
     if (at.id > this.#jar(newJarId).eventId) {
       const span = { jarId, from: jar.pastOwners.at(-1)?.until ?? "", until: at.id };
       const guess = { readAt: reading?.ledger, assumedUnder: [...assumedUnder(jar), span] };
@@ -175,7 +193,7 @@ export class JarTimeline {
       );
       this.#put({ ...earlier, pastOwners });
       this.#corrections.set(span.until + span.jarId, { ...span, owner });
-      this.renames.push({ jarId: span.jarId, owner, newJarId: jar.id });
+      this.#renames.push({ jarId: span.jarId, owner, newJarId: jar.id });
     }
   }
 
@@ -183,7 +201,7 @@ export class JarTimeline {
     const jar = this.#jar(jarId);
     const wrong = splitsAreAssumedAt(jar, ledger);
     if (wrong && jar.splitsAssumedFrom !== null) {
-      this.misdivided.push({ jarId, from: jar.splitsAssumedFrom, until });
+      this.#misdivided.push({ jarId, from: jar.splitsAssumedFrom, until });
     }
     const past = { from: jar.splitsSince, until, splits: wrong ? null : jar.splits };
     this.#pastSplits.set(jarId, [...(this.#pastSplits.get(jarId) ?? []), past]);
@@ -209,4 +227,14 @@ export class JarTimeline {
 
 function isFirst(eventId: string, firstSoFar: string | null): boolean {
   return firstSoFar === null || eventId < firstSoFar;
+}
+
+/** Renames in chain order, as ones that can be applied at once: a → b, b → c gives a → c, b → c. */
+function collapseRenames(renames: Rename[]): Rename[] {
+  const ends = new Map<string, Rename>();
+  for (const rename of renames.toReversed()) {
+    const { newJarId } = ends.get(rename.owner + rename.newJarId) ?? rename;
+    ends.set(rename.owner + rename.jarId, { ...rename, newJarId });
+  }
+  return [...ends.values()];
 }

@@ -1,6 +1,4 @@
-import { sql } from "kysely";
-import type { Share, Split } from "../../chain/contracts/tip-splitter.ts";
-import type { Columns } from "../../platform/database/row-set.ts";
+import type { Share, Split } from "../chain/contracts/tip-splitter.ts";
 
 export const WHOLE_BPS = 10_000;
 
@@ -54,30 +52,4 @@ export function estimate(amount: bigint, profile?: { wallet: string; splits: Spl
 
 function portion(amount: bigint, bps: number): bigint {
   return (amount * BigInt(bps)) / BigInt(WHOLE_BPS);
-}
-
-/** A row set cannot hold arrays, so shares travel as lists that `divisionValues` splits again. */
-export function divisionColumns(): Columns<{ division: Division }> {
-  return {
-    basis: ["text", ({ division }) => division.basis],
-    payees: ["text", ({ division }) => division.shares.map(({ to }) => to).join()],
-    paid: ["text", ({ division }) => amounts(division, false)],
-    held: [
-      "text",
-      ({ division }) => (division.shares.some(({ held }) => held) ? amounts(division, true) : null),
-    ],
-    kept: ["numeric", ({ division }) => division.kept?.toString()],
-  };
-}
-
-/** The values of `basis, payees, paid, held, kept`, from a row set named `incoming`. */
-export const divisionValues = sql`
-  incoming.basis,
-  string_to_array(incoming.payees, ','),
-  string_to_array(incoming.paid, ','),
-  string_to_array(incoming.held, ','),
-  coalesce(incoming.kept, 0)`;
-
-function amounts({ shares }: Division, held: boolean): string {
-  return shares.map((share) => (share.held === held ? share.moved : 0n)).join();
 }

@@ -1,8 +1,17 @@
 import type { ChainJar, Split } from "../../chain/contracts/tip-splitter.ts";
-import type { Span } from "../books/spans.ts";
 
 /** Stands for an owner whom the chain no longer names. It equals no wallet. */
 export const UNNAMED_OWNER = "unnamed";
+
+/** An owner can pass a jar back and forth for a small fee, and each page reads the whole list. */
+const MOST_PAST_OWNERS = 50;
+
+/** The tips to one jar from one event id up to, but not including, another. */
+export interface Span {
+  jarId: string;
+  from: string;
+  until: string;
+}
 
 interface PastOwner {
   until: string;
@@ -85,4 +94,16 @@ export function assumedUnder({ pastOwners }: Jar): Span[] {
 
 export function splitsAreAssumedAt({ splitsReadAt }: Jar, ledger: number): boolean {
   return ledger <= (splitsReadAt ?? 0);
+}
+
+/** Keeps the latest past owners. A tip from before their time that is read late goes to nobody. */
+export function withBoundedPast(jar: Jar): Jar {
+  const isCut = jar.pastOwners.length > MOST_PAST_OWNERS;
+  const pastOwners = jar.pastOwners.slice(-MOST_PAST_OWNERS).map((past, index, kept) => {
+    if (isCut && index === 0) return { until: past.until, owner: UNNAMED_OWNER };
+    // Only the last one's is ever read.
+    const spans = index === kept.length - 1 ? past.assumedUnder : undefined;
+    return { ...past, assumedUnder: spans?.slice(-MOST_PAST_OWNERS) };
+  });
+  return { ...jar, pastOwners };
 }

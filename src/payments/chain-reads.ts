@@ -4,9 +4,9 @@ import type {
   Share,
   TipEvent,
   TipSplitterReader,
-} from "../../chain/contracts/tip-splitter.ts";
-import { OperatorError } from "../../platform/operator-error.ts";
-import { asPaid, type Division } from "../books/shares.ts";
+} from "../chain/contracts/tip-splitter.ts";
+import { OperatorError } from "../platform/operator-error.ts";
+import { asPaid, type Division } from "./shares.ts";
 
 export type Reader = Pick<TipSplitterReader, "getJar" | "getToken" | "transfersIn">;
 
