@@ -7,34 +7,36 @@ import { accountState } from "../chain/transactions/ledger-entries.ts";
 import { Courier } from "../delivery/courier.ts";
 import { registerQueueMetrics } from "../delivery/queue-metrics.ts";
 import type { Engine, Surroundings } from "../engine/engine.ts";
-import type { Db } from "../platform/database/database.ts";
-import type { Writes } from "../platform/database/writes.ts";
+import { registerSnapshotAge } from "../platform/health/database.ts";
 import { ApiError } from "../platform/http/api-error.ts";
 import type { Log } from "../platform/log.ts";
 import { loadKey } from "../platform/secrets/keys.ts";
-import type { Vault } from "../platform/secrets/vault.ts";
 import { createMessaging } from "./messaging.ts";
 import { createRpc } from "./rpc.ts";
+import type { Storage } from "./storage.ts";
 
 export async function createEngine(
   { settings, clock, log }: Surroundings,
-  { db, writes, vault }: { db: Db; writes: Writes; vault: Vault },
+  { db, requestDb, commitCount, ping, vault }: Storage,
 ): Promise<Engine> {
   const metrics = new Registry();
   const secret = await loadKey(settings, "JWT_SECRET");
   const rpc = createRpc(settings);
-  const messaging = await createMessaging({ settings, clock, log, db, vault }, secret);
+  const messaging = await createMessaging({ settings, clock, log, db: requestDb, vault }, secret);
   registerQueueMetrics(metrics, { db, clock });
+  registerSnapshotAge(metrics, db);
   return {
     settings,
     clock,
     log,
     db,
-    writes,
+    requestDb,
+    commitCount,
+    ping,
     vault,
     metrics,
     rpc,
-    sessions: new Sessions({ db, clock, secret, lifetimeMs: settings.JWT_EXPIRES_IN }),
+    sessions: new Sessions({ db: requestDb, clock, secret, lifetimeMs: settings.JWT_EXPIRES_IN }),
     weightsOf: (wallet) => weightsOnChain(rpc, log, wallet),
     courier: new Courier({
       vault,

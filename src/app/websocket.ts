@@ -6,7 +6,7 @@ import { Clients } from "../delivery/channels/websocket/clients.ts";
 import { Feed } from "../delivery/channels/websocket/feed.ts";
 import { socketRoute } from "../delivery/channels/websocket/route.ts";
 import { routeUpgrades } from "../delivery/channels/websocket/upgrades.ts";
-import type { Engine } from "../engine/engine.ts";
+import { forRequests, type Engine } from "../engine/engine.ts";
 import type { ProductParts } from "../engine/product.ts";
 import { isInvoicesAlone } from "../platform/config/contracts.ts";
 import type { Settings } from "../platform/config/settings.ts";
@@ -14,7 +14,7 @@ import { mount, type Server } from "../platform/http/server.ts";
 import type { Job } from "../platform/loop.ts";
 import { messageOf, OperatorError } from "../platform/operator-error.ts";
 
-/** When every client reconnects at once, most of the pool stays free for requests and indexing. */
+/** When every client reconnects at once, other requests still get connections. */
 const CLIENT_QUERIES_AT_ONCE = 3;
 
 /** Adds `/ws`. Answers its jobs, and how to tell them that there may be new events. */
@@ -26,7 +26,12 @@ export function serveWebSocket(
   const audiences = products.flatMap(({ audience }) => audience ?? []);
   const feed = new Feed(engine.db);
   const clients = new Clients(engine);
-  const context = { ...engine, audiences, feed, inTurn: pLimit(CLIENT_QUERIES_AT_ONCE) };
+  const context = {
+    ...forRequests(engine),
+    audiences,
+    feed,
+    inTurn: pLimit(CLIENT_QUERIES_AT_ONCE),
+  };
   const openToAll = isOpenToAll(engine.settings);
   mount(server, "", (scope) => socketRoute(scope, { ...context, openToAll }, clients));
   routeUpgrades(server.server, server);

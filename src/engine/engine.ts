@@ -9,8 +9,7 @@ import type { Courier } from "../delivery/courier.ts";
 import type { Voices } from "../delivery/voice.ts";
 import type { Clock } from "../platform/clock.ts";
 import type { Settings } from "../platform/config/settings.ts";
-import type { Db } from "../platform/database/database.ts";
-import type { Writes } from "../platform/database/writes.ts";
+import type { Database } from "../platform/database/database.ts";
 import type { Log } from "../platform/log.ts";
 import type { Vault } from "../platform/secrets/vault.ts";
 
@@ -33,9 +32,8 @@ export interface Messaging {
 }
 
 /** What the products share. Each function below the wiring names only the parts that it uses. */
-export interface Engine extends Surroundings, Messaging {
-  db: Db;
-  writes: Writes;
+export interface Engine
+  extends Surroundings, Messaging, Pick<Database, "db" | "requestDb" | "commitCount" | "ping"> {
   vault: Vault;
   metrics: Registry;
   rpc: Rpc;
@@ -43,4 +41,9 @@ export interface Engine extends Surroundings, Messaging {
   weightsOf: (wallet: string) => Promise<Weights | undefined>;
   courier: Courier;
   close(): Promise<void>;
+}
+
+/** The engine as routes get it, so that requests cannot take the connections of background work. */
+export function forRequests(engine: Engine): Engine {
+  return { ...engine, db: engine.requestDb };
 }

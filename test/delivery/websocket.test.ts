@@ -31,14 +31,16 @@ async function startProcess(settings = {}) {
       return events.map(({ payload }) => JSON.parse(payload));
     },
   });
+  const db = app.db.withPlugin({
+    transformQuery: ({ node }) => node,
+    transformResult: async ({ result }) => (hooks.queries++, result),
+  });
   const engine = {
     ...app.engine,
     settings: { ...app.engine.settings, ...settings },
     metrics: new Registry(),
-    db: app.db.withPlugin({
-      transformQuery: ({ node }) => node,
-      transformResult: async ({ result }) => (hooks.queries++, result),
-    }),
+    db,
+    requestDb: db,
   };
   const server = await createServer(engine);
   server.post("/echo", ({ body }) => body);

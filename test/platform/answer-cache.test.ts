@@ -10,10 +10,10 @@ import { freshStorage } from "../support/database.ts";
 import { startBareServer } from "./server-rig.ts";
 
 let database;
-const run = (text, db = database.db) => sql.raw(text).execute(db);
+const run = (text, db = database.requestDb) => sql.raw(text).execute(db);
 beforeAll(async () => {
   database = await openDatabase(await freshStorage());
-  await run("create table notes (n int); create table others (n int)");
+  await run("create table notes (n int)");
 });
 afterAll(() => database.close());
 
@@ -21,8 +21,8 @@ afterAll(() => database.close());
 async function startRoute(during?) {
   const { server } = await startBareServer();
   const time = { now: 0 };
-  const context = { clock: () => new Date(time.now), writes: database.writes };
-  const cache = new AnswerCache(context, { tables: ["notes"], headers: { "x-held": "yes" } });
+  const context = { clock: () => new Date(time.now), commitCount: database.commitCount };
+  const cache = new AnswerCache(context, { headers: { "x-held": "yes" } });
   let reads = 0;
   server.get("/notes/:name", (_request, reply) =>
     cache.answer(reply, async () => {
@@ -69,13 +69,19 @@ test.each([
   ["insert into notes values (1)", 2],
   ['UPDATE "notes" set n = 2', 2],
   ["with gone as (delete\n from notes returning n) select * from gone", 2],
-  ["insert into others select n from notes", 1],
-  ["select * from notes for update", 1],
+  ["select * from notes", 1],
 ])("after %j, the answer is from read %i", async (statement, expected) => {
   const { read } = await startRoute();
   await read();
   await run(statement);
   expect(await read()).toBe(expected);
+});
+
+test("a lone statement of background work, such as a claim, drops no answer", async () => {
+  const { read } = await startRoute();
+  await read();
+  await run("insert into notes values (1)", database.db);
+  expect(await read()).toBe(1);
 });
 
 test("an answer read while a transaction is open is dropped at its commit", async () => {

@@ -1,9 +1,20 @@
-import { CamelCasePlugin, Kysely, sql, type Dialect } from "kysely";
-import type { Settings } from "../config/settings.ts";
-import type { Job } from "../loop.ts";
+import {
+  CamelCasePlugin,
+  CompiledQuery,
+  Kysely,
+  PostgresDialect,
+  PostgresDriver,
+  sql,
+  type DatabaseConnection,
+  type Driver,
+  type TransactionSettings,
+} from "kysely";
+import type pg from "pg";
+import { DEFAULT_POOL_SIZE } from "../config/groups/storage.ts";
 import type { Sealed } from "../secrets/vault.ts";
-import { connectToServer, IMPATIENCE } from "./server.ts";
-import { Writes } from "./writes.ts";
+import type { Backend } from "./pool.ts";
+import { REQUEST_TIMEOUTS, RequestDriver } from "./requests.ts";
+import { connectToServer, FROZEN_CLIENT_TIMEOUTS } from "./server.ts";
 
 /** Each part adds its own tables to this interface, beside the migration that creates them. */
 export interface Tables {
@@ -13,33 +24,70 @@ export interface Tables {
 /** The pool or a transaction. Columns are snake_case in SQL and camelCase in results. */
 export type Db = Kysely<Tables>;
 
-/** What differs between a PostgreSQL server and the embedded one. */
-export interface Backend {
-  dialect: Dialect;
-  /** Calls back after a commit that called `notify`. A hint only: it may be late, or never come. */
-  listen(onNotice: (topic: string) => void): Job;
-  /** What it needs done in the background. */
-  upkeep: Job[];
-  close(): Promise<void>;
-}
-
-export interface Database extends Omit<Backend, "dialect"> {
+export interface Database extends Omit<Backend, "pool"> {
+  /** For background work, commands and the operator. It waits for as long as the work takes. */
   db: Db;
-  writes: Writes;
+  /** For requests: half of the connections at most, with timeouts. */
+  requestDb: Db;
+  /** How many transactions this process has committed. Each write of a request is one. */
+  commitCount: () => number;
 }
 
-export async function openDatabase(
-  settings: Pick<Settings, "DATABASE_URL" | "DATA_DIR">,
-): Promise<Database> {
-  const { dialect, ...backend } = settings.DATABASE_URL
-    ? await connectToServer(settings.DATABASE_URL)
-    : await (await import("./embedded.ts")).openEmbedded(settings.DATA_DIR);
-  const writes = new Writes();
-  const db = new Kysely<Tables>({
-    dialect: writes.watch(dialect),
+export async function openDatabase({
+  DATABASE_URL: url,
+  DATABASE_POOL_SIZE: size = DEFAULT_POOL_SIZE,
+  DATA_DIR: dataDir,
+}: {
+  DATABASE_URL?: string;
+  DATABASE_POOL_SIZE?: number;
+  DATA_DIR: string;
+}): Promise<Database> {
+  const { pool, ...backend } = url
+    ? await connectToServer(url, size)
+    : await (await import("./embedded.ts")).openEmbedded(dataDir);
+  let commits = 0;
+  // The embedded database has no other client to wait for, and cannot interrupt a statement.
+  const driver = (...timeouts: string[]): Driver =>
+    new TransactionDriver(pool, url ? timeouts : [], () => (commits += 1));
+  const forRequests = driver(FROZEN_CLIENT_TIMEOUTS, REQUEST_TIMEOUTS);
+  return {
+    ...backend,
+    db: createDb(pool, driver(FROZEN_CLIENT_TIMEOUTS)),
+    requestDb: createDb(pool, new RequestDriver(forRequests, url ? Math.floor(size / 2) : 1)),
+    commitCount: () => commits,
+  };
+}
+
+function createDb(pool: pg.Pool, driver: Driver): Db {
+  return new Kysely<Tables>({
+    dialect: Object.assign(new PostgresDialect({ pool }), { createDriver: () => driver }),
     plugins: [new CamelCasePlugin({ maintainNestedObjectKeys: true })],
   });
-  return { ...backend, db, writes };
+}
+
+/** Sets timeouts for each transaction, because a pooler does not keep the settings of a session. */
+class TransactionDriver extends PostgresDriver {
+  readonly #timeouts: string[];
+  readonly #onCommit: () => void;
+
+  constructor(pool: pg.Pool, timeouts: string[], onCommit: () => void) {
+    super({ pool });
+    this.#timeouts = timeouts;
+    this.#onCommit = onCommit;
+  }
+
+  override async beginTransaction(
+    connection: DatabaseConnection,
+    { isolationLevel = "read committed", accessMode = "read write" }: TransactionSettings,
+  ): Promise<void> {
+    const begin = `begin isolation level ${isolationLevel} ${accessMode}`;
+    await connection.executeQuery(CompiledQuery.raw([begin, ...this.#timeouts].join("; ")));
+  }
+
+  override commitTransaction(connection: DatabaseConnection): Promise<void> {
+    // A commit whose answer is lost may have happened all the same.
+    return super.commitTransaction(connection).finally(this.#onCommit);
+  }
 }
 
 /** Joins the caller's transaction, or opens one. */
@@ -52,7 +100,7 @@ export function atomically<Result>(db: Db, work: (tx: Db) => Promise<Result>): P
  * trip. They can take no parameters, and the answer is the last one's.
  */
 export const AS_ONE_MESSAGE = sql.raw(
-  `set transaction isolation level read committed; ${IMPATIENCE}`,
+  `set transaction isolation level read committed; ${FROZEN_CLIENT_TIMEOUTS}`,
 );
 
 /** Wakes listeners in every process once the surrounding transaction commits. */

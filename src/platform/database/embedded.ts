@@ -4,14 +4,12 @@ import { dirname, resolve } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { PGlite } from "@electric-sql/pglite";
 import { createPgConfig } from "@electric-sql/pglite/node-postgres";
-import { PostgresDialect } from "kysely";
 import type pg from "pg";
 import { lock } from "proper-lockfile";
 import { DAY, MINUTE, SECOND } from "../clock.ts";
 import type { Job } from "../loop.ts";
 import { messageOf, OperatorError } from "../operator-error.ts";
-import type { Backend } from "./database.ts";
-import { createPool } from "./pool.ts";
+import { createPool, type Backend } from "./pool.ts";
 import { SyncedFileSystem } from "./synced-file-system.ts";
 
 const LOCK_STALE_AFTER = 5 * SECOND;
@@ -39,7 +37,8 @@ async function open(dataDir: string): Promise<Backend> {
   const pool = createPool(Object.assign(createPgConfig(pglite), { max: 1, idleTimeoutMillis: 0 }));
   pool.on("connect", yieldBeforeQueries);
   return {
-    dialect: new PostgresDialect({ pool }),
+    pool,
+    ping: () => pool.query("select 1"),
     listen(onNotice) {
       pglite.onNotification((_channel, topic) => onNotice(topic));
       return {

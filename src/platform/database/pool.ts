@@ -1,5 +1,18 @@
 import { promisify } from "node:util";
 import pg from "pg";
+import type { Job } from "../loop.ts";
+
+/** What differs between a PostgreSQL server and the embedded one. */
+export interface Backend {
+  pool: pg.Pool;
+  /** Resolves if the database answers. On a server, it has a connection that nothing else uses. */
+  ping: () => Promise<unknown>;
+  /** Calls back after a commit that called `notify`. A hint only: it may be late, or never come. */
+  listen(onNotice: (topic: string) => void): Job;
+  /** What it needs done in the background. */
+  upkeep: Job[];
+  close(): Promise<void>;
+}
 
 const types = new pg.TypeOverrides();
 // Ids and counts stay far below 2^53. Amounts, which do not, are numeric.

@@ -1,47 +1,31 @@
-import {
-  CompiledQuery,
-  PostgresDialect,
-  PostgresDriver,
-  type DatabaseConnection,
-  type TransactionSettings,
-} from "kysely";
 import pg from "pg";
 import { SECOND } from "../clock.ts";
 import type { Job } from "../loop.ts";
 import { clientConfig } from "./address.ts";
-import type { Backend } from "./database.ts";
-import { createPool } from "./pool.ts";
-
-export async function connectToServer(url: string): Promise<Backend> {
-  const config = await clientConfig(url);
-  const pool = createPool({ ...config, max: 10 });
-  return {
-    dialect: Object.assign(new PostgresDialect({ pool }), {
-      createDriver: () => new ImpatientDriver({ pool }),
-    }),
-    listen: (onNotice) => listener(config, onNotice),
-    upkeep: [],
-    close: () => pool.end(),
-  };
-}
+import { createPool, type Backend } from "./pool.ts";
 
 /**
  * A process that freezes inside a transaction, between statements or in the middle of a long answer,
- * would hold its locks against all the others. The limits are set for each transaction, because a
- * pooler does not keep the settings of a session.
+ * would hold its locks against all the others.
  */
-export const IMPATIENCE = `
+export const FROZEN_CLIENT_TIMEOUTS = `
   set local idle_in_transaction_session_timeout = '20s'; set local tcp_user_timeout = '20s'`;
 
-class ImpatientDriver extends PostgresDriver {
-  override async beginTransaction(
-    connection: DatabaseConnection,
-    { isolationLevel = "read committed", accessMode = "read write" }: TransactionSettings,
-  ): Promise<void> {
-    await connection.executeQuery(
-      CompiledQuery.raw(`begin isolation level ${isolationLevel} ${accessMode}; ${IMPATIENCE}`),
-    );
-  }
+/** Opens at most `size` connections, and one more to listen. */
+export async function connectToServer(url: string, size: number): Promise<Backend> {
+  const config = await clientConfig(url);
+  const pool = createPool({ ...config, max: size - 1 });
+  // The timeout replaces a connection that has gone silent, as after a failover.
+  const forHealth = createPool({ ...config, max: 1, query_timeout: 5 * SECOND });
+  return {
+    pool,
+    ping: () => forHealth.query("select 1"),
+    listen: (onNotice) => listener(config, onNotice),
+    upkeep: [],
+    async close() {
+      await Promise.all([pool.end(), forHealth.end()]);
+    },
+  };
 }
 
 /** LISTEN belongs to a session, so it gets a connection of its own, replaced whenever it ends. */

@@ -2,16 +2,14 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import type { FastifyReply } from "fastify";
 import { LRUCache } from "lru-cache";
 import { SECOND, type Clock } from "../clock.ts";
-import type { Writes } from "../database/writes.ts";
 
 export interface CacheContext {
   clock: Clock;
-  writes: Writes;
+  commitCount: () => number;
 }
 
 interface CacheOptions {
-  /** Those that the answer is read from, and those whose deletes cascade to them. */
-  tables: readonly string[];
+  tables?: readonly string[];
   /** Sent with each success. */
   headers?: Record<string, string>;
 }
@@ -28,15 +26,15 @@ const MOST_ANSWERS = 2000;
 const MOST_BYTES = 8 * 1024 * 1024;
 
 /**
- * Holds the JSON answers of one route that tells every caller the same. This process's commits
- * drop them at once; another process's show within a second. Errors are not held.
+ * Holds the JSON answers of one route that tells every caller the same. Any transaction that this
+ * process commits drops them at once; other writes show within a second. Errors are not held.
  */
 export class AnswerCache {
   readonly #context: CacheContext;
   readonly #options: CacheOptions;
   readonly #held = new LRUCache<string, Held>({ max: MOST_ANSWERS, maxSize: MOST_BYTES });
 
-  constructor(context: CacheContext, options: CacheOptions) {
+  constructor(context: CacheContext, options: CacheOptions = {}) {
     this.#context = context;
     this.#options = options;
   }
@@ -61,7 +59,7 @@ export class AnswerCache {
 
   async #bodyOf(key: string, read: () => Promise<Buffer>): Promise<Buffer> {
     const now = this.#context.clock().getTime();
-    const version = this.#context.writes.version(this.#options.tables);
+    const version = this.#context.commitCount();
     const found = this.#held.get(key);
     // A clock that is set back must not lengthen an answer's life.
     if (found?.version === version && Math.abs(now - found.readAt) < LIFETIME) return found.body;

@@ -1,5 +1,6 @@
 import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
+import { isDatabaseTimeout } from "../database/requests.ts";
 import { ApiError } from "./api-error.ts";
 import { InvalidInput } from "./validation.ts";
 
@@ -36,7 +37,12 @@ export function replyWithError(
   reply: FastifyReply,
 ): void {
   const { status, ...problem } = describeError(error);
-  if (status === 500) request.log.error({ err: error, route: request.routeOptions.url }, "failed");
+  const route = request.routeOptions.url;
+  if (status === 500) request.log.error({ err: error, route }, "failed");
+  if (isDatabaseTimeout(error)) {
+    request.log.warn({ route, reason: error.message }, "the database is busy");
+    void reply.header("retry-after", 5);
+  }
   void reply.status(status).type("application/json").send({ error: problem });
 }
 
@@ -47,6 +53,10 @@ function describeError(error: FastifyError): Problem {
   }
   if (error instanceof ApiError) {
     return { status: error.statusCode, code: error.code, message: error.message };
+  }
+  if (isDatabaseTimeout(error)) {
+    const message = "The database is busy and did not answer in time. Try again in a moment.";
+    return { status: 503, code: "DATABASE_BUSY", message };
   }
 
   const status = error.statusCode ?? 500;

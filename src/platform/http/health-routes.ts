@@ -1,9 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { sql } from "kysely";
 import { z } from "zod";
 import { SECOND, type Clock } from "../clock.ts";
 import type { Settings } from "../config/settings.ts";
-import type { Db } from "../database/database.ts";
 import { version } from "../version.ts";
 import { timestamp } from "./fields.ts";
 import type { Server } from "./server.ts";
@@ -28,8 +26,13 @@ const readiness = z.object({
 
 export function healthRoutes(
   server: Server,
-  { db, clock, settings }: { db: Db; clock: Clock; settings: Settings },
+  { ping, clock, settings }: { ping: () => Promise<unknown>; clock: Clock; settings: Settings },
 ): void {
+  // Anyone may call at any rate, so callers share the ping that is under way.
+  let pinging: Promise<unknown> | undefined;
+  const sharedPing = (): Promise<unknown> =>
+    (pinging ??= ping().finally(() => (pinging = undefined)));
+
   for (const url of ["/health", "/health/live"]) {
     const response = { 200: z.object({ status: z.literal("ok"), ts: timestamp }) };
     server.get(url, { schema: { summary: "Is the process alive?", tags, response } }, () => ({
@@ -44,7 +47,7 @@ export function healthRoutes(
     async (_request, reply) => {
       const { redis: client } = server;
       const [database, redis] = await Promise.all([
-        probeDatabase(db),
+        probe(sharedPing),
         client && probe(() => client.ping()),
       ]);
       const ready = database.status === "up";
@@ -62,12 +65,8 @@ export function healthRoutes(
   );
 }
 
-export function probeDatabase(db: Db): Promise<z.infer<typeof check>> {
-  return probe(() => sql`select 1`.execute(db));
-}
-
 /** Anyone may call this route, so a driver's error, which names hosts and users, is not passed on. */
-async function probe(ask: () => Promise<unknown>): Promise<z.infer<typeof check>> {
+export async function probe(ask: () => Promise<unknown>): Promise<z.infer<typeof check>> {
   const started = performance.now();
   const error = await Promise.race([
     ask().then(
