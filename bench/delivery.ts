@@ -73,11 +73,16 @@ export async function delivery(postgres: Postgres, scale: number): Promise<void>
     const count = Math.ceil(chosen.count * scale);
     const backlog = { receiver, count, creators: chosen.endpoints };
     const slowestHealth: number[] = [];
+    const handshakes: number[] = [];
     const [ours = 0, ...theirs] = await compare(
       `${whole(count)} events over TLS to ${chosen.title} (${name})`,
-      () => ourRate(postgres, stage, chosen, backlog, slowestHealth),
+      () =>
+        ourRate(postgres, stage, chosen, backlog, slowestHealth).finally(() =>
+          handshakes.push(receiver.handshakes()),
+        ),
       rivalsOf(chosen, postgres, backlog),
     );
+    report("our handshakes", handshakes, "");
     report("health's slowest answer", slowestHealth, "ms", HEALTH_TARGET_MS);
     if (name === "hundred" && theirs.length > 0) bestPeer = Math.max(...theirs);
     if (chosen.batchSize && bestPeer) {

@@ -23,6 +23,8 @@ export interface Receiver {
    * does not count. Rejects if a minute passes with none.
    */
   expect(count: number): Promise<Map<string, number>>;
+  /** How many connections were made since the last `expect`. */
+  handshakes(): number;
   close(): void;
 }
 
@@ -62,6 +64,8 @@ export async function startReceiver(options: ReceiverOptions = {}): Promise<Rece
     (server) => `https://127.0.0.1:${(server.address() as AddressInfo).port}`,
   );
   const [url = ""] = urls;
+  let handshakes = 0;
+  for (const server of servers) server.on("connection", () => (handshakes += 1));
 
   return {
     url,
@@ -70,6 +74,7 @@ export async function startReceiver(options: ReceiverOptions = {}): Promise<Rece
     trust: { NODE_EXTRA_CA_CERTS: certificate.file },
     expect: (count) =>
       new Promise((resolve, reject) => {
+        handshakes = 0;
         const times = new Map<string, number>();
         const giveUp = (): void => reject(new Error(`Only ${times.size} of ${count} arrived.`));
         const silence = setTimeout(giveUp, MINUTE).unref();
@@ -80,6 +85,7 @@ export async function startReceiver(options: ReceiverOptions = {}): Promise<Rece
           if (times.size === count) resolve(times);
         };
       }),
+    handshakes: () => handshakes,
     close: () => servers.forEach((server) => server.close().closeAllConnections()),
   };
 }
