@@ -2,6 +2,7 @@ import { collectDefaultMetrics } from "prom-client";
 import { signInRoutes } from "../accounts/routes.ts";
 import { unsubscribeRoutes } from "../delivery/contacts/link-routes.ts";
 import { channelHealthRoutes } from "../delivery/health-routes.ts";
+import { serveEndpointApi } from "../engine/endpoints/routes.ts";
 import type { Engine } from "../engine/engine.ts";
 import type { ProductParts } from "../engine/product.ts";
 import type { HealthMonitor } from "../platform/health/monitor.ts";
@@ -14,8 +15,12 @@ import { exemptFromLimits } from "../platform/http/rate-limits.ts";
 import { measureRequests } from "../platform/http/request-metrics.ts";
 import { createServer, mount, type Server } from "../platform/http/server.ts";
 import { creatorProfiles } from "../tips/creators/profiles.ts";
+import { tipEvents } from "../tips/webhooks/catalog.ts";
+import { billingEvents } from "../billing/events/catalog.ts";
+import { invoiceEvents } from "../invoices/subscriptions/catalog.ts";
 import { operatorRoutes } from "./admin/routes.ts";
 import type { Role } from "./app.ts";
+import { productsOn } from "./products.ts";
 import { serveWebApp } from "./web.ts";
 
 /** The schemes that a route's `security` may name. */
@@ -55,6 +60,9 @@ export async function buildServer(
   mount(server, "/api/v1", (api) => signInRoutes(api, signIn));
   await operatorRoutes(server, engine, monitor);
   unsubscribeRoutes(server, engine);
+  const isOn = ({ product }: { product: string }) =>
+    productsOn(settings).some(({ name }) => name === product);
+  serveEndpointApi(server, engine, [tipEvents, billingEvents, invoiceEvents].filter(isOn));
   for (const product of products) product.routes(server);
   serveWebApp(server, engine);
   return server;

@@ -1,4 +1,3 @@
-import { apiKeyRoutes } from "../accounts/api-keys/routes.ts";
 import { RecurringReader } from "../chain/contracts/recurring.ts";
 import { TipSplitterReader } from "../chain/contracts/tip-splitter.ts";
 import { TokenReader } from "../chain/contracts/token.ts";
@@ -16,9 +15,6 @@ import { Collector } from "./collector/collector.ts";
 import { checkCollection } from "./collector/doctor.ts";
 import { collectorHealthRoute, registerCollectorMetrics } from "./collector/monitoring.ts";
 import type { ChainContext } from "./context.ts";
-import { endpointDeliveryRoutes } from "./endpoints/delivery-routes.ts";
-import { endpointRoutes } from "./endpoints/routes.ts";
-import { eventRoutes } from "./events/routes.ts";
 import { billingRider } from "./following/rider.ts";
 import { merchantData, retireMandates } from "./mandates/endings.ts";
 import { MandateExpirer } from "./mandates/expirer.ts";
@@ -79,7 +75,6 @@ function createBilling(engine: Engine): ProductParts {
       mount(server, "/api/v1", (api) => collectorHealthRoute(api, context));
     },
     routes(server) {
-      mount(server, "/api/v1", (api) => apiKeyRoutes(api, engine));
       mount(server, "/v1", (api) => {
         checkoutRoute(api, context);
         membershipTermsRoute(api, context);
@@ -87,9 +82,6 @@ function createBilling(engine: Engine): ProductParts {
       });
       mount(server, "/v1", (api) => {
         requireMerchant(api, engine);
-        endpointRoutes(api, engine);
-        endpointDeliveryRoutes(api, engine);
-        eventRoutes(api, engine);
         mandateRoutes(api, context);
       });
       mount(server, "/v1", (api) => {

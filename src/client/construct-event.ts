@@ -16,7 +16,7 @@ export interface PingEvent {
 }
 
 /**
- * Verifies a billing webhook and answers its event.
+ * Verifies a billing webhook and returns its event.
  *
  * @param header The request's `jorvi-signature` header.
  * @throws {WebhookVerificationError} If the request is forged, changed or stale.

@@ -1,7 +1,9 @@
 import {
   openSignedBody,
   requireHeader,
-  type HeaderValue,
+  headerIn,
+  standardSignatureIn,
+  type RequestHeaders,
   type RawBody,
   type VerifyOptions,
 } from "./signed-body.ts";
@@ -33,11 +35,8 @@ export type TipEvent =
   | (Tip & { event: "tip.received_other_token"; token: string })
   | { event: "webhook.test"; test: true; webhookId: string; timestamp: string };
 
-/** All of a request's headers, as the Fetch API or Node.js gives them. */
-export type RequestHeaders = { get(name: string): string | null } | Record<string, HeaderValue>;
-
 /**
- * Verifies a tip webhook and answers its body.
+ * Verifies a tip webhook and returns its body.
  *
  * @throws {WebhookVerificationError} If the request is forged, changed or stale.
  */
@@ -47,16 +46,14 @@ export function constructTipEvent(
   secret: string,
   options?: VerifyOptions,
 ): TipEvent {
-  const read = (name: string): string => requireHeader(name, valueOf(headers, name));
+  // While two secrets sign, Novatip's header has only the old one's signature.
+  if (String(headerIn(headers, "webhook-signature")).includes(" v1,")) {
+    return openSignedBody(rawBody, standardSignatureIn(headers), secret, options) as TipEvent;
+  }
+  const read = (name: string): string => requireHeader(name, headerIn(headers, name));
   const signed = {
     signatures: read("x-novatip-signature").match(/(?<=\bsha256=)[^\s,]+/g) ?? [],
     timestamp: read("x-novatip-timestamp"),
   };
   return openSignedBody(rawBody, signed, secret, options) as TipEvent;
-}
-
-function valueOf(headers: RequestHeaders, name: string): HeaderValue {
-  if (typeof headers.get === "function") return headers.get(name);
-  const entries = Object.entries(headers as Record<string, HeaderValue>);
-  return entries.find(([each]) => each.toLowerCase() === name)?.[1];
 }

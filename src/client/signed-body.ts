@@ -1,5 +1,6 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 import { types } from "node:util";
+import { standardSecret } from "./standard-secret.ts";
 import { WebhookVerificationError } from "./verification-error.ts";
 
 /** The body exactly as it arrived. A `Buffer` is a `Uint8Array`. */
@@ -7,6 +8,9 @@ export type RawBody = string | Uint8Array | ArrayBuffer;
 
 /** A header as Node.js or the Fetch API gives it. */
 export type HeaderValue = string | string[] | null | undefined;
+
+/** All of a request's headers, as the Fetch API or Node.js gives them. */
+export type RequestHeaders = { get(name: string): string | null } | Record<string, HeaderValue>;
 
 export interface VerifyOptions {
   /** How far the time of signing may be from `now`, either way. By default 300. */
@@ -17,8 +21,10 @@ export interface VerifyOptions {
 interface Signed {
   /** Unix seconds. */
   timestamp: string | undefined;
-  /** Hex HMAC-SHA256 of `<timestamp>.<body>`. One that matches is enough. */
+  /** HMAC-SHA256 of `<timestamp>.<body>`, in hex. One that matches is enough. */
   signatures: string[];
+  /** Given for Standard Webhooks, which signs `<id>.<timestamp>.<body>` in base64, with a decoded key. */
+  id?: string;
 }
 
 const TOLERANCE_SECONDS = 300;
@@ -29,10 +35,25 @@ export function requireHeader(name: string, value: HeaderValue): string {
   throw new WebhookVerificationError("missing_header", `The request has no ${name} header.`);
 }
 
-/** Answers the body's JSON, once it has proved genuine and fresh. */
+export function headerIn(headers: RequestHeaders, name: string): HeaderValue {
+  if (typeof headers.get === "function") return headers.get(name);
+  const entries = Object.entries(headers as Record<string, HeaderValue>);
+  return entries.find(([each]) => each.toLowerCase() === name)?.[1];
+}
+
+export function standardSignatureIn(headers: RequestHeaders): Signed {
+  const read = (name: string): string => requireHeader(name, headerIn(headers, name));
+  return {
+    signatures: read("webhook-signature").match(/(?<=\bv1,)[^\s,]+/g) ?? [],
+    timestamp: read("webhook-timestamp"),
+    id: read("webhook-id"),
+  };
+}
+
+/** Returns the body's JSON, once it has proved genuine and fresh. */
 export function openSignedBody(
   rawBody: RawBody,
-  { timestamp = "", signatures }: Signed,
+  { timestamp = "", signatures, id }: Signed,
   secret: string,
   { toleranceSeconds = TOLERANCE_SECONDS, now = new Date() }: VerifyOptions = {},
 ): unknown {
@@ -44,8 +65,15 @@ export function openSignedBody(
     throw new WebhookVerificationError("malformed_header", message);
   }
 
-  const expected = createHmac("sha256", secret).update(`${timestamp}.`).update(body).digest();
-  if (!signatures.some((signature) => isDigest(signature, expected))) {
+  const expected =
+    id === undefined
+      ? createHmac("sha256", secret).update(`${timestamp}.`).update(body).digest("hex")
+      : createHmac("sha256", standardKey(secret))
+          .update(`${id}.${timestamp}.`)
+          .update(body)
+          .digest("base64");
+  const given = id === undefined ? signatures.map((hex) => hex.toLowerCase()) : signatures;
+  if (!given.some((signature) => isSame(signature, expected))) {
     const message = "No signature matches. Check the secret, and pass the body as it arrived.";
     throw new WebhookVerificationError("signature_mismatch", message);
   }
@@ -74,6 +102,11 @@ function bytesOf(rawBody: RawBody): Uint8Array {
   );
 }
 
-function isDigest(hex: string, expected: Buffer): boolean {
-  return /^[\da-f]{64}$/i.test(hex) && timingSafeEqual(Buffer.from(hex, "hex"), expected);
+function standardKey(secret: string): Buffer {
+  return Buffer.from(standardSecret(secret).slice("whsec_".length), "base64");
+}
+
+function isSame(signature: string, expected: string): boolean {
+  const [one, other] = [Buffer.from(signature), Buffer.from(expected)];
+  return one.length === other.length && timingSafeEqual(one, other);
 }

@@ -26,7 +26,6 @@ import { tipsMigrations } from "./migrations.ts";
 import { notificationRoutes } from "./notifications/routes.ts";
 import { pageRoutes } from "./pages/routes.ts";
 import { tipsSettings } from "./settings.ts";
-import { webhookDeliveryRoutes } from "./webhooks/delivery-routes.ts";
 import { webhookRoutes } from "./webhooks/routes.ts";
 
 /** What another product does with the tip-splitter's events, and when a creator is deleted. */
@@ -112,7 +111,6 @@ async function createTips(engine: Engine, hooks: Hooks): Promise<ProductParts> {
         preferenceRoutes(api, engine);
         phoneRoutes(api, engine);
         webhookRoutes(api, engine);
-        webhookDeliveryRoutes(api, engine);
       });
     },
   };

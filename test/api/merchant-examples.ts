@@ -39,6 +39,7 @@ export const merchantExamples = {
   "GET /v1/webhook_endpoints/:id/deliveries/:deliveryId": ofAttempt,
   "POST /v1/webhook_endpoints/:id/deliveries/:deliveryId/resend": ofAttempt,
 
+  "GET /v1/event_types": noInput,
   "GET /v1/events": noInput,
   "GET /v1/events/:id": ({ merchant }) => ({ params: { id: merchant.event.id } }),
   "POST /v1/events/:id/resend": ({ merchant: { event, endpoint } }) => ({

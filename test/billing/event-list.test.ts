@@ -47,7 +47,8 @@ it("lists one's own billing events in pages, either way, by type and after an id
   expect(await walk(`after=${events[0].id}`)).toEqual(events.slice(1));
   expect(await walk(`after=${events[0].id}&order=desc`)).toEqual(events.slice(1).reverse());
   expect(await merchant.ok("GET", `/events/${events[2].id}`)).toEqual(events[2]);
-  for (const path of [`/events/${theirs.id}`, `/events/${tipId}`, `/events?after=${theirs.id}`]) {
+  expect((await other.call("GET", `/events/${tipId}`)).status).toBe(404);
+  for (const path of [`/events/${theirs.id}`, `/events?after=${theirs.id}`]) {
     expect(refusalOf(await merchant.call("GET", path))).toEqual([404, "EVENT_NOT_FOUND"]);
   }
 });

@@ -77,8 +77,10 @@ it("sends only the types asked for, and keeps tips and billing apart", async () 
 
   expect(typesReceived()).toEqual(["charge.succeeded", "mandate.revoked"]);
   expect(forTips.requests).toHaveLength(1);
-  expect((await merchant.call("GET", `/webhook_endpoints/${webhook.id}`)).status).toBe(404);
-  expect((await merchant.call("PATCH", path, { events: ["tip.received"] })).status).toBe(400);
+  expect((await merchant.ok("GET", `/webhook_endpoints/${webhook.id}`)).events).toEqual([
+    "tip.received",
+  ]);
+  expect((await merchant.call("PATCH", path, { events: ["invoice_paid"] })).status).toBe(400);
 });
 
 it("keeps events while paused, and sends them to the address it has when resumed", async () => {

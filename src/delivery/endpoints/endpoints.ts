@@ -3,7 +3,7 @@ import { sql, type Selectable, type SelectQueryBuilder, type UpdateObject } from
 import { atomically, notify, type Db, type Tables } from "../../platform/database/database.ts";
 import type { Sealed } from "../../platform/secrets/vault.ts";
 import { DELIVERIES_READY } from "../events.ts";
-import type { ChannelName, EndpointTable, WebhookFormat } from "../schema.ts";
+import type { ChannelName, EndpointTable } from "../schema.ts";
 
 /** A destination: where one recipient gets one product's events on one channel. */
 export type Endpoint = Selectable<EndpointTable>;
@@ -18,17 +18,27 @@ export interface Owner extends Recipient {
   channel: ChannelName;
 }
 
-export interface NewEndpoint extends Owner {
-  address: Sealed;
-  secret: Sealed | null;
-  secretRequest?: string | null;
-  eventTypes: string[];
-  format?: WebhookFormat | null;
-  fallback?: boolean;
-  noticesVia?: string;
-  /** False until the person at this address has shown that they want our messages. */
-  confirmed?: boolean;
-}
+/** What its owner chooses. An undefined column stays as it is, or takes its default. */
+export type EndpointChanges = Partial<
+  Pick<
+    Endpoint,
+    | "product"
+    | "recipient"
+    | "wallet"
+    | "noticesVia"
+    | "address"
+    | "eventTypes"
+    | "format"
+    | "headers"
+    | "ordered"
+    | "batchSize"
+    | "fallback"
+  >
+>;
+
+export type NewEndpoint = EndpointChanges &
+  Pick<Endpoint, keyof Owner | "address" | "secret" | "eventTypes"> &
+  Partial<Pick<Endpoint, "secretRequest" | "confirmed">>;
 
 /** Undefined when the owner already has `most` endpoints. */
 export function createEndpoint(
@@ -47,33 +57,50 @@ export function createEndpoint(
   });
 }
 
-/** Keeps others from changing this recipient's endpoints until the commit, and answers them. */
+/** Keeps others from changing this recipient's endpoints until the commit, and returns them. */
 export async function lockRecipient(tx: Db, who: Recipient): Promise<Endpoint[]> {
-  // Row locks would not keep out a new endpoint.
-  await sql`select pg_advisory_xact_lock(1, hashtext(${who.recipient}))`.execute(tx);
-  return ofRecipient(tx, who).selectAll().orderBy("id").forUpdate().execute();
+  await keepOutNewEndpoints(tx, [who]);
+  return ofRecipients(tx, [who]).orderBy("id").forUpdate().execute();
+}
+
+/** The same for the webhooks of several. */
+export async function lockWebhooks(tx: Db, recipients: Recipient[]): Promise<Endpoint[]> {
+  await keepOutNewEndpoints(tx, recipients);
+  const webhooks = ofRecipients(tx, recipients).where("channel", "=", "webhook");
+  return webhooks.orderBy("id").forUpdate().execute();
+}
+
+/** Row locks could not. The order is fixed, so that two callers cannot deadlock. */
+async function keepOutNewEndpoints(tx: Db, recipients: Recipient[]): Promise<void> {
+  for (const name of new Set(recipients.map(({ recipient }) => recipient).sort())) {
+    await sql`select pg_advisory_xact_lock(1, hashtext(${name}))`.execute(tx);
+  }
 }
 
 /** On every channel, oldest first. */
 export function endpointsOf(db: Db, who: Recipient): Promise<Endpoint[]> {
-  return ofRecipient(db, who).selectAll().orderBy("id").execute();
+  return ofRecipients(db, [who]).orderBy("id").execute();
 }
 
 /** Newest first. */
-export function listEndpoints(
+export function webhooksOf(
   db: Db,
-  owner: Owner,
-  { limit, offset }: { limit: number; offset: number },
+  recipients: Recipient[],
+  {
+    publicId,
+    before,
+    limit,
+    offset = 0,
+  }: { publicId?: string; before?: number; limit?: number; offset?: number } = {},
 ): Promise<Endpoint[]> {
-  return ownedBy(db, owner).selectAll().orderBy("id", "desc").limit(limit).offset(offset).execute();
-}
-
-export function findEndpoint(
-  db: Db,
-  owner: Owner,
-  publicId: string,
-): Promise<Endpoint | undefined> {
-  return ownedBy(db, owner).selectAll().where("publicId", "=", publicId).executeTakeFirst();
+  let query = ofRecipients(db, recipients).where("channel", "=", "webhook");
+  if (publicId !== undefined) query = query.where("publicId", "=", publicId);
+  if (before !== undefined) query = query.where("id", "<", sql<number>`${before}::bigint`);
+  return query
+    .orderBy("id", "desc")
+    .limit(limit ?? null)
+    .offset(offset)
+    .execute();
 }
 
 /** The secret that it replaces goes on signing until `overlapUntil`; any before that one stops. */
@@ -103,7 +130,7 @@ interface SecretChange {
 export function changeEndpoint(
   db: Db,
   id: number,
-  changes: Partial<Pick<Endpoint, "address" | "eventTypes" | "format">>,
+  changes: EndpointChanges,
   now: Date,
 ): Promise<Endpoint | undefined> {
   // How the old address answered says nothing of the new one.
@@ -111,7 +138,7 @@ export function changeEndpoint(
   return update(db, id, { ...changes, ...health, updatedAt: now });
 }
 
-/** Answers how many of them were not confirmed before. */
+/** Returns how many of them were not confirmed before. */
 export async function confirmEndpoints(db: Db, ids: number[], now: Date): Promise<number> {
   const { numAffectedRows } = await sql`
     update endpoints set confirmed = true, updated_at = ${now}
@@ -150,17 +177,16 @@ export function deleteEndpoint(db: Db, { id, channel }: Endpoint): Promise<void>
   });
 }
 
-type Selection = SelectQueryBuilder<Tables, "endpoints", object>;
-
-function ofRecipient(db: Db, { product, recipient }: Recipient): Selection {
+function ofRecipients(
+  db: Db,
+  recipients: Recipient[],
+): SelectQueryBuilder<Tables, "endpoints", Endpoint> {
   return db
     .selectFrom("endpoints")
-    .where("recipient", "=", recipient)
-    .where("product", "=", product);
-}
-
-function ownedBy(db: Db, owner: Owner): Selection {
-  return ofRecipient(db, owner).where("channel", "=", owner.channel);
+    .selectAll()
+    .where((row) =>
+      row.or(recipients.map(({ product, recipient }) => row.and({ product, recipient }))),
+    );
 }
 
 function update(

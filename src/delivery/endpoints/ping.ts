@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Db } from "../../platform/database/database.ts";
-import type { Channel } from "../channel.ts";
+import { batchOf, type Channel } from "../channel.ts";
 import type { Courier } from "../courier.ts";
 import { logPing, type LoggedAttempt } from "../journal/attempts.ts";
 import type { Endpoint } from "./endpoints.ts";
@@ -12,12 +12,17 @@ export function pingId(): string {
 
 /** Sends a test message at once, also to a paused endpoint, and logs the attempt. */
 export async function ping(
-  { db, courier, channel }: { db: Db; courier: Courier; channel: Channel },
+  { db, courier, webhooks }: { db: Db; courier: Courier; webhooks: Channel },
   endpoint: Endpoint,
   { id = pingId(), type, payload }: { id?: string; type: string; payload: string },
 ): Promise<LoggedAttempt> {
-  const content = { eventId: id, eventType: type, payload };
-  const attempt = await logPing(db, endpoint.id, await courier.attempt(channel, endpoint, content));
+  const event = { eventId: id, eventType: type, payload };
+  const content = endpoint.batchSize === null ? event : batchOf(id, [event]);
+  const attempt = await logPing(
+    db,
+    endpoint.id,
+    await courier.attempt(webhooks, endpoint, content),
+  );
   if (attempt.success) await clearFailure(db, endpoint.id);
   return attempt;
 }

@@ -35,7 +35,7 @@ function resend(parts: Parts, endpoint: Endpoint, selection: Selection): Promise
 
 /**
  * Sends an event to those of `endpoints` that are not paused, whatever became of it there: one that
- * was added since gets it for the first time. Answers how many were queued.
+ * was added since gets it for the first time. Returns how many were queued.
  */
 export async function resendEvent(
   parts: Parts,

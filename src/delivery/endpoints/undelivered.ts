@@ -11,6 +11,7 @@ export interface Shortfall {
   failedCount: number;
   /** Its types that the owner's preferences keep from its channel, so that none is queued. */
   mutedEvents: string[];
+  heldBy?: UndeliveredEvent;
 }
 
 const NONE: Shortfall = { pendingCount: 0, failedCount: 0, mutedEvents: [] };
@@ -32,12 +33,28 @@ export async function withShortfalls(
     ) counts
     where id = any(${endpoints.map(({ id }) => id)}::integer[])`.execute(db);
   const shortfalls = new Map(rows.map((row) => [row.id, row]));
-  return endpoints.map((endpoint) => ({ ...endpoint, ...(shortfalls.get(endpoint.id) ?? NONE) }));
+  const holders = await findHolders(db, endpoints);
+  return endpoints.map((endpoint) => ({
+    ...endpoint,
+    ...(shortfalls.get(endpoint.id) ?? NONE),
+    heldBy: holders.get(endpoint.id),
+  }));
 }
 
-export async function withShortfall(db: Db, endpoint: Endpoint): Promise<Endpoint & Shortfall> {
-  const [counted] = await withShortfalls(db, [endpoint]);
-  return counted ?? { ...endpoint, ...NONE };
+/** By endpoint: the oldest event that awaits a retry, which an ordered endpoint may not pass. */
+async function findHolders(db: Db, endpoints: Endpoint[]): Promise<Map<number, UndeliveredEvent>> {
+  const ids = endpoints.filter(({ ordered }) => ordered).map(({ id }) => id);
+  if (ids.length === 0) return new Map();
+  const { rows } = await sql<UndeliveredEvent & { endpointId: number }>`
+    select first.*, events.id as event_id, type as event_type, created_at
+    from unnest(${ids}::integer[]) listed (id)
+    cross join lateral (
+      select endpoint_id, event_seq, state, reason, due_at, attempts, last_error from deliveries
+      where endpoint_id = listed.id and state = 'waiting' and reason = 'retry'
+      order by event_seq limit 1
+    ) first
+    join events on seq = event_seq`.execute(db);
+  return new Map(rows.map((row) => [row.endpointId, row]));
 }
 
 export interface UndeliveredEvent extends Pick<

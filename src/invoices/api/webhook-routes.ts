@@ -5,7 +5,7 @@ import type { Courier } from "../../delivery/courier.ts";
 import { resumeEndpoint, type Endpoint } from "../../delivery/endpoints/endpoints.ts";
 import { ping } from "../../delivery/endpoints/ping.ts";
 import { resendEvent, resendMissed } from "../../delivery/endpoints/resend.ts";
-import { resentShape } from "../../delivery/endpoints/shapes.ts";
+import { resentShape } from "../../engine/endpoints/shapes.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { testMessage } from "../messages/test-message.ts";
@@ -74,7 +74,7 @@ const resendOneSchema = {
 };
 
 export function webhookRoutes(server: Server, parts: WebhookParts): void {
-  const { db, clock, courier, webhooks: channel } = parts;
+  const { db, clock } = parts;
   const preValidation = limitByAddressAndChannel(server, parts);
 
   async function ownWebhook(request: FastifyRequest, id: number): Promise<Endpoint> {
@@ -92,7 +92,7 @@ export function webhookRoutes(server: Server, parts: WebhookParts): void {
   server.post("/test-webhook", { schema: testSchema, preValidation }, async (request) => {
     const endpoint = await ownWebhook(request, request.body.id);
     const message = testMessage(endpoint.recipient, clock());
-    const { success, statusCode } = await ping({ db, courier, channel }, endpoint, message);
+    const { success, statusCode } = await ping(parts, endpoint, message);
     return { success, statusCode: success ? 200 : (statusCode ?? 500) };
   });
 

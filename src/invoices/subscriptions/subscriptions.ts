@@ -3,6 +3,7 @@ import type { z } from "zod";
 import { emailAddress } from "../../delivery/channels/email/fields.ts";
 import { phoneNumber } from "../../delivery/channels/sms/fields.ts";
 import { assertPublic, webhookUrl } from "../../delivery/channels/webhook/fields.ts";
+import { formatOfUrl } from "../../delivery/channels/webhook/formats.ts";
 import type { Confirmations, ContactRules } from "../../delivery/contacts/confirmations.ts";
 import {
   confirmEndpoints,
@@ -120,6 +121,7 @@ export async function subscribe(parts: SubscriptionParts, wanted: Wanted): Promi
             address: vault.seal(destination),
             secret: wanted.secret === undefined ? null : vault.seal(wanted.secret),
             eventTypes: eventTypesOf(channel, wanted.triggers),
+            format: channel === "webhook" ? formatOfUrl(destination) : null,
             fallback: wanted.fallback,
             confirmed,
           },

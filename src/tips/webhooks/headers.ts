@@ -1,9 +1,12 @@
 import { legacyDigest } from "../../delivery/channels/webhook/signature.ts";
 import type { Voice } from "../../delivery/voice.ts";
 
-/** What a receiver written for Novatip checks. */
-export const novatipHeaders: Voice["headers"] = ({ payload, secret = "" }, timestamp) => {
-  const digest = legacyDigest(secret, payload, `${timestamp}.`);
+/** What a receiver written for Novatip checks. It reads one signature, so in an overlap the old secret's. */
+export const novatipHeaders: Voice["headers"] = (
+  { payload, secret = "", previousSecret },
+  timestamp,
+) => {
+  const digest = legacyDigest(previousSecret ?? secret, payload, `${timestamp}.`);
   return {
     "user-agent": "Novatip-Webhook/1.0",
     "x-novatip-timestamp": String(timestamp),

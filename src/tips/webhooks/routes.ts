@@ -1,32 +1,50 @@
 import { z } from "zod";
-import { webhookSecret, webhookUrl } from "../../delivery/channels/webhook/fields.ts";
+import { listAttempts } from "../../delivery/journal/attempts.ts";
+import { OwnEndpoints, type EndpointParts } from "../../engine/endpoints/own-endpoints.ts";
+import { queueRoutes } from "../../engine/endpoints/routes.ts";
 import {
-  deleteEndpoint,
-  listEndpoints,
-  type Endpoint,
-} from "../../delivery/endpoints/endpoints.ts";
-import {
-  changeWebhook,
+  attemptParams,
+  attemptShape,
+  deliveryShape,
+  deliveryWithBody,
+  endpointFields,
+  endpointParams as params,
+  endpointShape,
+  endpointWithSecret,
   repeatableHeaders,
-  webhookParams,
-  type WebhookParts,
-} from "../../delivery/endpoints/own-webhook.ts";
-import { withShortfall, withShortfalls } from "../../delivery/endpoints/undelivered.ts";
-import { queryInteger, queryOffset } from "../../platform/http/fields.ts";
+  rotation,
+  secretField,
+  showAttempt,
+  showDelivery,
+  showEndpoint,
+  showEndpoints,
+} from "../../engine/endpoints/shapes.ts";
+import { queryFlag, queryInteger, queryOffset, timestamp } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
-import { chooseFormat, formatAfterChange, webhookFormat } from "./format.ts";
-import { ownWebhooks } from "./own-webhook.ts";
-import { eventTypes, showWebhook, webhookShape, webhookWithSecret } from "./shapes.ts";
+import { tipEvents } from "./catalog.ts";
 
 const tags = ["Webhooks"];
+const path = "/webhooks/:id";
 
-/** Needs a scope that requires a session. */
-export function webhookRoutes(server: Server, parts: WebhookParts): void {
-  const { db, settings, vault } = parts;
-  const url = webhookUrl(settings.WEBHOOK_ALLOW_PRIVATE_HOSTS);
-  const format = webhookFormat.describe("By default, `discord` for a Discord URL.");
-  const show = async (endpoint: Endpoint): Promise<z.infer<typeof webhookShape>> =>
-    showWebhook(await withShortfall(db, endpoint), vault);
+const events = z.array(z.enum(tipEvents.types)).min(1).max(2);
+
+/** The names under which Novatip's web client reads an attempt. */
+const aliases = {
+  status: z.number().nullable().describe("The same as `statusCode`."),
+  createdAt: timestamp.describe("The same as `attemptedAt`."),
+};
+
+function withAliases<Attempt extends z.infer<typeof attemptShape>>(
+  attempt: Attempt,
+): Attempt & { status: number | null; createdAt: Date } {
+  return { ...attempt, status: attempt.statusCode, createdAt: attempt.attemptedAt };
+}
+
+/** Novatip's spelling of the endpoint API, for endpoints of tips alone. Needs a scope that requires a session. */
+export function webhookRoutes(server: Server, parts: EndpointParts): void {
+  const own = new OwnEndpoints(parts, [tipEvents], ({ session }) => session);
+  const fields = endpointFields(parts.settings);
+  queueRoutes(server, own, { path, tags });
 
   server.get(
     "/webhooks",
@@ -35,14 +53,12 @@ export function webhookRoutes(server: Server, parts: WebhookParts): void {
         summary: "List your webhooks, newest first",
         tags,
         querystring: z.object({ limit: queryInteger(1, 100, 50), offset: queryOffset }),
-        response: { 200: z.object({ webhooks: z.array(webhookShape) }) },
+        response: { 200: z.object({ webhooks: z.array(endpointShape) }) },
       },
     },
-    async (request) => {
-      const endpoints = await listEndpoints(db, ownWebhooks.ownerOf(request), request.query);
-      const webhooks = await withShortfalls(db, endpoints);
-      return { webhooks: webhooks.map((endpoint) => showWebhook(endpoint, vault)) };
-    },
+    async (request) => ({
+      webhooks: await showEndpoints(parts, await own.list(request, request.query)),
+    }),
   );
 
   server.post(
@@ -52,81 +68,104 @@ export function webhookRoutes(server: Server, parts: WebhookParts): void {
         summary: "Add a webhook; only this answer shows its secret",
         tags,
         headers: repeatableHeaders,
-        body: z.object({
-          url,
-          secret: webhookSecret.optional(),
-          events: eventTypes.default(["tip.received"]),
-          format: format.optional(),
-        }),
-        response: { 201: z.object({ webhook: webhookWithSecret }) },
+        body: fields.extend({ events: events.default(["tip.received"]), secret: secretField }),
+        response: { 201: z.object({ webhook: endpointWithSecret }) },
       },
     },
     async (request, reply) => {
-      const { events, format, ...given } = request.body;
-      const webhook = { ...given, eventTypes: events, format: chooseFormat(given.url, format) };
-      const { endpoint, secret } = await ownWebhooks.add(parts, request, webhook);
-      return reply.status(201).send({ webhook: { ...(await show(endpoint)), secret } });
+      const { endpoint, secret } = await own.add(request, request.body);
+      return reply
+        .status(201)
+        .send({ webhook: { ...(await showEndpoint(parts, endpoint)), secret } });
     },
   );
 
   server.patch(
-    "/webhooks/:id",
+    path,
     {
       schema: {
         summary: "Change a webhook, or pause it; a paused one keeps its deliveries for 7 days",
         tags,
-        params: webhookParams,
-        body: z
-          .object({ url, events: eventTypes, format, enabled: z.boolean() })
+        params,
+        body: fields
+          .extend({ events, enabled: z.boolean() })
           .partial()
           .refine((body) => Object.keys(body).length > 0, "give url, events, format or enabled"),
-        response: { 200: z.object({ webhook: webhookShape }) },
+        response: { 200: z.object({ webhook: endpointShape }) },
+      },
+    },
+    async (request) => ({
+      webhook: await showEndpoint(parts, await own.change(request, request.body)),
+    }),
+  );
+
+  server.post(
+    `${path}/secret`,
+    {
+      schema: {
+        summary: "Replace a webhook's secret, at once or with an overlap",
+        tags,
+        params,
+        headers: repeatableHeaders,
+        body: rotation,
+        response: { 200: z.object({ webhook: endpointWithSecret, secret: z.string() }) },
       },
     },
     async (request) => {
-      const webhook = await ownWebhooks.find(db, request, request.params.id);
-      const { url, events, enabled } = request.body;
-      const format = formatAfterChange(
-        { url: vault.open(webhook.address), format: webhook.format },
-        request.body,
-      );
-      const changes = { url, enabled, eventTypes: events, format };
-      return { webhook: await show(await changeWebhook(parts, webhook, changes)) };
+      const { endpoint, secret } = await own.rotate(request, request.body);
+      return { webhook: { ...(await showEndpoint(parts, endpoint)), secret }, secret };
     },
   );
 
-  server.delete(
-    "/webhooks/:id",
+  server.get(
+    `${path}/deliveries`,
     {
       schema: {
-        summary: "Delete a webhook, its queue and its history",
+        summary: "List a webhook's attempts, newest first",
         tags,
-        params: webhookParams,
-        response: { 204: z.undefined() },
+        params,
+        querystring: z.object({
+          limit: queryInteger(1, 100, 20),
+          offset: queryOffset,
+          success: queryFlag.optional(),
+        }),
+        response: { 200: z.object({ deliveries: z.array(deliveryShape.extend(aliases)) }) },
       },
     },
-    async (request, reply) => {
-      await deleteEndpoint(db, await ownWebhooks.find(db, request, request.params.id));
-      return reply.status(204).send();
+    async (request) => {
+      const { id } = await own.find(request, request.params.id);
+      const attempts = await listAttempts(parts.db, id, request.query);
+      return { deliveries: attempts.map(showDelivery).map(withAliases) };
+    },
+  );
+
+  server.get(
+    `${path}/deliveries/:deliveryId`,
+    {
+      schema: {
+        summary: "Show one attempt, with the event that it carried",
+        tags,
+        params: attemptParams,
+        response: { 200: z.object({ delivery: deliveryWithBody.extend(aliases) }) },
+      },
+    },
+    async (request) => {
+      const { attempt } = await own.findAttempt(request, request.params);
+      return { delivery: { ...withAliases(showDelivery(attempt)), requestBody: attempt.payload } };
     },
   );
 
   server.post(
-    "/webhooks/:id/secret",
+    `${path}/ping`,
     {
+      config: { limit: own.limit("ping") },
       schema: {
-        summary: "Replace a webhook's secret, at once",
+        summary: "Send a test event now; the answer says how the receiver took it",
         tags,
-        params: webhookParams,
-        headers: repeatableHeaders,
-        body: z.object({ secret: webhookSecret.optional() }).nullish(),
-        response: { 200: z.object({ webhook: webhookWithSecret, secret: z.string() }) },
+        params,
+        response: { 200: z.object({ delivery: attemptShape.extend(aliases) }) },
       },
     },
-    async (request) => {
-      const { params, body } = request;
-      const { endpoint, secret } = await ownWebhooks.rotate(parts, request, params.id, body ?? {});
-      return { webhook: { ...(await show(endpoint)), secret }, secret };
-    },
+    async (request) => ({ delivery: withAliases(showAttempt(await own.ping(request))) }),
   );
 }
