@@ -6,6 +6,7 @@ import { Heading } from "../app/heading.tsx";
 import { Frame } from "../app/page.tsx";
 import { SignedIn } from "../app/signed-in.tsx";
 import { Loaded, Notice } from "../ui/states.tsx";
+import { WebhooksScreen } from "../webhooks/screen.tsx";
 import { ApiKeys } from "./billing/api-keys.tsx";
 import { Members } from "./billing/members.tsx";
 import { Earnings } from "./books/earnings.tsx";
@@ -17,8 +18,6 @@ import { Menu } from "./menu.tsx";
 import { Feed } from "./notifications/feed.tsx";
 import { OverlayBuilder } from "./overlay-builder.tsx";
 import { Settings } from "./settings/settings.tsx";
-import { EndpointPage } from "./webhooks/endpoint.tsx";
-import { Webhooks } from "./webhooks/list.tsx";
 
 export default function DashboardPage() {
   const session = useSession();
@@ -58,8 +57,9 @@ function Dashboard({ me }: { me: Me }) {
           <Route path="/dashboard/overlay">
             <OverlayBuilder slug={me.slug} />
           </Route>
-          <Route path="/dashboard/webhooks" component={Webhooks} />
-          <Route path="/dashboard/webhooks/:id" component={EndpointPage} />
+          <Route path="/dashboard/webhooks" nest>
+            <WebhooksScreen product="tips" />
+          </Route>
           <Route path="/dashboard/keys" component={ApiKeys} />
           <Route path="/dashboard/settings/*?">
             <Settings me={me} />

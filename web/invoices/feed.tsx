@@ -27,7 +27,7 @@ export function Feed({ address }: Own) {
     { address },
     { onEvent: (event) => "invoiceId" in event && reload(), onGap: reload },
   );
-  const subscriptions = useQuery(subscriptionsQuery(address));
+  const subscriptions = useQuery({ ...subscriptionsQuery(address), staleTime: 0 });
 
   return (
     <>
@@ -39,8 +39,7 @@ export function Feed({ address }: Own) {
       )}
       {subscriptions.data?.some(isInTrouble) && (
         <Notice tone="warning">
-          A webhook of yours is missing alerts.{" "}
-          <Link href="/invoices/subscriptions">See which</Link>.
+          A webhook of yours is missing alerts. <Link href="/invoices/webhooks">See which</Link>.
         </Notice>
       )}
       <Card title="Latest alerts" actions={<LiveBadge isLive={isLive} />}>

@@ -1,11 +1,14 @@
 import { Redirect, Route, Switch } from "wouter";
+import type { HeadingProps } from "../app/heading.tsx";
 import { Page } from "../app/page.tsx";
 import { SignedIn } from "../app/signed-in.tsx";
 import { HAS_EMAIL_OR_SMS } from "../ui/channels.ts";
 import { NavLink, Tabs } from "../ui/nav.tsx";
+import { WebhooksScreen } from "../webhooks/screen.tsx";
 import { OwnData } from "./data.tsx";
 import { Digest } from "./digest.tsx";
 import { Feed } from "./feed.tsx";
+import styles from "./invoices.module.css";
 import { PreferencesCard } from "./preferences.tsx";
 import { Subscriptions } from "./subscriptions.tsx";
 
@@ -23,7 +26,8 @@ export default function InvoicesPage() {
               <NavLink href="/invoices" exact>
                 Alerts
               </NavLink>
-              <NavLink href="/invoices/subscriptions">Subscriptions</NavLink>
+              {HAS_EMAIL_OR_SMS && <NavLink href="/invoices/subscriptions">Subscriptions</NavLink>}
+              <NavLink href="/invoices/webhooks">Webhooks</NavLink>
               <NavLink href="/invoices/settings">Settings</NavLink>
             </Tabs>
             <Switch>
@@ -31,7 +35,14 @@ export default function InvoicesPage() {
                 <Feed address={address} />
               </Route>
               <Route path="/invoices/subscriptions">
-                <Subscriptions address={address} />
+                {HAS_EMAIL_OR_SMS ? (
+                  <Subscriptions address={address} />
+                ) : (
+                  <Redirect to="/invoices/webhooks" replace />
+                )}
+              </Route>
+              <Route path="/invoices/webhooks" nest>
+                <WebhooksScreen product="invoices" Title={Subheading} />
               </Route>
               <Route path="/invoices/settings">
                 <PreferencesCard address={address} />
@@ -44,5 +55,17 @@ export default function InvoicesPage() {
         )}
       </SignedIn>
     </Page>
+  );
+}
+
+function Subheading({ title, lead, actions }: HeadingProps) {
+  return (
+    <div className="row spread">
+      <div className={`stack tight ${styles.destination}`}>
+        <h2>{title}</h2>
+        {lead && <p className="muted">{lead}</p>}
+      </div>
+      {actions && <div className="row">{actions}</div>}
+    </div>
   );
 }

@@ -32,10 +32,6 @@ function withoutDuplicates(subscriptions: Subscription[]): Subscription[] {
   return [...merged.values()];
 }
 
-/** A mail's link is followed somewhere else, and a webhook's queue empties by itself. */
-const isAboutToChange = ({ confirmed, channel, pending, paused }: Subscription) =>
-  !confirmed || (channel === "webhook" && pending > 0 && !paused);
-
 export const subscriptionsQuery = (address: string) =>
   queryOptions({
     queryKey: ["invoices", "subscriptions"],
@@ -43,7 +39,9 @@ export const subscriptionsQuery = (address: string) =>
       const listed = await answer(api.GET("/api/invoices/subscriptions/{address}", about(address)));
       return withoutDuplicates(listed.subscriptions);
     },
-    refetchInterval: ({ state }) => (state.data?.some(isAboutToChange) ? 3000 : false),
+    // A mail's link is followed somewhere else.
+    refetchInterval: ({ state }) =>
+      state.data?.some(({ confirmed }) => !confirmed) ? 3000 : false,
   });
 
 export const isInTrouble = ({ channel, paused, failed, failing_since: since }: Subscription) =>

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { count } from "../../src/platform/words.ts";
-import { answer, api } from "../api/client.ts";
+import { api } from "../api/client.ts";
 import { refresh } from "../api/queries.ts";
 import { Button } from "../ui/button.tsx";
 import { CHANNEL_LABELS } from "../ui/channels.ts";
@@ -9,41 +9,10 @@ import { ConfirmButton } from "../ui/confirm.tsx";
 import { Field, Form } from "../ui/field.tsx";
 import { Badge, ErrorNotice, Notice } from "../ui/states.tsx";
 import styles from "./invoices.module.css";
-import { isInTrouble, type Subscription } from "./queries.ts";
+import type { Subscription } from "./queries.ts";
 import { inWords } from "./triggers.ts";
-import { WebhookLog } from "./webhook-log.tsx";
 
 const withId = (id: number) => ({ params: { path: { id: String(id) } } });
-
-/** Each answers what to tell the user. */
-const ACTIONS = {
-  async test(id: number) {
-    const sent = await answer(api.POST("/api/invoices/test-webhook", { body: { id } }));
-    await refresh("invoices");
-    if (sent.success) return "The test was delivered.";
-    const status = sent.statusCode === 500 ? "with 500, or not at all" : sent.statusCode;
-    throw new Error(`The test failed: the webhook answered ${status}.`);
-  },
-  async resume(id: number) {
-    await api.POST("/api/invoices/subscriptions/{id}/resume", withId(id));
-    await refresh("invoices");
-    return "It is resumed, and gets what was kept for it.";
-  },
-  async resend(id: number) {
-    const { resent } = await answer(
-      api.POST("/api/invoices/subscriptions/{id}/resend", withId(id)),
-    );
-    await refresh("invoices");
-    return resent === 0 ? "Nothing was left to send." : `Sending ${count(resent, "alert")} again.`;
-  },
-  async askAgain(id: number) {
-    await api.POST("/api/invoices/subscriptions/{id}/confirmation", withId(id));
-    await refresh("invoices");
-    return "A new confirmation is on its way.";
-  },
-};
-
-type Action = keyof typeof ACTIONS;
 
 async function unsubscribe(id: number): Promise<void> {
   await api.DELETE("/api/invoices/unsubscribe", { body: { id } });
@@ -55,20 +24,11 @@ interface RowProps {
 }
 
 export function SubscriptionRow({ subscription }: RowProps) {
-  const { id, channel, destination, triggers, fallback, confirmed, paused } = subscription;
-  const [isLogOpen, setLogOpen] = useState(false);
-  const hasMissed = channel === "webhook" && subscription.failed + subscription.pending > 0;
-  const acting = useMutation({ mutationFn: (action: Action) => ACTIONS[action](id) });
-  const button = (action: Action, label: string) => (
-    <Button
-      size="small"
-      busy={acting.isPending && acting.variables === action}
-      onClick={() => acting.mutate(action)}
-    >
-      {label}
-    </Button>
-  );
-  const isStale = confirmed && acting.variables === "askAgain";
+  const { id, channel, destination, triggers, fallback, confirmed } = subscription;
+  const asking = useMutation({
+    mutationFn: () => api.POST("/api/invoices/subscriptions/{id}/confirmation", withId(id)),
+    onSuccess: () => refresh("invoices"),
+  });
 
   return (
     <li className="stack tight">
@@ -84,19 +44,11 @@ export function SubscriptionRow({ subscription }: RowProps) {
           </p>
         </div>
         <div className="row">
-          {paused
-            ? button("resume", "Resume")
-            : hasMissed && button("resend", "Send what it missed")}
-          {channel === "webhook" && (
-            <>
-              <Button size="small" onClick={() => setLogOpen(true)}>
-                Log
-              </Button>
-              {button("test", "Send a test")}
-            </>
+          {!confirmed && (
+            <Button size="small" busy={asking.isPending} onClick={() => asking.mutate()}>
+              {channel === "sms" ? "Resend the code" : "Resend the link"}
+            </Button>
           )}
-          {!confirmed &&
-            button("askAgain", channel === "sms" ? "Resend the code" : "Resend the link")}
           <ConfirmButton
             label="Remove"
             size="small"
@@ -114,9 +66,10 @@ export function SubscriptionRow({ subscription }: RowProps) {
         </p>
       ))}
       {!confirmed && channel === "sms" && <CodeForm id={id} />}
-      {acting.data && !isStale && <Notice tone="good">{acting.data}</Notice>}
-      <ErrorNotice error={acting.error} />
-      {isLogOpen && <WebhookLog webhook={subscription} onClose={() => setLogOpen(false)} />}
+      {asking.isSuccess && !confirmed && (
+        <Notice tone="good">A new confirmation is on its way.</Notice>
+      )}
+      <ErrorNotice error={asking.error} />
     </li>
   );
 }
@@ -131,7 +84,6 @@ function Status({ subscription }: RowProps) {
   if (paused) return <Badge tone="bad">Paused</Badge>;
   if (isMuted(subscription)) return <Badge>Off in settings</Badge>;
   if (failingSince !== null) return <Badge tone="bad">Failing</Badge>;
-  if (isInTrouble(subscription)) return <Badge tone="bad">Missed alerts</Badge>;
   return <Badge tone="good">Active</Badge>;
 }
 
@@ -143,7 +95,7 @@ function notesOn(subscription: Subscription): string[] {
     return channel === "email" ? ["Follow the link in the mail that was sent to it."] : [];
   const muted = isMuted(subscription) ? [] : subscription.muted_triggers;
   return [
-    paused && "It answered that it no longer exists, or has only failed for five days.",
+    paused && "Its provider says that it no longer exists.",
     failed > 0 && `${count(failed, "alert")} could not be delivered.`,
     pending > 0 && `${count(pending, "alert is", "alerts are")} waiting.`,
     muted.length > 0 && `Off in settings: ${inWords(muted)}.`,

@@ -1,8 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
+import { Link } from "wouter";
 import { Button } from "../ui/button.tsx";
 import { Card } from "../ui/card.tsx";
-import { CHANNELS_IN_WORDS } from "../ui/channels.ts";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { AddDialog } from "./add-dialog.tsx";
 import styles from "./invoices.module.css";
@@ -11,7 +11,10 @@ import { SubscriptionRow } from "./subscription.tsx";
 
 export function Subscriptions({ address }: Own) {
   const [isAdding, setAdding] = useState(false);
-  const subscriptions = useQuery(subscriptionsQuery(address));
+  const subscriptions = useQuery({
+    ...subscriptionsQuery(address),
+    select: (all) => all.filter(({ channel }) => channel !== "webhook"),
+  });
   const add = (
     <Button variant="primary" onClick={() => setAdding(true)}>
       Add a subscription
@@ -22,9 +25,7 @@ export function Subscriptions({ address }: Own) {
       <Loaded query={subscriptions}>
         {(list) =>
           list.length === 0 ? (
-            <Empty title="No subscriptions yet">
-              Choose which alerts you get by {CHANNELS_IN_WORDS}.
-            </Empty>
+            <Empty title="No subscriptions yet">Choose where alerts reach you, and which.</Empty>
           ) : (
             <ul className={`plain-list ${styles.rows}`}>
               {list.map((subscription) => (
@@ -34,6 +35,9 @@ export function Subscriptions({ address }: Own) {
           )
         }
       </Loaded>
+      <p className="muted small">
+        For your server, Discord or Slack, see <Link href="/invoices/webhooks">your webhooks</Link>.
+      </p>
       {isAdding && <AddDialog address={address} onClose={() => setAdding(false)} />}
     </Card>
   );

@@ -12,7 +12,7 @@ import { Badge, Empty, ErrorNotice } from "../../ui/states.tsx";
 import { Time } from "../../ui/time.tsx";
 import styles from "../dashboard.module.css";
 import { Section } from "../section.tsx";
-import { displayUrl } from "../webhooks/wording.tsx";
+import { displayUrl } from "../../webhooks/wording.tsx";
 import { useUnreadCount } from "./unread.ts";
 
 type Entry = Answer<"/api/v1/notifications">["notifications"][number];

@@ -1,13 +1,14 @@
 import { useState } from "react";
-import { refresh } from "../../api/queries.ts";
-import { useNewSecret } from "../../api/use-new-secret.ts";
-import { Button } from "../../ui/button.tsx";
-import { Dialog } from "../../ui/dialog.tsx";
-import { Form, Select } from "../../ui/field.tsx";
-import { Save } from "../../ui/save.tsx";
-import { Secret } from "../../ui/secret.tsx";
-import { ErrorNotice } from "../../ui/states.tsx";
-import type { Webhook } from "./families.ts";
+import { answer, api } from "../api/client.ts";
+import { refresh } from "../api/queries.ts";
+import { useNewSecret } from "../api/use-new-secret.ts";
+import { Button } from "../ui/button.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Form, Select } from "../ui/field.tsx";
+import { Save } from "../ui/save.tsx";
+import { Secret } from "../ui/secret.tsx";
+import { ErrorNotice } from "../ui/states.tsx";
+import { ENDPOINT, once, type Webhook } from "./queries.ts";
 
 const OVERLAPS = [
   { value: 0, label: "Now" },
@@ -16,11 +17,12 @@ const OVERLAPS = [
 ];
 
 /** The request outlives its dialog, so the secret is shown even if that was closed meanwhile. */
-export function RotateButton({ webhook: { id, family } }: { webhook: Webhook }) {
+export function RotateButton({ webhook: { id } }: { webhook: Webhook }) {
   const [isAsking, setAsking] = useState(false);
   const [overlapSeconds, setOverlap] = useState(0);
   const rotating = useNewSecret(`rotate ${id}`, async (overlap: number, key) => {
-    const { secret } = await family.rotate(id, overlap, key);
+    const options = { params: { path: { id }, ...once(key) }, body: { overlapSeconds: overlap } };
+    const { secret } = await answer(api.POST(`${ENDPOINT}/rotate_secret`, options));
     void refresh("webhooks");
     return secret;
   });
@@ -41,19 +43,13 @@ export function RotateButton({ webhook: { id, family } }: { webhook: Webhook }) 
       {isAsking && !rotating.data && (
         <Dialog title="Rotate the secret?" onClose={() => setAsking(false)}>
           <Form onSubmit={() => rotating.request(overlapSeconds)}>
-            {family.canOverlap ? (
-              <Select
-                label="The old secret stops"
-                hint="Until then, both secrets sign each request. After a leak, choose now."
-                options={OVERLAPS}
-                value={overlapSeconds}
-                onChange={setOverlap}
-              />
-            ) : (
-              <p>
-                The old secret stops at once. Events that your server refuses meanwhile are retried.
-              </p>
-            )}
+            <Select
+              label="The old secret stops"
+              hint="Until then, both secrets sign each request. After a leak, choose now."
+              options={OVERLAPS}
+              value={overlapSeconds}
+              onChange={setOverlap}
+            />
             <Save label="Rotate" saving={rotating} />
           </Form>
         </Dialog>

@@ -1,14 +1,15 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { figure } from "../../../src/platform/words.ts";
-import { refresh } from "../../api/queries.ts";
-import { CopyButton } from "../../ui/copy.tsx";
-import { Dialog } from "../../ui/dialog.tsx";
-import { Facts } from "../../ui/facts.tsx";
-import { Form } from "../../ui/field.tsx";
-import { Save } from "../../ui/save.tsx";
-import { Loaded } from "../../ui/states.tsx";
-import { dateTime } from "../../ui/time.tsx";
-import { POLL_INTERVAL_MS, type Webhook } from "./families.ts";
+import { figure } from "../../src/platform/words.ts";
+import { answer, api } from "../api/client.ts";
+import { refresh } from "../api/queries.ts";
+import { CopyButton } from "../ui/copy.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Facts } from "../ui/facts.tsx";
+import { Form } from "../ui/field.tsx";
+import { Save } from "../ui/save.tsx";
+import { Loaded } from "../ui/states.tsx";
+import { dateTime } from "../ui/time.tsx";
+import { ENDPOINT, POLL_INTERVAL_MS, type Webhook } from "./queries.ts";
 import { Fate, Result } from "./wording.tsx";
 
 interface AttemptProps {
@@ -17,16 +18,17 @@ interface AttemptProps {
   onClose: () => void;
 }
 
-export function AttemptDialog({ webhook: { id, family }, attemptId, onClose }: AttemptProps) {
+export function AttemptDialog({ webhook: { id }, attemptId, onClose }: AttemptProps) {
+  const options = { params: { path: { id, deliveryId: attemptId } } };
   const query = useQuery({
     queryKey: ["deliveries", id, "attempt", attemptId],
-    queryFn: () => family.attempt(id, attemptId),
+    queryFn: () => answer(api.GET(`${ENDPOINT}/deliveries/{deliveryId}`, options)),
     // A delivery that has ended can still be resent from elsewhere.
     staleTime: 0,
     refetchInterval: POLL_INTERVAL_MS,
   });
   const resending = useMutation({
-    mutationFn: () => family.resend(id, attemptId),
+    mutationFn: () => api.POST(`${ENDPOINT}/deliveries/{deliveryId}/resend`, options),
     onSuccess: () => refresh("webhooks", "deliveries"),
   });
   return (

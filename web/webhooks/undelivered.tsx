@@ -1,16 +1,24 @@
 import { useState } from "react";
-import { DAY } from "../../../src/platform/clock.ts";
-import { count, figure } from "../../../src/platform/words.ts";
-import { refresh } from "../../api/queries.ts";
-import { serverNow } from "../../api/server-time.ts";
-import { Card } from "../../ui/card.tsx";
-import { ConfirmButton } from "../../ui/confirm.tsx";
-import { Select } from "../../ui/field.tsx";
-import { Paged } from "../../ui/paged.tsx";
-import { Notice } from "../../ui/states.tsx";
-import { type Column, Table } from "../../ui/table.tsx";
-import { Time } from "../../ui/time.tsx";
-import { POLL_INTERVAL_MS, type UndeliveredEvent, type Webhook } from "./families.ts";
+import { DAY } from "../../src/platform/clock.ts";
+import { count, figure } from "../../src/platform/words.ts";
+import { answer, api } from "../api/client.ts";
+import { refresh } from "../api/queries.ts";
+import { serverNow } from "../api/server-time.ts";
+import { Card } from "../ui/card.tsx";
+import { ConfirmButton } from "../ui/confirm.tsx";
+import { Select } from "../ui/field.tsx";
+import { Paged } from "../ui/paged.tsx";
+import { Notice } from "../ui/states.tsx";
+import { type Column, Table } from "../ui/table.tsx";
+import { Time } from "../ui/time.tsx";
+import {
+  at,
+  ENDPOINT,
+  pageAt,
+  POLL_INTERVAL_MS,
+  type UndeliveredEvent,
+  type Webhook,
+} from "./queries.ts";
 import { Fate } from "./wording.tsx";
 
 const SPANS = [
@@ -23,19 +31,20 @@ const COLUMNS: Column<UndeliveredEvent>[] = [
   { header: "Event", cell: ({ eventType }) => <code>{eventType}</code> },
   { header: "Happened", cell: ({ createdAt }) => <Time at={createdAt} /> },
   { header: "Attempts", cell: ({ attempts }) => attempts },
-  { header: "Outcome", align: "end", cell: (event) => <Fate of={event} /> },
 ];
 
 /** The events that have not arrived, with the one action that sends them all. */
 export function Undelivered({ webhook }: { webhook: Webhook }) {
-  const { id, family, enabled, pendingCount, failedCount, mutedEvents } = webhook;
+  const { id, enabled, pendingCount, failedCount, events, mutedEvents } = webhook;
   const [days, setDays] = useState(0);
   const [outcome, setOutcome] = useState<string>();
 
   async function resend() {
-    if (!enabled) await family.change(id, { enabled: true });
+    if (!enabled) await api.PATCH(ENDPOINT, { ...at(id), body: { enabled: true } });
     const since = days > 0 ? new Date(serverNow() - days * DAY).toISOString() : undefined;
-    const { resent } = await family.resendMissed(id, since);
+    const { resent } = await answer(
+      api.POST(`${ENDPOINT}/deliveries/resend`, { ...at(id), body: { since } }),
+    );
     // The count leaves out what resuming has sent already.
     if (!enabled) setOutcome("Resumed. Sending what it missed.");
     else if (resent === 0) setOutcome("There was nothing to send again.");
@@ -43,6 +52,11 @@ export function Undelivered({ webhook }: { webhook: Webhook }) {
     await refresh("webhooks", "deliveries");
   }
 
+  const outcomeColumn: Column<UndeliveredEvent> = {
+    header: "Outcome",
+    align: "end",
+    cell: (event) => <Fate of={event} isHeld={webhook.heldBy !== null} />,
+  };
   const isEmpty = pendingCount + failedCount === 0;
   return (
     <Card title="Not delivered">
@@ -52,7 +66,7 @@ export function Undelivered({ webhook }: { webhook: Webhook }) {
             ? "No event is waiting, and none was given up."
             : `${figure(pendingCount)} waiting, ${figure(failedCount)} given up.`}
         </p>
-        {!isEmpty && mutedEvents.length === 0 && (
+        {!isEmpty && mutedEvents.length < events.length && (
           <ConfirmButton
             label={enabled ? "Resend all failed" : "Resume and send all"}
             size="small"
@@ -75,14 +89,14 @@ export function Undelivered({ webhook }: { webhook: Webhook }) {
       {!isEmpty && (
         <Paged
           queryKey={["deliveries", id, "undelivered"]}
-          load={(cursor) => family.undelivered(id, cursor)}
+          load={(cursor) => answer(api.GET(`${ENDPOINT}/undelivered`, pageAt(id, { cursor })))}
           refetchInterval={2 * POLL_INTERVAL_MS}
         >
-          {(events) => (
+          {(rows) => (
             <Table
               label="Not delivered"
-              columns={COLUMNS}
-              rows={events}
+              columns={[...COLUMNS, outcomeColumn]}
+              rows={rows}
               rowKey={({ eventId }) => eventId}
               empty={null}
             />

@@ -1,13 +1,15 @@
 import { useState } from "react";
-import { Button } from "../../ui/button.tsx";
-import { Card } from "../../ui/card.tsx";
-import { Paged } from "../../ui/paged.tsx";
-import { Segmented } from "../../ui/segmented.tsx";
-import { Empty } from "../../ui/states.tsx";
-import { type Column, Table } from "../../ui/table.tsx";
-import { Time } from "../../ui/time.tsx";
+import { answer, api } from "../api/client.ts";
+import { Button } from "../ui/button.tsx";
+import { Card } from "../ui/card.tsx";
+import { Paged } from "../ui/paged.tsx";
+import { Segmented } from "../ui/segmented.tsx";
+import { Empty } from "../ui/states.tsx";
+import { type Column, Table } from "../ui/table.tsx";
+import { Time } from "../ui/time.tsx";
 import { AttemptDialog } from "./attempt.tsx";
-import { type Attempt, POLL_INTERVAL_MS, type Webhook } from "./families.ts";
+import { EarlierEvents } from "./earlier.tsx";
+import { type Attempt, ENDPOINT, pageAt, POLL_INTERVAL_MS, type Webhook } from "./queries.ts";
 import { Fate, Result } from "./wording.tsx";
 
 const FILTERS = [
@@ -16,13 +18,11 @@ const FILTERS = [
   { value: "false", label: "Failed" },
 ];
 
-/** Pages that go by offset overlap when an attempt is made between them. */
-const distinct = (attempts: Attempt[]) => [...new Map(attempts.map((a) => [a.id, a])).values()];
-
 export function Deliveries({ webhook }: { webhook: Webhook }) {
-  const { id, family } = webhook;
+  const { id } = webhook;
   const [success, setSuccess] = useState<string>();
   const [openId, setOpenId] = useState<string>();
+  const [isChoosing, setChoosing] = useState(false);
   const columns: Column<Attempt>[] = [
     { header: "Answer", cell: (attempt) => <Result of={attempt} /> },
     { header: "Event", cell: ({ eventType }) => <code>{eventType ?? "webhook.test"}</code> },
@@ -41,24 +41,30 @@ export function Deliveries({ webhook }: { webhook: Webhook }) {
   ];
   return (
     <Card title="Deliveries">
-      <div className="row">
+      <div className="row spread">
         <Segmented label="Show" options={FILTERS} value={success} onChange={setSuccess} />
+        <Button size="small" onClick={() => setChoosing(true)}>
+          Earlier events
+        </Button>
       </div>
       <Paged
         queryKey={["deliveries", id, "list", success]}
-        load={(cursor) => family.attempts(id, { success, cursor })}
+        load={(cursor) =>
+          answer(api.GET(`${ENDPOINT}/deliveries`, pageAt(id, { success, cursor })))
+        }
         refetchInterval={POLL_INTERVAL_MS}
       >
         {(attempts) => (
           <Table
             label="Deliveries"
             columns={columns}
-            rows={distinct(attempts)}
+            rows={attempts}
             rowKey={(attempt) => attempt.id}
             empty={<Empty title="No deliveries to show">Each attempt is listed here.</Empty>}
           />
         )}
       </Paged>
+      {isChoosing && <EarlierEvents endpointId={id} onClose={() => setChoosing(false)} />}
       {openId && (
         <AttemptDialog webhook={webhook} attemptId={openId} onClose={() => setOpenId(undefined)} />
       )}
