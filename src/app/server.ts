@@ -3,7 +3,7 @@ import { signInRoutes } from "../accounts/routes.ts";
 import { unsubscribeRoutes } from "../delivery/contacts/link-routes.ts";
 import { channelHealthRoutes } from "../delivery/health-routes.ts";
 import { serveEndpointApi } from "../engine/endpoints/routes.ts";
-import type { Engine } from "../engine/engine.ts";
+import { forRequests, type Engine } from "../engine/engine.ts";
 import type { ProductParts } from "../engine/product.ts";
 import type { HealthMonitor } from "../platform/health/monitor.ts";
 import { noteForwardedRequests } from "../platform/health/proxy.ts";
@@ -56,14 +56,16 @@ export async function buildServer(
   });
   if (role === "worker") return server;
 
-  const signIn = { ...engine, profiles: creatorProfiles };
+  const forRoutes = forRequests(engine);
+  const signIn = { ...forRoutes, profiles: creatorProfiles };
   mount(server, "/api/v1", (api) => signInRoutes(api, signIn));
+  // The operator's bulk work may outlast the timeouts of a request.
   await operatorRoutes(server, engine, monitor);
-  unsubscribeRoutes(server, engine);
+  unsubscribeRoutes(server, forRoutes);
   const isOn = ({ product }: { product: string }) =>
     productsOn(settings).some(({ name }) => name === product);
-  serveEndpointApi(server, engine, [tipEvents, billingEvents, invoiceEvents].filter(isOn));
-  for (const product of products) product.routes(server);
-  serveWebApp(server, engine);
+  serveEndpointApi(server, forRoutes, [tipEvents, billingEvents, invoiceEvents].filter(isOn));
+  for (const product of products) product.routes(server, forRoutes);
+  serveWebApp(server, forRoutes);
   return server;
 }
