@@ -27,20 +27,30 @@ export async function invoices(postgres: Postgres, scale: number): Promise<void>
   const contractId = playInvoices(stage, count / 3);
   playTips(stage, count);
 
-  const contender = (script: string, subscribe: (environment: Environment) => Promise<void>) => {
+  const contender = (
+    product: Environment,
+    subscribe: (environment: Environment) => Promise<void>,
+  ) => {
     return async (): Promise<number> => {
-      const environment = { ...stage.environment, DATABASE_URL: await emptyDatabase(postgres) };
+      const environment = {
+        ...stage.environment,
+        ...product,
+        DATABASE_URL: await emptyDatabase(postgres),
+      };
       await subscribe(environment);
-      const seconds = await secondsOf(script, [contractId], environment);
+      const seconds = await secondsOf("follower.ts", [], environment);
       const queued = await query(environment.DATABASE_URL, "select from deliveries");
       if (queued.length !== count) throw new Error(`Only ${queued.length} events were announced.`);
       return count / seconds;
     };
   };
-  const tips = contender("follower.ts", (each) => addCreators(each, CREATORS, "http://127.0.0.1"));
+  const tips = contender({}, (each) => addCreators(each, CREATORS, "http://127.0.0.1"));
   await compare(
     `Indexing ${whole(count)} invoice events from RPC`,
-    contender("invoice-follower.ts", addFreelancers),
+    contender(
+      { NOTIFICATIONS_CONTRACT_ID: contractId, TIP_SPLITTER_CONTRACT_ID: "" },
+      addFreelancers,
+    ),
     [{ name: "map-shaped tips", run: tips, target: 0.5 }],
   );
   await stage.close();

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Postgres } from "../scripts/postgres.ts";
-import { readSettings } from "../src/app/settings.ts";
+import { InvoiceContract } from "../src/sandbox/chain/invoice-contract.ts";
 import { LEDGER_INTERVAL } from "../src/sandbox/chain/local-chain.ts";
 import { stopChild } from "./harness/child.ts";
 import { report, ROUNDS } from "./harness/compare.ts";
@@ -10,8 +10,11 @@ import { startReceiver } from "./harness/receiver.ts";
 import { startServer } from "./harness/server.ts";
 import { onServer, setStage, type Store } from "./harness/stage.ts";
 
-const LEDGERS = 8;
-const TARGETS = { meanMs: 400, callsPerSecond: 2 };
+const LEDGERS = 24;
+const TARGETS = { meanMs: 300, callsPerMinute: 45 };
+
+/** From 4.5 to 5.5 s, spread evenly over any few ledgers and in no steady order. */
+const intervalBefore = (n: number): number => LEDGER_INTERVAL + (((n * 0.618) % 1) - 0.5) * 1000;
 
 /** A round mostly waits, so all run at once, each with its own chain, database and server. */
 export async function ledger(postgres: Postgres, scale: number): Promise<void> {
@@ -22,7 +25,9 @@ export async function ledger(postgres: Postgres, scale: number): Promise<void> {
       return follow(onServer(postgres, `ledger_${round}`), ledgers);
     }),
   );
-  console.log(`\nLedger on RPC to webhook received, over ${ledgers} ledgers of 5 s, with defaults`);
+  console.log(
+    `\nLedger on RPC to webhook received, over ${ledgers} ledgers of 4.5 to 5.5 s, with every product`,
+  );
   report(
     "mean",
     rounds.map(({ meanMs }) => meanMs),
@@ -31,9 +36,9 @@ export async function ledger(postgres: Postgres, scale: number): Promise<void> {
   );
   report(
     "RPC calls",
-    rounds.map(({ callsPerSecond }) => callsPerSecond),
-    "/s",
-    TARGETS.callsPerSecond,
+    rounds.map(({ callsPerMinute }) => callsPerMinute),
+    "/min",
+    TARGETS.callsPerMinute,
   );
 }
 
@@ -44,31 +49,34 @@ async function follow(store: Store, ledgers: number): Promise<typeof TARGETS> {
   const jarId = `@${slugOf(0)}`;
   splitter.createJar({ jarId, owner: walletOf(slugOf(0)) });
 
+  let closedAt = 0;
   async function tip(): Promise<number> {
     splitter.tip({ from: walletOf("supporter"), jarId, amount: 25_000_000n, message: "Thanks!" });
     chain.closeLedger();
-    const closedAt = performance.now();
+    closedAt = performance.now();
     await receiver.expect(1);
     return performance.now() - closedAt;
   }
   const calls = (): number => Object.values(rpc.calls).reduce((sum, count) => sum + count, 0);
 
-  const { server } = await startServer(environment);
+  const { server } = await startServer({
+    ...environment,
+    // On a local network, polling keeps to a fixed interval.
+    STELLAR_NETWORK: "testnet",
+    NETWORK_PASSPHRASE: chain.passphrase,
+    NOTIFICATIONS_CONTRACT_ID: new InvoiceContract(chain).contractId,
+  });
   try {
-    // The second of these ends just after a regular poll, as the last tip will.
+    // Polling falls in with the ledgers once it has seen one close.
     for (let n = 0; n < 2; n++) await tip();
     const [startedAt, callsBefore] = [performance.now(), calls()];
-    const step = readSettings(environment).INDEXER_POLL_INTERVAL_MS / ledgers;
     let totalMs = 0;
-    for (let n = 0; n < ledgers; n++) {
-      // Each ledger closes a step later, so that together they fall evenly between two polls.
-      await sleep(startedAt + (n + 1) * LEDGER_INTERVAL + (n + 0.5) * step - performance.now());
+    for (let n = 1; n <= ledgers; n++) {
+      await sleep(closedAt + intervalBefore(n) - performance.now());
       totalMs += await tip();
     }
-    const seconds = (performance.now() - startedAt) / 1000;
-    // The ends of the span are only known to within a poll's own time.
-    const callsPerSecond = Number(((calls() - callsBefore) / seconds).toFixed(2));
-    return { meanMs: totalMs / ledgers, callsPerSecond };
+    const minutes = (performance.now() - startedAt) / 60_000;
+    return { meanMs: totalMs / ledgers, callsPerMinute: (calls() - callsBefore) / minutes };
   } finally {
     await stopChild(server);
     receiver.close();

@@ -1,16 +1,27 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { createApp } from "../../src/app/app.ts";
+import { sourcesOf } from "../../src/app/indexing.ts";
 import { readSettings } from "../../src/app/settings.ts";
+import { streamStatus } from "../../src/chain/status.ts";
 import { systemClock } from "../../src/platform/clock.ts";
 import { createLog } from "../../src/platform/log.ts";
+import { startLoop } from "../../src/platform/loop.ts";
 
-// The product's own follower, without the dispatcher: deliveries are written, but not sent.
+// The product's own follower and consumers, without the dispatcher: deliveries are written, but not
+// sent.
 const settings = readSettings(process.env);
-const app = await createApp({ settings, clock: systemClock, log: createLog(settings) });
-const follower = app.jobs.find(({ name }) => name.endsWith("follower"));
-const never = new AbortController().signal;
+const log = createLog(settings);
+const app = await createApp({ settings, clock: systemClock, log });
+
+async function isAtHead(stream: string): Promise<boolean> {
+  const status = await streamStatus(app.engine.db, stream);
+  return Boolean(status?.headLedger) && status?.cursorLedger === status?.headLedger;
+}
 
 const started = performance.now();
-while ((await follower?.runOnce(never)) === 0);
+const loops = app.indexer.jobs.map((job) => startLoop(job, log));
+for (const { name } of sourcesOf(settings)) while (!(await isAtHead(name))) await sleep(50);
 const seconds = (performance.now() - started) / 1000;
+await Promise.all(loops.map((loop) => loop.stop()));
 await app.close();
 process.send?.(seconds);

@@ -1,3 +1,5 @@
+import { NEW_PAGE } from "../chain/chain-log.ts";
+import type { Indexer } from "../chain/indexer.ts";
 import type { Engine, Surroundings } from "../engine/engine.ts";
 import type { ProductParts } from "../engine/product.ts";
 import { isInvoicesAlone } from "../platform/config/contracts.ts";
@@ -7,6 +9,7 @@ import { startLoop, type Job, type Loop } from "../platform/loop.ts";
 import { messageOf, OperatorError } from "../platform/operator-error.ts";
 import { healthChecks } from "./checks.ts";
 import { createEngine } from "./engine.ts";
+import { createIndexer } from "./indexing.ts";
 import { deliveryJobs } from "./messaging.ts";
 import { productsOn } from "./products.ts";
 import { buildServer } from "./server.ts";
@@ -20,6 +23,7 @@ export interface App {
   engine: Engine;
   server: Server;
   jobs: Job[];
+  indexer: Indexer;
   health: HealthMonitor;
   /** Listens, starts the background loops, and answers the server's URL. */
   start(): Promise<string>;
@@ -39,6 +43,7 @@ export async function createApp(surroundings: Surroundings, role: Role = "all"):
 
 async function assemble(engine: Engine, storage: Storage, role: Role): Promise<App> {
   const { settings, log } = engine;
+  const indexer = await createIndexer(engine);
   const products: ProductParts[] = [];
   for (const product of productsOn(settings)) products.push(await product.create(engine));
   const health = new HealthMonitor(healthChecks(engine), engine);
@@ -48,9 +53,11 @@ async function assemble(engine: Engine, storage: Storage, role: Role): Promise<A
     ...(role === "worker" ? [] : [serveWebSocket(server, engine, products)]),
   ];
   const jobs = [
-    storage.listen(() => readers.forEach(({ wake }) => wake())),
+    storage.listen((topic) =>
+      (topic === NEW_PAGE ? [indexer] : readers).forEach(({ wake }) => wake()),
+    ),
     ...readers.flatMap((reader) => reader.jobs),
-    ...(role === "api" ? [] : products.flatMap((product) => product.jobs)),
+    ...(role === "api" ? [] : [indexer, ...products].flatMap((each) => each.jobs)),
     health,
   ];
   let loops: Loop[] = [];
@@ -60,6 +67,7 @@ async function assemble(engine: Engine, storage: Storage, role: Role): Promise<A
     engine,
     server,
     jobs,
+    indexer,
     health,
     async start() {
       const url = await server

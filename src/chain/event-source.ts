@@ -11,13 +11,21 @@ import {
 import { NodeError, OutOfRange, RpcError, TooMuchAsked } from "./rpc-errors.ts";
 import { ledgerRange, type Rpc } from "./rpc.ts";
 
-export interface EventSourceOptions {
+/** RPC takes five filters of five contracts each. */
+const CONTRACTS_PER_FILTER = 5;
+export const CONTRACTS_PER_CALL = 25;
+
+interface EventPagerOptions {
   rpc: Rpc;
   clock: Clock;
-  contractId: string;
+  pageSize: number;
+}
+
+interface EventQuery {
+  contractIds: string[];
+  cursor: string | null;
   /** Where to begin without a cursor; 0 is the oldest ledger that the node has. */
   startLedger: number;
-  pageSize: number;
 }
 
 /** Ledgers, both included, that left the nodes' history before we read them. */
@@ -68,19 +76,22 @@ const MOST_RESTARTS = 3;
 /** When RPC calls itself unhealthy, although it goes on serving its last ledger. */
 const HEAD_STALLED_AFTER = 30 * SECOND;
 
-/** One contract's events, a page at a time. */
-export class EventSource {
-  readonly #options: EventSourceOptions;
+/** Reads contracts' events a page at a time, past nodes that lag, stall or have dropped them. */
+export class EventPager {
+  readonly #options: EventPagerOptions;
   #limit: number;
   #refusedAsTooOldAt: number | undefined;
 
-  constructor(options: EventSourceOptions) {
+  constructor(options: EventPagerOptions) {
     this.#options = options;
     this.#limit = options.pageSize;
   }
 
-  async pageAfter(cursor: string | null, signal: AbortSignal): Promise<EventPage> {
-    const { rpc, startLedger } = this.#options;
+  async read(
+    { contractIds, cursor, startLedger }: EventQuery,
+    signal: AbortSignal,
+  ): Promise<EventPage> {
+    const { rpc } = this.#options;
     const wanted = cursor ? firstUnreadLedger(cursor) : startLedger;
     let start: Start = cursor
       ? { cursor }
@@ -93,7 +104,7 @@ export class EventSource {
         return { ...page, gap: { fromLedger: wanted, toLedger: start.startLedger - 1 } };
       };
       try {
-        const page = pageOf(await this.#request(start, signal));
+        const page = pageOf(await this.#request(contractIds, start, signal));
         this.#refusedAsTooOldAt = undefined;
         return page;
       } catch (error) {
@@ -113,10 +124,16 @@ export class EventSource {
     }
   }
 
-  #request(start: Start, signal: AbortSignal): Promise<Reply> {
-    const { rpc, clock, contractId } = this.#options;
+  #request(contractIds: string[], start: Start, signal: AbortSignal): Promise<Reply> {
+    const { rpc, clock } = this.#options;
     // No topic filter: one matches only events with its own number of topics.
-    const filters = [{ type: "contract", contractIds: [contractId] }];
+    const filters = [];
+    for (let at = 0; at < contractIds.length; at += CONTRACTS_PER_FILTER) {
+      filters.push({
+        type: "contract",
+        contractIds: contractIds.slice(at, at + CONTRACTS_PER_FILTER),
+      });
+    }
     const limit = this.#limit;
     const params =
       "cursor" in start
@@ -140,13 +157,11 @@ export class EventSource {
   }
 
   #pageOf({ events, cursor, ...range }: Reply, previousCursor: string | null): EventPage {
-    const { rpc, contractId, pageSize } = this.#options;
+    const { rpc, pageSize } = this.#options;
     this.#limit = Math.min(Math.ceil(this.#limit * 1.1), pageSize);
     rpc.requireLedger(events.at(-1)?.ledger ?? 0);
     return {
-      events: events.filter(
-        (event) => event.contractId === contractId && event.inSuccessfulContractCall !== false,
-      ),
+      events: events.filter((event) => event.inSuccessfulContractCall !== false),
       cursor,
       hasMore: cursor !== previousCursor && firstUnreadLedger(cursor) <= range.latestLedger,
       head: {

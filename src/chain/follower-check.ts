@@ -8,6 +8,7 @@ import {
   warning,
 } from "../platform/health/check.ts";
 import { count, duration } from "../platform/words.ts";
+import { MOST_SET_ASIDE } from "./set-aside.ts";
 import { lagInTime, type StreamStatus } from "./status.ts";
 
 const LATE_AFTER = 2 * MINUTE;
@@ -34,7 +35,21 @@ export function judgeFollower(status: StreamStatus | undefined, parts: Parts): F
     findings.push(
       warning(
         `This release cannot decode ${count(status.undecodedEvents, "event")}.`,
-        "Upgrade Ledgerbell. They are kept, and each start tries them again.",
+        status.undecodedEvents < MOST_SET_ASIDE
+          ? "Upgrade Ledgerbell. They are kept, and each start tries them again."
+          : "No more are kept. Upgrade Ledgerbell while RPC still has the later ones, and read " +
+              "them with `ledgerbell reindex --from 1`.",
+      ),
+    );
+  }
+  const [oldest, ...others] = status.waiting;
+  if (oldest) {
+    const more = others.length > 0 ? ` So are those of ${count(others.length, "other")}.` : "";
+    findings.push(
+      warning(
+        `The events of ${oldest.key} are set aside, from ledger ${oldest.ledger} on. ${oldest.reason}${more}`,
+        "Nothing else waits for them, and they are tried again by themselves. If this lasts, try " +
+          "another node in SOROBAN_RPC_URL.",
       ),
     );
   }
@@ -46,7 +61,7 @@ function judgeLag(status: StreamStatus, { clock, settings }: Parts): Finding {
   const { lastError, polledAt, cursorLedger, headLedger } = status;
   const now = clock();
   const lag = lagInTime(status, now);
-  const excused = settings.INDEXER_POLL_INTERVAL_MS;
+  const excused = settings.INDEXER_POLL_INTERVAL_MS ?? 0;
   if (lag - excused < LATE_AFTER) {
     if (lastError) return warning(lastError, ADD_A_NODE);
     return polledAt

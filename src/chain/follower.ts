@@ -1,252 +1,260 @@
-import { type Clock, MINUTE, SECOND } from "../platform/clock.ts";
+import { type Clock, later, MINUTE } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
 import type { Log } from "../platform/log.ts";
 import type { Job } from "../platform/loop.ts";
-import type { ChainEvent } from "./chain-event.ts";
-import { type EventPage, EventSource, type Gap } from "./event-source.ts";
-import type { Restart } from "./rewind.ts";
+import { eventId, firstUnreadLedger } from "./chain-event.ts";
+import { CONTRACTS_PER_CALL, type EventPage, EventPager } from "./event-source.ts";
+import { RENEW_EVERY, STANDBY_WAIT } from "./lease.ts";
+import { Rhythm } from "./rhythm.ts";
 import type { Rpc } from "./rpc.ts";
-import { progressReport, publicReason } from "./status.ts";
-import { LEASE, type Report, Stream } from "./stream.ts";
-import {
-  decodeAll,
-  type Decoded,
-  forgetUndecoded,
-  keepUndecoded,
-  undecodedAfter,
-} from "./undecoded.ts";
+import { LEDGER_INTERVAL, publicReason } from "./status.ts";
+import { type Report, type Restart, Stream } from "./stream.ts";
 
-export { checkContract } from "./stream.ts";
-
-/** What a product supplies to have a contract followed. Pages without its events skip it. */
-export interface Indexer<Event, Page> {
+/** Something on the chain whose events are wanted. */
+export interface Source {
   name: string;
   contractId: string;
-  /** Answers undefined for an event of no interest, and throws for a malformed one. */
-  decode(event: ChainEvent): Event | undefined;
-  /**
-   * Reads from the chain, outside any transaction, once the previous page has committed. `newGap`
-   * lies just before the events, and is not stored until they are.
-   */
-  prepare(events: Event[], signal: AbortSignal, newGap?: Gap): Promise<Page>;
-  /** Commits with the cursor. It must ignore what it already has, and take older events late. */
-  store(tx: Db, page: Page): Promise<void>;
+  /** Where a first run begins; 0 is the oldest ledger that the node has. */
+  startLedger: number;
 }
 
-export interface FollowerOptions<Event, Page> {
+export interface FollowerOptions {
   db: Db;
   rpc: Rpc;
   clock: Clock;
   log: Log;
-  indexer: Indexer<Event, Page>;
-  passphrase: string;
-  startLedger: number;
+  sources: Source[];
+  consumers: { name: string; source: string; after?: string }[];
   pageSize: number;
-  pollIntervalMs: number;
+  /** Without it, polling follows the rhythm of ledgers. */
+  pollIntervalMs?: number;
+  /** Who holds the leases. */
+  holder: string;
+  onNewPage(): void;
 }
 
-interface DecodedPage<Event> extends Omit<EventPage, "events">, Decoded<Event> {
-  /** The page after it, once that has been asked for. */
-  next?: Promise<DecodedPage<Event>>;
+interface Followed {
+  source: Source;
+  stream: Stream;
+  pager: EventPager;
+  isOpen?: boolean;
+  /** Set while this follower has the lease. Without it, the next run starts from the row. */
+  state?: State;
+  /** The latest poll that included it, which may have been another source's. */
+  polled?: Promise<unknown>;
 }
 
-/** What a follower knows while it holds the lease. Dropping it means starting from the row again. */
-interface Turn<Event> {
+interface State {
   savedCursor: string | null;
   savedAt: number;
   /** Ahead of the saved one while the contract is quiet. */
   cursor: string | null;
-  nextPage?: Promise<DecodedPage<Event>>;
+  hasMore?: boolean;
+  isStalled?: boolean;
   renewedAt: number;
-  /** The `lastError` that this turn wrote, if it has reported yet. */
+  /** The `lastError` in the row, once this follower has written it. */
   reported?: string | null;
 }
 
-const RENEW_EVERY = LEASE / 3;
 const SAVE_IDLE_CURSOR_EVERY = MINUTE;
-const STANDBY_WAIT = SECOND;
 
-export class Follower<Event, Page> implements Job {
-  readonly name: string;
-  readonly #options: FollowerOptions<Event, Page>;
-  readonly #source: EventSource;
-  readonly #stream: Stream;
-  #isOpen = false;
-  #isStalled = false;
-  #turn: Turn<Event> | undefined;
-  /** The last undecoded event that this start has tried again, until none is left. */
-  #replayedTo: string | undefined = "";
+/**
+ * Copies the sources' events from RPC to the chain log. Each source has a job, so one that is behind
+ * catches up alone. Of those at the head, the first to get there polls for all in one call.
+ */
+export class Follower {
+  readonly jobs: Job[];
+  readonly #options: FollowerOptions;
+  readonly #followed: Followed[];
+  /** In the order of their arrival. */
+  readonly #atHead = new Set<Followed>();
+  readonly #rhythm = new Rhythm();
 
-  constructor(options: FollowerOptions<Event, Page>) {
-    const { rpc, clock, indexer, passphrase, startLedger, pageSize } = options;
-    const { contractId } = indexer;
-    rpc.requireNetwork(passphrase);
-    this.name = `${indexer.name} follower`;
+  constructor(options: FollowerOptions) {
     this.#options = options;
-    this.#source = new EventSource({ rpc, clock, contractId, startLedger, pageSize });
-    this.#stream = new Stream(indexer, clock);
+    this.#followed = options.sources.map((source) => ({
+      source,
+      stream: new Stream(source, options.clock, options.holder),
+      pager: new EventPager(options),
+    }));
+    this.jobs = this.#followed.map((followed) => ({
+      name: `${followed.source.name} follower`,
+      runOnce: (signal) => this.#runOnce(followed, signal),
+      finish: () => this.#finish(followed),
+    }));
   }
 
-  async runOnce(signal: AbortSignal): Promise<number> {
+  /** Takes every source over, from an earlier place. Call it before the first run. */
+  async rewind(tx: Db, restart: Restart): Promise<void> {
+    for (const followed of this.#followed) {
+      await this.#open(tx, followed);
+      await followed.stream.rewind(tx, restart);
+    }
+  }
+
+  async #runOnce(followed: Followed, signal: AbortSignal): Promise<number> {
+    followed.state ??= await this.#takeLease(followed);
+    const group = this.#polledBy(followed);
+    if (!followed.state || group.length === 0) return STANDBY_WAIT;
+    const poll = this.#poll(followed, group, signal);
+    for (const member of group) member.polled = poll.catch(() => undefined);
+    return poll;
+  }
+
+  async #finish(followed: Followed): Promise<void> {
+    this.#atHead.delete(followed);
+    // A poll under way could renew the lease after its release.
+    await followed.polled;
+    this.#forget(followed);
+    await followed.stream.release(this.#options.db);
+  }
+
+  #open(db: Db, { source, stream }: Followed): Promise<void> {
+    const consumers = this.#options.consumers.filter((each) => each.source === source.name);
+    return stream.open(db, consumers);
+  }
+
+  async #takeLease(followed: Followed): Promise<State | undefined> {
+    const { db } = this.#options;
+    if (!followed.isOpen) await this.#open(db, followed);
+    followed.isOpen = true;
+    const now = this.#now();
+    const row = await followed.stream.lease(db);
+    return row && { savedCursor: row.cursor, savedAt: now, cursor: row.cursor, renewedAt: now };
+  }
+
+  #forget(followed: Followed): void {
+    followed.state = undefined;
+    this.#atHead.delete(followed);
+  }
+
+  /** The sources that this one's job asks RPC about: none if another's job asks for it. */
+  #polledBy(followed: Followed): Followed[] {
+    const atHead = [...this.#atHead];
+    const place = atHead.indexOf(followed);
+    if (place < 0) return [followed];
+    return place % CONTRACTS_PER_CALL === 0 ? atHead.slice(place, place + CONTRACTS_PER_CALL) : [];
+  }
+
+  /** Reads one page for the group, and returns how long to wait for the next. */
+  async #poll(
+    { source, pager }: Followed,
+    group: Followed[],
+    signal: AbortSignal,
+  ): Promise<number> {
+    const askedAt = this.#now();
     const startedAt = performance.now();
-    const turn = (this.#turn ??= await this.#takeTurn());
-    if (!turn) return STANDBY_WAIT;
+    const [cursor = null] = group.flatMap(({ state }) => state?.cursor ?? []).sort();
+    const contractIds = group.map((member) => member.source.contractId);
     try {
-      if ((await this.#replay(turn, signal)) || (await this.#follow(turn, signal))) return 0;
-      return Math.max(0, this.#options.pollIntervalMs - (performance.now() - startedAt));
+      const page = await pager.read({ ...source, contractIds, cursor }, signal);
+      for (const member of group) await this.#take(member, page);
+      if (page.hasMore || group.some(({ state }) => !state)) return 0;
+      const wait =
+        this.#options.pollIntervalMs ?? this.#rhythm.waitAfter(page.head.ledger, askedAt);
+      return Math.max(1, wait - (performance.now() - startedAt));
     } catch (error) {
-      turn.nextPage = undefined;
-      // If the database is what failed, the first error is the one worth logging.
       const report = { lastError: publicReason(error) };
-      if (!signal.aborted) await this.#renew(turn, report).catch(() => undefined);
+      // If the database is what failed, the first error is the one worth logging.
+      if (!signal.aborted) await Promise.allSettled(group.map((each) => this.#renew(each, report)));
       throw error;
     }
   }
 
-  /** Makes this the follower of the stream, from an earlier place. Call it before the first run. */
-  async rewind(tx: Db, restart: Restart): Promise<void> {
-    await this.#stream.open(tx);
-    await this.#stream.rewind(tx, restart);
-  }
+  async #take(followed: Followed, shared: EventPage): Promise<void> {
+    const { db, log, clock } = this.#options;
+    const { source, stream, state } = followed;
+    if (!state) return;
+    const page = partOf(shared, source, state.cursor);
+    const { events, cursor, gap, stall, head } = page;
+    const report = reportOf(page, clock());
+    if (stall && !state.isStalled)
+      log.warn({ stream: source.name, reason: stall }, "RPC stands still");
+    state.isStalled = stall !== undefined;
 
-  async finish(): Promise<void> {
-    this.#turn = undefined;
-    await this.#stream.release(this.#options.db);
-  }
-
-  async #takeTurn(): Promise<Turn<Event> | undefined> {
-    const { db } = this.#options;
-    if (!this.#isOpen) await this.#stream.open(db);
-    this.#isOpen = true;
-    const now = this.#now();
-    const row = await this.#stream.lease(db);
-    return row && { savedCursor: row.cursor, savedAt: now, cursor: row.cursor, renewedAt: now };
-  }
-
-  /** Writes only when the lease is due or the health has changed, so most polls write nothing. */
-  async #renew(turn: Turn<Event>, report: Report): Promise<void> {
-    const now = this.#now();
-    if (now - turn.renewedAt < RENEW_EVERY && report.lastError === turn.reported) return;
-    const row = await this.#stream.lease(this.#options.db, report);
-    if (row?.cursor !== turn.savedCursor) this.#turn = undefined;
-    turn.renewedAt = now;
-    turn.reported = report.lastError;
-  }
-
-  /** Handles one page, and answers whether there is more to do at once. */
-  async #follow(turn: Turn<Event>, signal: AbortSignal): Promise<boolean> {
-    const page = await (turn.nextPage ?? this.#fetch(turn.cursor, signal));
-    // The page that ends a catch-up counts, or health would go on showing the follower as behind.
-    const isCatchingUp = page.hasMore || turn.nextPage !== undefined;
-    this.#fetchAfter(page, signal);
-    turn.nextPage = page.next;
-
-    this.#logStall(page.stall);
-    const report = {
-      ...progressReport(page, this.#options.clock()),
-      lastError: page.stall ?? null,
-    };
-    const mustSave = isCatchingUp || this.#isWorthSaving(turn, page);
-    if (mustSave && !(await this.#save(turn, page, report, signal))) {
-      this.#turn = undefined;
-      return true;
+    if (this.#isWorthSaving(state, page)) {
+      const saved = await db
+        .transaction()
+        .execute((tx) => stream.advance(tx, state.savedCursor, page, report));
+      if (!saved) return this.#forget(followed);
+      state.savedCursor = cursor;
+      state.savedAt = this.#now();
+      state.reported = report.lastError;
+      if (events.length > 0) this.#options.onNewPage();
+      if (gap) {
+        log.error(
+          { stream: source.name, ...gap },
+          "RPC no longer has these ledgers; skipped their events",
+        );
+      }
     }
-    turn.cursor = page.cursor;
-    await this.#renew(turn, report);
-    return page.hasMore;
+    state.cursor = cursor;
+    state.hasMore = page.hasMore;
+    await this.#renew(followed, report);
+    if (followed.state && firstUnreadLedger(cursor) > head.ledger) this.#atHead.add(followed);
+    else this.#atHead.delete(followed);
   }
 
-  #logStall(reason: string | undefined): void {
-    const { log, indexer } = this.#options;
-    if (reason && !this.#isStalled) log.warn({ stream: indexer.name, reason }, "RPC stands still");
-    this.#isStalled = reason !== undefined;
-  }
-
-  async #fetch(cursor: string | null, signal: AbortSignal): Promise<DecodedPage<Event>> {
-    const page = await this.#source.pageAfter(cursor, signal);
-    return { ...page, ...decodeAll(this.#options.indexer, page.events) };
-  }
-
-  #fetchAfter(page: DecodedPage<Event>, signal: AbortSignal): void {
-    if (page.hasMore) page.next ??= this.#fetch(page.cursor, signal);
-    // Its failure surfaces when a later run awaits it, unless an earlier page fails first.
-    page.next?.catch(() => undefined);
-  }
-
-  #isWorthSaving({ savedCursor, savedAt }: Turn<Event>, page: DecodedPage<Event>): boolean {
-    if (page.events.length > 0 || page.undecoded.length > 0 || page.gap) return true;
-    if (savedCursor === null) return true;
+  #isWorthSaving({ savedCursor, savedAt, hasMore }: State, page: EventPage): boolean {
+    if (page.events.length > 0 || page.gap || savedCursor === null) return true;
+    // The page that ends a catch-up counts too, or health would go on showing the source as behind.
+    if (page.hasMore || hasMore) return true;
     return page.cursor !== savedCursor && this.#now() - savedAt >= SAVE_IDLE_CURSOR_EVERY;
   }
 
-  /** Answers false, having stored nothing, if someone else has moved the cursor. */
-  async #save(
-    turn: Turn<Event>,
-    { events, undecoded, gap, cursor }: DecodedPage<Event>,
-    report: Report,
-    signal: AbortSignal,
-  ): Promise<boolean> {
-    const { indexer, log } = this.#options;
-    const saved = await this.#commit({ events, gap }, signal, async (tx) => {
-      if (!(await this.#stream.moveCursor(tx, turn.savedCursor, cursor, report))) return false;
-      if (gap) await this.#stream.recordGap(tx, gap);
-      await keepUndecoded(tx, indexer.name, undecoded);
-      return true;
-    });
-    if (!saved) return false;
-
-    turn.savedCursor = cursor;
-    turn.savedAt = this.#now();
-    turn.reported = report.lastError;
-    const stream = indexer.name;
-    if (gap) log.error({ stream, ...gap }, "RPC no longer has these ledgers; skipped their events");
-    const [first] = undecoded;
-    if (first) {
-      const details = { stream, count: undecoded.length, id: first.event.id, reason: first.reason };
-      log.warn(details, "kept events that do not decode; each start tries them again");
-    }
-    return true;
-  }
-
-  /** Tries one batch of the events that an earlier release could not decode, if any are left. */
-  async #replay(turn: Turn<Event>, signal: AbortSignal): Promise<boolean> {
-    if (this.#replayedTo === undefined) return false;
-    const { db, indexer, log, pageSize } = this.#options;
-    const kept = await undecodedAfter(db, indexer.name, { id: this.#replayedTo, limit: pageSize });
-    const { events, undecoded } = decodeAll(indexer, kept);
-    const failed = new Set(undecoded.map(({ event }) => event));
-    const ids = kept.filter((event) => !failed.has(event)).map(({ id }) => id);
-    if (ids.length > 0) {
-      await this.#commit({ events }, signal, async (tx) => {
-        await forgetUndecoded(tx, indexer.name, ids);
-        return true;
-      });
-      log.info({ stream: indexer.name, count: ids.length }, "replayed events that now decode");
-    }
-    this.#replayedTo = kept.at(-1)?.id;
-    await this.#renew(turn, { lastError: turn.reported });
-    return kept.length > 0;
-  }
-
-  /** `store` comes last: publishing takes a lock that every other publisher then waits for. */
-  async #commit(
-    { events, gap }: { events: Event[]; gap?: Gap },
-    signal: AbortSignal,
-    begin: (tx: Db) => Promise<boolean>,
-  ): Promise<boolean> {
-    const { db, indexer } = this.#options;
-    if (events.length === 0) return db.transaction().execute(begin);
-    const page = await indexer.prepare(events, signal, gap);
-    // Asked for now, the page after next is parsed while the database is busy, not while it waits.
-    this.#turn?.nextPage?.then((next) => this.#fetchAfter(next, signal)).catch(() => undefined);
-    return db.transaction().execute(async (tx) => {
-      if (!(await begin(tx))) return false;
-      await indexer.store(tx, page);
-      return true;
-    });
+  /** Writes only when the lease is due or the health has changed, so most polls write nothing. */
+  async #renew(followed: Followed, report: Report): Promise<void> {
+    const { state, stream } = followed;
+    const now = this.#now();
+    if (!state || (now - state.renewedAt < RENEW_EVERY && report.lastError === state.reported))
+      return;
+    const row = await stream.lease(this.#options.db, report);
+    if (row?.cursor !== state.savedCursor) this.#forget(followed);
+    state.renewedAt = now;
+    state.reported = report.lastError;
   }
 
   #now(): number {
     return this.#options.clock().getTime();
   }
+}
+
+/** A group's page begins at its earliest cursor, so a member may have had some of it. */
+function partOf(page: EventPage, { contractId }: Source, cursor: string | null): EventPage {
+  const had = cursor ?? "";
+  const fromLedger = Math.max(page.gap?.fromLedger ?? 0, cursor ? firstUnreadLedger(cursor) : 0);
+  return {
+    ...page,
+    events: page.events.filter((event) => event.contractId === contractId && event.id > had),
+    cursor: page.cursor > had ? page.cursor : had,
+    gap: page.gap && fromLedger <= page.gap.toLedger ? { ...page.gap, fromLedger } : undefined,
+  };
+}
+
+function reportOf({ cursor, head, stall }: EventPage, now: Date): Report {
+  // A full page may end in the middle of a ledger.
+  const cursorLedger = firstUnreadLedger(cursor) - 1;
+  return {
+    cursorLedger,
+    cursorClosedAt: later(head.closedAt, (cursorLedger - head.ledger) * LEDGER_INTERVAL),
+    headLedger: head.ledger,
+    polledAt: now,
+    lastError: stall ?? null,
+  };
+}
+
+/** Asks the nodes from where they can serve the source, at its `startLedger` or as soon after. */
+export async function findRestart(
+  { rpc, clock }: { rpc: Rpc; clock: Clock },
+  { contractId, startLedger }: Source,
+  signal: AbortSignal,
+): Promise<Restart> {
+  const query = { contractIds: [contractId], cursor: null, startLedger };
+  const page = await new EventPager({ rpc, clock, pageSize: 1 }).read(query, signal);
+  const [first] = page.events;
+  return {
+    ledger: page.gap ? page.gap.toLedger + 1 : startLedger,
+    // As late as can be: the node's oldest ledger moves on, and a cursor behind it makes a gap.
+    cursor: first ? eventId(first.ledger, 0, 0, 0) : page.cursor,
+  };
 }

@@ -1,15 +1,14 @@
 import { z } from "zod";
 import { later, SECOND } from "../platform/clock.ts";
-import { STREAM_NAMES } from "../platform/config/contracts.ts";
 import { type CheckParts, LEVELS, worst } from "../platform/health/check.ts";
 import { shared } from "../platform/health/routes.ts";
 import { timestamp } from "../platform/http/fields.ts";
 import type { Server } from "../platform/http/server.ts";
 import { judgeFollower } from "./follower-check.ts";
-import { acceptGaps } from "./rewind.ts";
+import { LEASE } from "./lease.ts";
 import { ledgerRange, type Rpc } from "./rpc.ts";
 import { lagInTime, streamStatus, type StreamStatus } from "./status.ts";
-import { LEASE } from "./stream.ts";
+import { acceptGaps } from "./stream.ts";
 
 const PROBE_DEADLINE = SECOND;
 const PROBE_EVERY = 5 * SECOND;
@@ -35,6 +34,9 @@ const indexerHealth = z.object({
     .array(gapShape.extend({ foundAt: timestamp }))
     .describe("Ledgers that left RPC's history before they were read."),
   undecodedEvents: z.int(),
+  waitingEvents: z
+    .int()
+    .describe("Set aside because they could not be handled, and being retried."),
   ts: timestamp,
 });
 
@@ -69,17 +71,22 @@ export function indexerHealthRoutes(
       lastError: status?.lastError ?? null,
       gaps: status?.gaps ?? [],
       undecodedEvents: status?.undecodedEvents ?? 0,
+      waitingEvents: status?.waitingEvents ?? 0,
       ts: clock(),
     };
   });
 }
 
 /** Needs a scope that requires the operator. */
-export function acceptGapsRoute(server: Server, { db, clock }: Omit<CheckParts, "settings">): void {
+export function acceptGapsRoute(
+  server: Server,
+  { db, clock }: Omit<CheckParts, "settings">,
+  streams: string[],
+): void {
   const schema = {
     summary: "Give up on the ledgers that were missed, so that nothing waits for them",
     tags: ["Operator"],
-    body: z.object({ stream: z.enum(STREAM_NAMES) }),
+    body: z.object({ stream: z.enum(streams) }),
     response: { 200: z.object({ accepted: z.array(gapShape) }) },
   };
   server.post("/gaps/accept", { schema }, async ({ body }) => ({

@@ -36,4 +36,9 @@ export function registerChainMetrics(
     "Events that are kept raw because they do not decode.",
     ({ undecodedEvents }) => undecodedEvents,
   );
+  gauge(
+    `${prefix ?? "ledgerbell"}_indexer_waiting_events`,
+    "Events that could not be handled, and are being retried.",
+    ({ waitingEvents }) => waitingEvents,
+  );
 }

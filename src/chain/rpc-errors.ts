@@ -1,6 +1,9 @@
 /** Why one node gave no usable answer. The message continues "node 1 …" and holds no URL. */
 export class NodeError extends Error {}
 
+/** The node could not be reached, is overloaded or lags, which says nothing about the request. */
+export class Unavailable extends NodeError {}
+
 /** The same request may succeed if it asks for less. */
 export class TooMuchAsked extends NodeError {}
 

@@ -1,7 +1,7 @@
 import { type Dispatcher, errors } from "undici";
 import { z } from "zod";
 import { type Clock, later, MINUTE, SECOND } from "../platform/clock.ts";
-import { NodeError, OutOfRange, TooMuchAsked } from "./rpc-errors.ts";
+import { NodeError, OutOfRange, TooMuchAsked, Unavailable } from "./rpc-errors.ts";
 import { RpcUrl } from "./rpc-url.ts";
 
 const LONGEST_REST = MINUTE;
@@ -63,7 +63,7 @@ export class RpcNode {
     // undici notices an abort only once it has connected, so the deadline is raced as well.
     const aborted = new Promise<never>((_resolve, reject) => {
       request.signal.addEventListener("abort", () =>
-        reject(new NodeError(`did not answer within ${timeoutMs} ms`)),
+        reject(new Unavailable(`did not answer within ${timeoutMs} ms`)),
       );
     });
     const abort = (): void => request.abort();
@@ -85,7 +85,7 @@ export class RpcNode {
     if (reply.statusCode === 200) return reply.body.json();
 
     await reply.body.dump();
-    const reason = new NodeError(`answered HTTP ${reply.statusCode}`);
+    const reason = new Unavailable(`answered HTTP ${reply.statusCode}`);
     const wait = retryAfter(String(reply.headers["retry-after"]), clock());
     if (wait > 0) this.#rest = { until: later(clock(), Math.min(wait, LONGEST_REST)), reason };
     throw reason;
@@ -100,7 +100,7 @@ export class RpcNode {
     // What comes back up at this URL may be another node.
     this.#confirmedNetwork = undefined;
     const { code = "no error code" } = error as NodeJS.ErrnoException;
-    return new NodeError(`could not be reached (${code})`);
+    return new Unavailable(`could not be reached (${code})`);
   }
 
   #refusal({ code, message }: { code: number; message: string }): NodeError {

@@ -1,7 +1,7 @@
 import { Agent } from "undici";
 import { z } from "zod";
 import { type Clock, systemClock } from "../platform/clock.ts";
-import { NodeError, RpcError } from "./rpc-errors.ts";
+import { NodeError, RpcError, Unavailable } from "./rpc-errors.ts";
 import { RpcNode } from "./rpc-node.ts";
 
 const LARGEST_REPLY_BYTES = 32 * 1024 * 1024;
@@ -89,7 +89,7 @@ export class Rpc {
       const reply = typeof reader === "function" ? reader(result, quote) : reader.parse(result);
       this.#newestStateLedger = Math.max(this.#newestStateLedger, reply.latestLedger);
       if (reply.latestLedger >= needed) return reply;
-      throw new NodeError(
+      throw new Unavailable(
         `is at ledger ${reply.latestLedger}, behind an event of ledger ${needed}`,
       );
     };

@@ -1,5 +1,6 @@
 import type { Generated } from "kysely";
 
+/** A source, and how far the follower has read it. */
 export interface StreamTable {
   name: string;
   contractId: string;
@@ -15,7 +16,36 @@ export interface StreamTable {
   headLedger: number | null;
   polledAt: Date | null;
   lastError: string | null;
-  undecodedEvents: Generated<number>;
+  /** The number of the last page that the follower appended to the log. */
+  lastPage: Generated<number>;
+}
+
+interface ConsumerTable {
+  stream: string;
+  name: string;
+  /** The producer whose pages it reads. */
+  reads: string;
+  /** The number of the last page that it committed. */
+  cursor: Generated<number>;
+  /**
+   * Counts its commits, so that of two processes with the same work only one commits. It also
+   * numbers the pages that it derives.
+   */
+  version: Generated<number>;
+  leaseHolder: string | null;
+  leasedUntil: Date | null;
+  lastError: string | null;
+}
+
+interface LogTable {
+  stream: string;
+  /** `follower`, or the name of the consumer that derived the page. */
+  producer: string;
+  page: number;
+  firstLedger: number;
+  firstClosedAt: Date;
+  /** A JSON array. */
+  entries: string;
 }
 
 declare module "../platform/database/database.ts" {
@@ -29,7 +59,19 @@ declare module "../platform/database/database.ts" {
       /** When the operator gave up on reading these ledgers. */
       acceptedAt: Date | null;
     };
-    undecodedEvents: { stream: string; id: string; event: string; reason: string };
+    chainConsumers: ConsumerTable;
+    chainLog: LogTable;
+    setAsideEvents: {
+      stream: string;
+      consumer: string;
+      id: string;
+      event: string;
+      /** Null in rows from release 0.1.0. */
+      ledger: number | null;
+      /** Null for an event that does not decode. */
+      keys: string[] | null;
+      reason: string;
+    };
   }
 }
 

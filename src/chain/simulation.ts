@@ -2,7 +2,7 @@
 // overload in the field that holds a contract's refusal, and when it cannot read an entry from
 // Core, it runs the contract as if there were none.
 import { z } from "zod";
-import { NodeError, RpcError } from "./rpc-errors.ts";
+import { NodeError, RpcError, Unavailable } from "./rpc-errors.ts";
 import type { Rpc } from "./rpc.ts";
 import { hostError } from "./transactions/host-error.ts";
 
@@ -41,7 +41,7 @@ export class Simulation<Success extends { latestLedger: number }> {
   /** Asks each node for an outcome that is not this one, and no older. Throws if none has one. */
   runPast({ error, latestLedger }: Failure): Promise<Failure | Success> {
     return this.#ask((outcome) => {
-      if (outcome.latestLedger < latestLedger) throw new NodeError("is behind another node");
+      if (outcome.latestLedger < latestLedger) throw new Unavailable("is behind another node");
       if ("error" in outcome && outcome.error === error) {
         throw new RepeatedFailure(`cannot read an entry that exists, and answers ${error}`);
       }

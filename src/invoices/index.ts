@@ -3,7 +3,6 @@ import { InvoiceReader } from "../chain/contracts/invoice.ts";
 import { indexerHealthRoutes } from "../chain/health-routes.ts";
 import { confirmationRoutes } from "../delivery/contacts/link-routes.ts";
 import type { Engine } from "../engine/engine.ts";
-import { follow, type FollowedContract } from "../engine/followed-contract.ts";
 import type { Product, ProductParts } from "../engine/product.ts";
 import { isInvoicesAlone } from "../platform/config/contracts.ts";
 import { ok } from "../platform/health/check.ts";
@@ -11,15 +10,15 @@ import { mount, type Server } from "../platform/http/server.ts";
 import { count } from "../platform/words.ts";
 import { Budgets } from "./api/budgets.ts";
 import { invoiceHealthRoute, invoiceRoutes } from "./api/routes.ts";
+import { invoicesConsumer } from "./indexing/consumer.ts";
 import { InvoiceFinder } from "./indexing/finder.ts";
-import { invoicesIndexer } from "./indexing/indexer.ts";
 import { invoicesAudience } from "./messages/audience.ts";
 import { invoicesVoice } from "./messages/voice.ts";
 import { invoicesMigrations } from "./migrations.ts";
 import { checkNewInvoiceContract } from "./new-contract.ts";
 import { PRODUCT } from "./product.ts";
 import { invoicesSettings } from "./settings.ts";
-import { forgetInvoices } from "./state/store.ts";
+import { invoiceEvents } from "./subscriptions/catalog.ts";
 import { CONTACT_RULES } from "./subscriptions/subscriptions.ts";
 import { ReminderSender } from "./triggers/reminder-sender.ts";
 
@@ -32,44 +31,43 @@ export const invoices: Product = {
   turnedOnBy: ["NOTIFICATIONS_CONTRACT_ID"],
   migrations: invoicesMigrations,
   voice: invoicesVoice,
-  contract: {
-    stream: "invoices",
-    indexerTitle: "Invoices indexer",
-    expected: () => ({
-      title: "Invoice contract",
-      kind: "an invoice contract",
-      knownBy: "get_invoice_count",
-      async examine(contract) {
-        const invoiceCount = await new InvoiceReader(contract).getInvoiceCount();
-        return ok(`It answers, and has ${count(invoiceCount, "invoice")}.`);
-      },
-    }),
-    followed: invoicesContract,
-  },
+  events: invoiceEvents,
+  sources: [
+    {
+      name: PRODUCT,
+      title: "Invoices indexer",
+      idSetting: "NOTIFICATIONS_CONTRACT_ID",
+      startSetting: "NOTIFICATIONS_START_LEDGER",
+      metricsPrefix: "ledgerbell_invoices",
+      expected: () => ({
+        title: "Invoice contract",
+        kind: "an invoice contract",
+        knownBy: "get_invoice_count",
+        async examine(contract) {
+          const invoiceCount = await new InvoiceReader(contract).getInvoiceCount();
+          return ok(`It answers, and has ${count(invoiceCount, "invoice")}.`);
+        },
+      }),
+      checkSwitch: (engine, previousId, signal) =>
+        checkNewInvoiceContract({ ...engine, ...invoiceContract(engine) }, previousId, signal),
+    },
+  ],
+  consumers: (engine) => [invoicesConsumer({ ...engine, ...invoiceContract(engine) })],
   create: createInvoices,
 };
 
-export function invoicesContract(engine: Engine): FollowedContract & { reader: InvoiceReader } {
-  const { NOTIFICATIONS_CONTRACT_ID: contractId, NETWORK_PASSPHRASE: passphrase } = engine.settings;
+export function invoiceContract({ rpc, settings }: Engine): {
+  contractId: string;
+  reader: InvoiceReader;
+} {
+  const { NOTIFICATIONS_CONTRACT_ID: contractId, NETWORK_PASSPHRASE: passphrase } = settings;
   if (contractId === undefined) throw new Error("No invoice contract is set.");
-  const reader = new InvoiceReader({ rpc: engine.rpc, contractId, passphrase });
-  const context = { ...engine, contractId, reader };
-  return {
-    reader,
-    stream: "invoices",
-    indexer: invoicesIndexer(context),
-    checkSwitch: (previousId, signal) => checkNewInvoiceContract(context, previousId, signal),
-    retire: async (tx, previousId) =>
-      `Invoices of ${previousId} forgotten: ${await forgetInvoices(tx)}. Subscriptions are kept.`,
-  };
+  return { contractId, reader: new InvoiceReader({ rpc, contractId, passphrase }) };
 }
 
-async function createInvoices(engine: Engine): Promise<ProductParts> {
-  const contract = invoicesContract(engine);
+function createInvoices(engine: Engine): ProductParts {
   const { settings } = engine;
-  const { reader, stream } = contract;
-  const follower = await follow(engine, contract, "ledgerbell_invoices");
-  const finder = new InvoiceFinder({ ...engine, reader });
+  const finder = new InvoiceFinder({ ...engine, ...invoiceContract(engine) });
   const isAlone = isInvoicesAlone(settings);
 
   /** Alone, it answers at ILN's own paths too. The reference lists each route once. */
@@ -79,12 +77,12 @@ async function createInvoices(engine: Engine): Promise<ProductParts> {
   }
 
   return {
-    jobs: [follower, finder, new ReminderSender(engine)],
+    jobs: [finder, new ReminderSender(engine)],
     audience: invoicesAudience,
     healthRoutes(server) {
       serve(server, invoiceHealthRoute);
       for (const prefix of isAlone ? [PREFIX, "/api/v1"] : [PREFIX]) {
-        mount(server, prefix, (api) => indexerHealthRoutes(api, { ...engine, stream }));
+        mount(server, prefix, (api) => indexerHealthRoutes(api, { ...engine, stream: PRODUCT }));
       }
     },
     routes(server) {

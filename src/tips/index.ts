@@ -1,9 +1,9 @@
 import type { AccountData } from "../accounts/profiles.ts";
+import type { AnyConsumer } from "../chain/consumer.ts";
 import { TipSplitterReader } from "../chain/contracts/tip-splitter.ts";
 import { indexerHealthRoutes } from "../chain/health-routes.ts";
 import { confirmationRoutes } from "../delivery/contacts/link-routes.ts";
 import type { Engine } from "../engine/engine.ts";
-import { follow, type FollowedContract } from "../engine/followed-contract.ts";
 import type { Product, ProductParts } from "../engine/product.ts";
 import { TIP_SPLITTER } from "../payments/source.ts";
 import { tipSplitterIn } from "../platform/config/contracts.ts";
@@ -43,25 +43,31 @@ export function tipsWith(hooks: Hooks): Product {
     turnedOnBy: ["TIP_SPLITTER_CONTRACT_ID"],
     migrations: tipsMigrations,
     voice: tipsVoice,
-    contract: {
-      stream: TIP_SPLITTER,
-      indexerTitle: "Tips indexer",
-      expected: ({ USDC_CONTRACT_ID: wanted }) => ({
-        title: "Tip-splitter",
-        kind: "a tip-splitter",
-        knownBy: "get_token",
-        async examine(contract) {
-          const token = await new TipSplitterReader(contract).getToken();
-          if (token === wanted) return ok("It answers, and takes tips in the expected token.");
-          const mismatch = fault(
-            "The tip-splitter takes tips in another token than USDC_CONTRACT_ID, so nothing is indexed.",
-            `Set USDC_CONTRACT_ID=${token}, or check TIP_SPLITTER_CONTRACT_ID.`,
-          );
-          return { ...mismatch, stopsStart: true };
-        },
-      }),
-      followed: (engine) => tipsContract(engine, hooks),
-    },
+    sources: [
+      {
+        name: TIP_SPLITTER,
+        title: "Tips indexer",
+        idSetting: "TIP_SPLITTER_CONTRACT_ID",
+        startSetting: "INDEXER_START_LEDGER",
+        expected: ({ USDC_CONTRACT_ID: wanted }) => ({
+          title: "Tip-splitter",
+          kind: "a tip-splitter",
+          knownBy: "get_token",
+          async examine(contract) {
+            const token = await new TipSplitterReader(contract).getToken();
+            if (token === wanted) return ok("It answers, and takes tips in the expected token.");
+            const mismatch = fault(
+              "The tip-splitter takes tips in another token than USDC_CONTRACT_ID, so nothing is indexed.",
+              `Set USDC_CONTRACT_ID=${token}, or check TIP_SPLITTER_CONTRACT_ID.`,
+            );
+            return { ...mismatch, stopsStart: true };
+          },
+        }),
+        checkSwitch: (engine, previousId, signal) =>
+          checkNewContract(chainOf(engine), previousId, signal),
+      },
+    ],
+    consumers: (engine) => [tipsConsumer(engine, hooks)],
     doctor: {
       data: async (db, tables) => (tables.includes("creators") ? [await checkSlugs(db)] : []),
     },
@@ -74,12 +80,13 @@ function readerOf({ rpc, settings }: Engine): TipSplitterReader {
   return new TipSplitterReader({ ...tipSplitterIn(settings), rpc, passphrase });
 }
 
-function tipsContract(engine: Engine, hooks: Hooks): FollowedContract {
-  const chain = { ...engine, ...tipSplitterIn(engine.settings), reader: readerOf(engine) };
+function chainOf(engine: Engine) {
+  return { ...engine, ...tipSplitterIn(engine.settings), reader: readerOf(engine) };
+}
+
+function tipsConsumer(engine: Engine, hooks: Hooks): AnyConsumer {
   return {
-    stream: TIP_SPLITTER,
-    indexer: tipsIndexer({ ...chain, rider: hooks.rider(engine) }),
-    checkSwitch: (previousId, signal) => checkNewContract(chain, previousId, signal),
+    ...tipsIndexer({ ...chainOf(engine), rider: hooks.rider(engine) }),
     async retire(tx, previousId) {
       const count = await retireBooks(tx, previousId, engine.clock());
       const ended = await hooks.retire({ ...engine, db: tx });
@@ -88,13 +95,12 @@ function tipsContract(engine: Engine, hooks: Hooks): FollowedContract {
   };
 }
 
-async function createTips(engine: Engine, hooks: Hooks): Promise<ProductParts> {
+function createTips(engine: Engine, hooks: Hooks): ProductParts {
   const [reader, stream] = [readerOf(engine), TIP_SPLITTER];
   const { token } = tipSplitterIn(engine.settings);
-  const follower = await follow(engine, tipsContract(engine, hooks));
 
   return {
-    jobs: [follower, new PlaceholderPruner(engine, [hooks.data])],
+    jobs: [new PlaceholderPruner(engine, [hooks.data])],
     audience: tipsAudience(engine.db),
     healthRoutes(server) {
       mount(server, "/api/v1", (api) => indexerHealthRoutes(api, { ...engine, stream }));

@@ -40,7 +40,7 @@ beforeAll(async () => {
     app.splitter.tip({ from: someWallet(), jarId: "@ada", amount: 10n ** 25n, message });
   }
   await app.index();
-  for (const follower of app.jobs("follower")) await follower.finish();
+  await app.stopIndexing();
   file = await newFile();
   await dump(app.engine, { file, replace: false }, app.clock());
   written = await (await fingerprinter(app.db))();

@@ -24,7 +24,7 @@ async function queriesOf(work) {
 }
 
 async function statementsOfNextPage() {
-  await shop.jobs("follower")[0].finish();
+  await shop.stopIndexing();
   chain.closeLedger();
   const queries = await queriesOf(async (db) => {
     const [follower] = (await products[0].create({ ...shop.engine, db, metrics: new Registry() }))

@@ -54,7 +54,7 @@ async function play(steps) {
   const [mandates, schedules, payers] = [[], [], [shop.newPayer(), shop.newPayer()]];
   const [tipped, collectedByOthers] = [new Set(), new Set()];
   let soldAt = Infinity;
-  await shop.jobs("follower")[0].finish();
+  await shop.stopIndexing();
   let jobs = await startJobs();
 
   const pick = (list, n) => list[n % list.length];

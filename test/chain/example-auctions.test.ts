@@ -1,9 +1,9 @@
 import { Keypair, xdr } from "@stellar/stellar-sdk";
 import { expect, it, onTestFinished } from "vitest";
 import { bidsMigration } from "../../examples/auctions/bids.ts";
-import { auctionsIndexer } from "../../examples/auctions/indexer.ts";
+import { auctionsConsumer } from "../../examples/auctions/consumer.ts";
 import { auctionsVoice } from "../../examples/auctions/messages.ts";
-import { Follower } from "../../src/chain/follower.ts";
+import { Indexer } from "../../src/chain/indexer.ts";
 import { Rpc } from "../../src/chain/rpc.ts";
 import { migrations } from "../../src/app/migrations.ts";
 import { migrate } from "../../src/platform/database/migrate.ts";
@@ -13,6 +13,7 @@ import { address, emittedBy, i128 } from "../../src/sandbox/chain/sc-values.ts";
 import { testDatabase } from "../support/database.ts";
 import { memoryLog } from "../support/log.ts";
 import { someToken } from "../tips/world.ts";
+import { catchUp, indexerSettings } from "./world.ts";
 
 it("announces a bid once, as the example of docs/extending.md", async () => {
   const { db } = await testDatabase();
@@ -23,20 +24,21 @@ it("announces a bid once, as the example of docs/extending.md", async () => {
   onTestFinished(() => Promise.all([rpc.close(), node.close()]));
 
   const [seller, bidder] = [Keypair.random().publicKey(), Keypair.random().publicKey()];
-  const indexer = auctionsIndexer(someToken(), chain.clock);
+  const [contractId, consumer] = [someToken(), auctionsConsumer(chain.clock)];
   const data = xdr.ScVal.scvVec([address(bidder), i128(25_000_000n)]);
-  const emit = (name) => emittedBy(indexer.contractId, { name, topics: [address(seller)], data });
+  const emit = (name) => emittedBy(contractId, { name, topics: [address(seller)], data });
   chain.submit([emit("bid"), emit("closed")]);
   chain.closeLedger();
 
-  const follower = new Follower({
-    ...{ db, rpc, indexer, clock: chain.clock, log: memoryLog().log },
-    ...{ passphrase: chain.passphrase, startLedger: 0, pageSize: 10, pollIntervalMs: 60_000 },
-  });
-  while ((await follower.runOnce(new AbortController().signal)) === 0);
-  await follower.finish();
+  const indexer = new Indexer(
+    { db, rpc, clock: chain.clock, log: memoryLog().log, settings: indexerSettings(chain) },
+    [{ name: "auctions", contractId, startLedger: 0 }],
+    [consumer],
+  );
+  await catchUp(indexer);
+  await indexer.finish();
   const [again] = chain.history.eventsAfter("");
-  await indexer.store(db, [indexer.decode(again)]);
+  await consumer.store(db, [consumer.decode(again)]);
 
   const events = await db.selectFrom("events").selectAll().execute();
   expect(events).toMatchObject([{ product: "auctions", id: again.id, recipient: seller }]);

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { TipSplitterReader } from "../../src/chain/contracts/tip-splitter.ts";
-import { checkContract } from "../../src/chain/follower.ts";
+import { checkContract } from "../../src/chain/stream.ts";
 import { startLoop } from "../../src/platform/loop.ts";
 import { OperatorError } from "../../src/platform/operator-error.ts";
 import { LocalChain } from "../../src/sandbox/chain/local-chain.ts";
@@ -51,7 +51,7 @@ describe("paging", () => {
   });
 
   it("fetches the next page while it stores one, and prepares it after the commit", async () => {
-    const { node, tip, follower, messages, indexer } = await createWorld();
+    const { node, log, tip, follower, messages, indexer } = await createWorld();
     tip("a", "b", "c");
     const storedBefore = [];
     const hooks = {
@@ -64,7 +64,9 @@ describe("paging", () => {
         await indexer.store(tx, events);
       },
     };
-    await catchUp(follower({ pageSize: 2, hooks }));
+    const loops = follower({ pageSize: 2, hooks }).jobs.map((job) => startLoop(job, log));
+    await expect.poll(messages).toHaveLength(3);
+    await Promise.all(loops.map((loop) => loop.stop()));
     expect(storedBefore).toEqual([[], ["a", "b"]]);
   });
 
@@ -282,14 +284,14 @@ describe("awkward events", () => {
     await catchUp(follower({ pageSize: 2 }));
     expect(await messages()).toEqual(["a", "new 1", "new 2", "new 3", "b"]);
     expect((await status()).undecodedEvents).toBe(1);
-    const kept = db.selectFrom("undecodedEvents").select("reason").where("stream", "=", stream);
+    const kept = db.selectFrom("setAsideEvents").select("reason").where("stream", "=", stream);
     expect(await kept.execute()).toEqual([{ reason: "the value is cut short" }]);
   });
 });
 
 describe("commits and the lease", () => {
   it.each(["prepare", "store"])("retries the whole page when %s fails", async (step) => {
-    const { indexer, tip, follower, messages, status } = await createWorld();
+    const { chain, indexer, tip, follower, messages, status } = await createWorld();
     tip("a", "b", "c");
     let failures = 1;
     async function failOnce(...args) {
@@ -300,7 +302,7 @@ describe("commits and the lease", () => {
     const following = follower({ pageSize: 2, hooks: { [step]: failOnce } });
     await expect(following.runOnce(running)).rejects.toThrow("inner detail");
     expect(await status()).toMatchObject({
-      cursor: null,
+      cursorLedger: chain.latestLedger - 1,
       lastError: "Indexer poll failed. The log has the reason.",
     });
     await catchUp(following);
@@ -324,10 +326,10 @@ describe("commits and the lease", () => {
   });
 
   it("discards the page of a follower that stalled while another took over", async () => {
-    const { clock, tip, follower, messages } = await createWorld();
+    const { endLeases, tip, follower, messages } = await createWorld();
     tip("a");
     async function prepare(events) {
-      clock.advance(15_000);
+      await endLeases();
       await catchUp(follower());
       expect(await messages()).toEqual(["a"]);
       return events;

@@ -60,6 +60,7 @@ describe("indexer health and metrics", () => {
       lastError: null,
       gaps: [{ fromLedger: 900, toLedger: 999, foundAt: ts }],
       undecodedEvents: 1,
+      waitingEvents: 0,
       ts,
     });
     expect(await metrics()).toEqual({

@@ -76,8 +76,9 @@ describe.each([
   ["cursor", (faults) => (faults.stuckCursor = true), "node 1 does not move its cursor"],
 ])("a node whose %s stands", (_name, stall, reason) => {
   it("is left for one that moves, at the first poll of a new process too", async () => {
-    const { chain, node, tip, follower, messages, status } = await createWorld();
+    const { chain, node, tip, follower, messages, status, endLeases } = await createWorld();
     await catchUp(follower());
+    await endLeases();
     stall(node.faults);
     chain.passTime(6 * HOUR);
     tip("a");

@@ -54,7 +54,7 @@ it.each([1, 2, 3])("two followers store the chain's truth under faults, seed %i"
         async prepare(events) {
           if (rollInRace(10) === 0) throw new Error("chain read failed");
           // A stall past the lease, which lets the other follower in.
-          if (rollInRace(4) === 0) clock.advance(16_000);
+          if (rollInRace(4) === 0) await world.endLeases();
           return events;
         },
       },
@@ -73,12 +73,14 @@ it.each([1, 2, 3])("two followers store the chain's truth under faults, seed %i"
     }
     // A crash: the lease is not handed back.
     if (roll(20) === 0) followers[roll(2)] = start();
+    if (roll(5) === 0) await world.endLeases();
     const runs = followers.map((follower) => follower.runOnce(running));
     await Promise.all(runs.map((run) => run.catch(({ message }) => errors.add(message))));
   }
 
   for (const { faults } of nodes) faults.clear();
   clock.advance(60_000);
+  await world.endLeases();
   await catchUp(world.follower());
   expect(await world.messages()).toEqual(truth);
   expect(await world.status()).toMatchObject({ cursorLedger: chain.latestLedger, gaps: [] });

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
 import { decodeTipSplitterEvent } from "../../src/chain/contracts/tip-splitter.ts";
-import { Follower } from "../../src/chain/follower.ts";
+import { Indexer } from "../../src/chain/indexer.ts";
 import { Rpc } from "../../src/chain/rpc.ts";
 import { streamStatus } from "../../src/chain/status.ts";
 import { openDatabase } from "../../src/platform/database/database.ts";
@@ -25,6 +25,14 @@ export function connect(urls, options = {}) {
   const rpc = new Rpc({ urls, timeoutMs: 10_000, ...options });
   onTestFinished(() => rpc.close());
   return rpc;
+}
+
+export function indexerSettings(chain, { pageSize = 100, pollIntervalMs = 60_000 } = {}) {
+  return {
+    NETWORK_PASSPHRASE: chain.passphrase,
+    INDEXER_POLL_LIMIT: pageSize,
+    INDEXER_POLL_INTERVAL_MS: pollIntervalMs ?? undefined,
+  };
 }
 
 /** Runs until the follower asks to wait, and answers how many runs that took. */
@@ -59,7 +67,7 @@ async function createWorld(db, stream, splitterOptions) {
 
   const indexer = {
     name: stream,
-    contractId: splitter.contractId,
+    source: stream,
     decode: decodeTipSplitterEvent,
     prepare: async (events) => events,
     async store(tx, events) {
@@ -85,13 +93,29 @@ async function createWorld(db, stream, splitterOptions) {
       }
       chain.closeLedger();
     },
-    follower: ({ urls = [node.url], timeoutMs = 10_000, hooks = {}, ...options } = {}) =>
-      new Follower({
-        ...{ db, clock, log, passphrase: chain.passphrase },
-        ...{ startLedger: 0, pageSize: 100, pollIntervalMs: 60_000 },
-        rpc: connect(urls, { clock, timeoutMs }),
-        indexer: { ...indexer, ...hooks },
-        ...options,
-      }),
+    /** The follower with the test's consumer, as one job. `hooks` replace parts of either. */
+    follower({ urls = [node.url], timeoutMs = 10_000, hooks = {}, ...options } = {}) {
+      const {
+        startLedger = 0,
+        others = [],
+        consumers = [],
+        rpc = connect(urls, { clock, timeoutMs }),
+      } = options;
+      const { contractId } = { ...splitter, ...hooks };
+      return new Indexer(
+        { db: options.db ?? db, rpc, clock, log, settings: indexerSettings(chain, options) },
+        [{ name: stream, contractId, startLedger }, ...others],
+        [{ ...indexer, ...hooks }, ...consumers],
+      );
+    },
+    /** Leases go by the database's clock, which a test cannot move. */
+    async endLeases() {
+      for (const table of ["chainStreams", "chainConsumers"]) {
+        await db
+          .updateTable(table)
+          .set({ leasedUntil: sql`now()` })
+          .execute();
+      }
+    },
   };
 }

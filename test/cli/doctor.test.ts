@@ -153,7 +153,9 @@ describe("beside a running server", { timeout }, () => {
     await sql`
       update creators set slug = 'checkout';
       update chain_streams set cursor_ledger = 5000 where name = 'tips';
-      update chain_streams set cursor_ledger = 10, undecoded_events = 2 where name = 'invoices';
+      update chain_streams set cursor_ledger = 10 where name = 'invoices';
+      insert into set_aside_events (stream, consumer, id, event, reason)
+        select 'invoices', 'invoices', id, '{}', 'unknown layout' from generate_series(1, 2) as id;
       insert into chain_gaps values ('invoices', 3, 7, now());
       insert into channel_problems values ('sms', 'Check the sender.', now());
       insert into ledgerbell_migrations (name) values ('from-the-future')`.execute(app.db);

@@ -54,7 +54,7 @@ function chainTip(creator, id, amount, more = {}) {
 
 async function rescanFrom(ledger) {
   const cursor = `${String(BigInt(ledger) << 32n).padStart(19, "0")}-0000000000`;
-  for (const follower of app.jobs("follower")) await follower.finish();
+  await app.stopIndexing();
   await app.db.updateTable("chainStreams").set({ cursor }).execute();
   await app.index();
 }

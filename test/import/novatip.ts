@@ -49,7 +49,7 @@ export async function importInto(app, { url }) {
   const reader = new TipSplitterReader({ rpc, contractId, passphrase: app.chain.passphrase });
   const notes = [];
   const report = { progress() {}, note: (subject, text) => notes.push(`${subject}: ${text}`) };
-  for (const follower of app.jobs("follower")) await follower.finish();
+  await app.stopIndexing();
   const source = await Source.open(url);
   try {
     const outcome = await importNovatip({ ...app.engine, source, report }, { contractId, reader });

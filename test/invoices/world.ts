@@ -2,10 +2,10 @@ import { StrKey } from "@stellar/stellar-sdk";
 import { sql } from "kysely";
 import { afterAll, beforeAll } from "vitest";
 import { InvoiceReader } from "../../src/chain/contracts/invoice.ts";
-import { Follower } from "../../src/chain/follower.ts";
-import { findRestart } from "../../src/chain/rewind.ts";
+import { findRestart } from "../../src/chain/follower.ts";
+import { Indexer } from "../../src/chain/indexer.ts";
 import { InvoiceFinder } from "../../src/invoices/indexing/finder.ts";
-import { invoicesIndexer } from "../../src/invoices/indexing/indexer.ts";
+import { invoicesConsumer } from "../../src/invoices/indexing/consumer.ts";
 import { ReminderSender } from "../../src/invoices/triggers/reminder-sender.ts";
 import { loadInvoices } from "../../src/invoices/state/store.ts";
 import { DAY, unixSeconds } from "../../src/platform/clock.ts";
@@ -13,7 +13,7 @@ import { openDatabase } from "../../src/platform/database/database.ts";
 import { InvoiceContract } from "../../src/sandbox/chain/invoice-contract.ts";
 import { invoiceToken } from "../../src/sandbox/chain/invoice-token.ts";
 import { LocalChain } from "../../src/sandbox/chain/local-chain.ts";
-import { catchUp, connect, running, startNode } from "../chain/world.ts";
+import { catchUp, connect, indexerSettings, running, startNode } from "../chain/world.ts";
 import { freshStorage } from "../support/database.ts";
 import { memoryLog } from "../support/log.ts";
 
@@ -55,10 +55,11 @@ async function createWorld(db, { pageSize = 100, decimals = 7, symbol = "USDC", 
   const reader = new InvoiceReader({ ...context, passphrase });
 
   const newFollower = (hooks = {}) =>
-    new Follower({
-      ...{ ...context, passphrase, pageSize, pollIntervalMs: 60_000 },
-      indexer: { ...invoicesIndexer({ ...context, reader }), ...hooks },
-    });
+    new Indexer(
+      { ...context, settings: indexerSettings(chain, { pageSize }) },
+      [{ ...context, name: "invoices" }],
+      [{ ...invoicesConsumer({ ...context, reader }), ...hooks }],
+    );
   const newFinder = () => new InvoiceFinder({ db, clock, reader });
   const newReminders = () => new ReminderSender({ db, clock, settings: { DUE_WARNING_HOURS: 48 } });
   const terms = (overrides = {}) => ({
@@ -95,7 +96,7 @@ async function createWorld(db, { pageSize = 100, decimals = 7, symbol = "USDC", 
     },
     /** As `ledgerbell reindex` does. */
     async rescan() {
-      const restart = await findRestart({ ...context, startLedger: 1 }, running);
+      const restart = await findRestart(context, { ...context, startLedger: 1 }, running);
       world.follower = newFollower();
       await db.transaction().execute((tx) => world.follower.rewind(tx, restart));
       await catchUp(world.follower);

@@ -73,22 +73,23 @@ export async function startApp(overrides = {}, splitterOptions = {}) {
       return { ...session, slug, jarId: `@${slug}` };
     },
 
-    /** Closes a ledger and follows the chain to its head. */
+    /** Closes a ledger and takes the follower and every consumer to the head. */
     async index() {
       chain.closeLedger();
-      for (const follower of jobs("follower")) {
-        // A follower asks for no wait exactly while it is behind.
-        for (let runs = 0; (await follower.runOnce(never)) === 0; runs++) {
-          if (runs === 1000) throw new Error("The follower never caught up.");
-        }
+      // The indexer asks for no wait exactly while it is behind.
+      for (let runs = 0; (await app.indexer.runOnce(never)) === 0; runs++) {
+        if (runs === 1000) throw new Error("The follower never caught up.");
       }
     },
+
+    /** Hands back the leases that `index()` took, as a server does when it stops. */
+    stopIndexing: () => app.indexer.finish(),
 
     /** Sends everything that is due, and records the results. */
     deliver: () => drain(db, clock, jobs("dispatcher")),
 
     async close() {
-      for (const follower of jobs("follower")) await follower.finish?.();
+      await app.indexer.finish();
       await app.close();
       await rpc.close();
       assertAnswersDocumented(app.server);

@@ -1,6 +1,6 @@
 import { describe, expect, inject, onTestFinished, test, vi } from "vitest";
 import { readSettings } from "../../src/app/settings.ts";
-import { keepUndecoded } from "../../src/chain/undecoded.ts";
+import { setAside } from "../../src/chain/set-aside.ts";
 import { createApp } from "../../src/app/app.ts";
 import { reindex } from "../../src/cli/commands/reindex.ts";
 import { LocalChain } from "../../src/sandbox/chain/local-chain.ts";
@@ -19,7 +19,7 @@ const onServer = inject("template").DATABASE_URL !== undefined;
 async function serving(environment, work) {
   const settings = readSettings(environment);
   const app = await createApp({ settings, clock: () => new Date(), log: memoryLog().log });
-  const follower = app.jobs.find(({ name }) => name.includes("follower"));
+  const follower = app.indexer;
   const client = apiClient(async ({ method, path, headers, body }) => {
     const answer = await app.server.inject({ method, url: path, headers, payload: body });
     return { status: answer.statusCode, headers: answer.headers, text: answer.body };
@@ -125,8 +125,8 @@ describe("--from", () => {
       // As an older release would have left it.
       await db.deleteFrom("tips").where("eventId", "=", event.id).execute();
       const broken = { ...event, id: event.id.replace(/.$/, "9"), value: "AAAA" };
-      const kept = [event, broken].map((each) => ({ event: each, reason: "unknown layout" }));
-      await keepUndecoded(db, "tips", kept);
+      const kept = [event, broken].map((each) => ({ entry: each, reason: "unknown layout" }));
+      await setAside(db, { stream: "tips", consumer: "tips" }, kept);
     });
     tip(1000n, 10_000n);
 

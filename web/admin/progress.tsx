@@ -37,7 +37,7 @@ function IndexerCard({ stream }: { stream: keyof typeof INDEXERS }) {
   return (
     <Card title={title} actions={<CheckBadge name={`${stream}_indexer`} whenOk="Up to date" />}>
       <Loaded query={query}>
-        {({ lagSeconds, cursorLedger, lastSuccessfulPollAt: polledAt, gaps, undecodedEvents }) => (
+        {({ lagSeconds, cursorLedger, lastSuccessfulPollAt: polledAt, gaps, ...aside }) => (
           <>
             <Facts
               layout="down"
@@ -46,7 +46,8 @@ function IndexerCard({ stream }: { stream: keyof typeof INDEXERS }) {
                 "Read to ledger": cursorLedger,
                 "Last poll": polledAt ? <Time at={polledAt} /> : "Never",
                 Gaps: gaps.length,
-                "Undecoded events": figure(undecodedEvents),
+                "Undecoded events": figure(aside.undecodedEvents),
+                "Events set aside": figure(aside.waitingEvents),
               }}
             />
             {gaps.length > 0 && <AcceptGaps stream={stream} />}

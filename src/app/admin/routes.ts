@@ -9,6 +9,7 @@ import { checksRoute } from "../../platform/health/routes.ts";
 import type { Limit } from "../../platform/http/rate-limits.ts";
 import { mount, type Server } from "../../platform/http/server.ts";
 import { creatorNames } from "../../tips/creators/names.ts";
+import { products } from "../products.ts";
 import { ADMIN_PREFIX } from "./call.ts";
 import { keyRoutes, type RotationParts } from "./key-rotation.ts";
 import { advertise } from "./running-server.ts";
@@ -48,7 +49,11 @@ export function mountAdmin(
     });
     if (monitor) checksRoute(admin, monitor);
     journalRoutes(admin, { ...parts, recipients: creatorNames });
-    acceptGapsRoute(admin, parts);
+    acceptGapsRoute(
+      admin,
+      parts,
+      products.flatMap(({ sources = [] }) => sources.map(({ name }) => name)),
+    );
     keyRoutes(admin, parts);
     if (parts.settings.DATABASE_URL === undefined) snapshotRoutes(admin, parts);
   });

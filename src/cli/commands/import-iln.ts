@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { createEngine } from "../../app/engine.ts";
+import { createIndexer } from "../../app/indexing.ts";
 import { readSettings } from "../../app/settings.ts";
 import { openStorage } from "../../app/storage.ts";
 import { CHANNEL_NAMES } from "../../delivery/schema.ts";
 import type { Engine } from "../../engine/engine.ts";
-import { follow } from "../../engine/followed-contract.ts";
 import { copySubscriptions, refuseTakenIds, type Copied } from "../../invoices/import/copy.ts";
 import {
   readPreferences,
@@ -12,7 +12,7 @@ import {
   type IlnPreferences,
   type IlnTable,
 } from "../../invoices/import/source.ts";
-import { invoicesContract } from "../../invoices/index.ts";
+import { invoiceContract, invoices } from "../../invoices/index.ts";
 import { InvoiceFinder } from "../../invoices/indexing/finder.ts";
 import { ReminderSender } from "../../invoices/triggers/reminder-sender.ts";
 import { systemClock } from "../../platform/clock.ts";
@@ -75,11 +75,10 @@ function serviceUrlOf(option: string | false | undefined): string | undefined {
 
 /** The service has announced what the chain holds so far, so that is read before anyone subscribes. */
 async function catchUp(engine: Engine): Promise<void> {
-  if (engine.settings.NOTIFICATIONS_CONTRACT_ID === undefined) return;
-  const contract = invoicesContract(engine);
+  const indexer = await createIndexer(engine, [invoices]);
   console.error("Reading the chain up to now, so that nobody is told old news…");
-  const finder = new InvoiceFinder({ ...engine, reader: contract.reader });
-  const loops = [await follow(engine, contract), finder].map((job) => startLoop(job, engine.log));
+  const finder = new InvoiceFinder({ ...engine, ...invoiceContract(engine) });
+  const loops = [...indexer.jobs, finder].map((job) => startLoop(job, engine.log));
   try {
     while (!(await finder.isDone())) await sleep(BETWEEN_CHECKS);
     const reminders = new ReminderSender(engine);

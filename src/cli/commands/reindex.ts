@@ -1,16 +1,17 @@
 import { createEngine } from "../../app/engine.ts";
-import { followedContracts, ANY_PRODUCT, productsOn } from "../../app/products.ts";
+import { createConsumers, type FollowedSource, sourcesOf } from "../../app/indexing.ts";
+import { ANY_PRODUCT, productsOn } from "../../app/products.ts";
 import { readSettings } from "../../app/settings.ts";
 import { openStorage } from "../../app/storage.ts";
 import { ledgerOf } from "../../chain/chain-event.ts";
+import type { AnyConsumer } from "../../chain/consumer.ts";
 import type { Gap } from "../../chain/event-source.ts";
-import { acceptGaps, findRestart } from "../../chain/rewind.ts";
-import { streamStatus } from "../../chain/status.ts";
-import { dropStream } from "../../chain/stream.ts";
+import { findRestart } from "../../chain/follower.ts";
+import { Indexer } from "../../chain/indexer.ts";
+import { streamProgress, streamStatus } from "../../chain/status.ts";
+import { acceptGaps, dropStream } from "../../chain/stream.ts";
 import type { Engine } from "../../engine/engine.ts";
-import { createFollower, type FollowedContract } from "../../engine/followed-contract.ts";
-import { DAY, systemClock } from "../../platform/clock.ts";
-import { contractSettings } from "../../platform/config/contracts.ts";
+import { systemClock } from "../../platform/clock.ts";
 import type { Environment } from "../../platform/config/settings.ts";
 import { createLog } from "../../platform/log.ts";
 import type { Job } from "../../platform/loop.ts";
@@ -40,16 +41,19 @@ export async function reindex(
     const log = createLog(settings);
     const engine = await createEngine({ settings, clock: systemClock, log }, storage);
     try {
-      const targets = followedContracts(engine);
-      for (const target of newContract ? await toSwitch(engine, targets) : targets) {
-        const startLedger =
-          fromLedger ?? Math.max(1, settings[contractSettings[target.stream].start]);
+      const sources = sourcesOf(settings);
+      const consumers = createConsumers(engine);
+      for (const source of newContract ? await toSwitch(engine, sources) : sources) {
+        const startLedger = fromLedger ?? Math.max(1, source.startLedger);
         if (readsAgain) {
-          await runUntilIdle(await takeOver(engine, target, { startLedger, newContract }), log);
+          const own = consumers.filter((consumer) => consumer.source === source.name);
+          await runUntilIdle(
+            await takeOver(engine, { ...source, startLedger }, own, newContract),
+            log,
+          );
         }
-        if (options.acceptGaps && !process.exitCode)
-          await giveUpOnGaps(engine, target.indexer.name);
-        await report(engine, target.indexer.name);
+        if (options.acceptGaps && !process.exitCode) await giveUpOnGaps(engine, source.name);
+        await report(engine, source.name);
         // Ctrl-C stops them all.
         if (process.exitCode) break;
       }
@@ -62,13 +66,13 @@ export async function reindex(
 }
 
 /** Those whose contract has changed. If none has, the network was reset, which concerns all. */
-async function toSwitch({ db }: Engine, targets: FollowedContract[]): Promise<FollowedContract[]> {
-  const changed: FollowedContract[] = [];
-  for (const target of targets) {
-    const stored = await streamStatus(db, target.indexer.name);
-    if (stored && stored.contractId !== target.indexer.contractId) changed.push(target);
+async function toSwitch({ db }: Engine, sources: FollowedSource[]): Promise<FollowedSource[]> {
+  const changed: FollowedSource[] = [];
+  for (const source of sources) {
+    const stored = await streamProgress(db, source.name);
+    if (stored && stored.contractId !== source.contractId) changed.push(source);
   }
-  return changed.length > 0 ? changed : targets;
+  return changed.length > 0 ? changed : sources;
 }
 
 function parseLedger(text: string): number {
@@ -81,30 +85,34 @@ function parseLedger(text: string): number {
 /** Asks the chain first and then commits once, so that a refusal changes nothing. */
 async function takeOver(
   engine: Engine,
-  target: FollowedContract,
-  { startLedger, newContract }: { startLedger: number; newContract: boolean },
+  source: FollowedSource,
+  consumers: AnyConsumer[],
+  newContract: boolean,
 ): Promise<Job> {
-  const { db, clock } = engine;
-  const { name, contractId } = target.indexer;
-  const startSetting = contractSettings[target.stream].start;
+  const { db } = engine;
+  const { name, contractId, startLedger, startSetting } = source;
   const { signal } = new AbortController();
-  const follower = createFollower(engine, target, { startLedger, pollIntervalMs: DAY });
+  const indexer = new Indexer(engine, [source], consumers);
 
-  const restart = await findRestart({ ...engine, contractId, startLedger }, signal).catch(
+  const restart = await findRestart(engine, source, signal).catch(
     refuse(`Cannot read from ledger ${startLedger}; check --from or ${startSetting}.`),
   );
-  const previousId = newContract ? (await streamStatus(db, name))?.contractId : undefined;
-  if (previousId) await target.checkSwitch(previousId, signal).catch(refuse("Cannot switch."));
+  const previousId = newContract ? (await streamProgress(db, name))?.contractId : undefined;
+  if (previousId)
+    await source.checkSwitch(engine, previousId, signal).catch(refuse("Cannot switch."));
 
-  const retired = await db.transaction().execute(async (tx) => {
-    if (previousId) await dropStream(tx, name, clock());
-    await follower.rewind(tx, restart);
-    return previousId && target.retire(tx, previousId);
+  const retired: string[] = [];
+  await db.transaction().execute(async (tx) => {
+    if (previousId) await dropStream(tx, name);
+    await indexer.rewind(tx, restart);
+    for (const consumer of consumers) {
+      if (previousId && consumer.retire) retired.push(await consumer.retire(tx, previousId));
+    }
   });
-  if (retired) console.log(retired);
+  if (retired.length > 0) console.log(retired.join(" "));
   const clamped = restart.ledger > startLedger ? ", the oldest that RPC has" : "";
   console.log(`Reading ${contractId} from ledger ${restart.ledger}${clamped}.`);
-  return follower;
+  return indexer;
 }
 
 function refuse(what: string): (error: unknown) => never {
@@ -131,4 +139,5 @@ async function report({ db }: Engine, stream: string): Promise<void> {
   if (status.undecodedEvents > 0) {
     console.log(`Events that still do not decode: ${status.undecodedEvents}.`);
   }
+  if (status.waitingEvents > 0) console.log(`Events that are set aside: ${status.waitingEvents}.`);
 }

@@ -1,4 +1,5 @@
 import { Readable } from "node:stream";
+import { CannotHandle, readFor } from "../../chain/consumer.ts";
 import type { ChainInvoice, InvoiceReader, InvoiceReading } from "../../chain/contracts/invoice.ts";
 import type { TokenInfo } from "../../chain/contracts/token-info.ts";
 import type { Db } from "../../platform/database/database.ts";
@@ -6,6 +7,9 @@ import type { Invoice } from "../state/invoice.ts";
 import { loadTokens, saveToken } from "../state/tokens.ts";
 
 const READS_AT_ONCE = 8;
+
+/** The key under which an invoice's events are set aside. */
+export const invoiceKey = (id: number): string => `invoice ${id}`;
 
 /**
  * What a batch asks the chain. Invoices are kept until `forget`, so that a batch which needs more
@@ -30,7 +34,10 @@ export class ChainReads {
     const found = new Map<number, ChainInvoice>();
     await readEach(ids, async (id) => {
       const kept = this.#readings.get(id);
-      const read = kept && kept.ledger >= ledger ? kept : await this.#reader.getInvoice(id, signal);
+      const read =
+        kept && kept.ledger >= ledger
+          ? kept
+          : await readFor(invoiceKey(id), () => this.#reader.getInvoice(id, signal));
       if (!read) return;
       if (read.ledger < ledger) throw new Error(`The RPC node has not reached ledger ${ledger}.`);
       this.#readings.set(id, read);
@@ -45,7 +52,10 @@ export class ChainReads {
     const tokens = await loadTokens(this.#db, addresses);
     const unknown = addresses.filter((address) => !tokens.has(address));
     await readEach(unknown, async (address) => {
-      const token = await this.#reader.getToken(address, signal);
+      const token = await this.#reader.getToken(address, signal).catch((error: unknown) => {
+        const ids = invoices.filter(({ token }) => token === address).map(({ id }) => id);
+        throw new CannotHandle(ids.map(invoiceKey), error);
+      });
       if (!token) return;
       await saveToken(this.#db, token);
       tokens.set(address, token);

@@ -3,7 +3,10 @@ import type { Voice } from "../../delivery/voice.ts";
 import type { InvoicePayload } from "../triggers/payload.ts";
 
 /** What a receiver written for ILN reads. */
-export const ilnHeaders: Voice["headers"] = ({ eventType, recipient, payload, secret }) => {
+export const ilnHeaders: Voice["headers"] = (message) => {
+  const { eventType, recipient, payload } = message;
+  // The header has room for one signature, so the old secret keeps it while a rotation overlaps.
+  const secret = message.previousSecret ?? message.secret;
   const { eventId } = JSON.parse(payload) as InvoicePayload;
   return {
     "x-iln-trigger": eventType,

@@ -18,7 +18,7 @@ export function invoicesVoice(settings: Settings): Voice {
     wordings: {
       ...Object.fromEntries(TRIGGERS.map((trigger) => [trigger, invoiceNotice])),
       [DIGEST]: digestNotice,
-      ...endpointWordings(`${settings.APP_BASE_URL}/invoices/subscriptions`),
+      ...endpointWordings(`${settings.APP_BASE_URL}/invoices/webhooks`),
     },
   };
 }

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import { streamProgress } from "../../chain/status.ts";
+import { streamStatus } from "../../chain/status.ts";
 import { type NewEvent, publish } from "../../delivery/events.ts";
 import { type Clock, HOUR, later, MINUTE, SECOND, unixSeconds } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
@@ -53,7 +53,7 @@ export class ReminderSender implements Job {
    * An RPC outage is another matter: what we know is then the best there is.
    */
   async #isFollowerOnItsWay(now: Date): Promise<boolean> {
-    const status = await streamProgress(this.#db, STREAM);
+    const status = await streamStatus(this.#db, STREAM);
     const place = `${status?.cursor ?? ""} ${status?.cursorLedger ?? ""}`;
     if (place !== this.#follower?.place) this.#follower = { place, since: now };
     return !isCaughtUp(status, now) && now < later(this.#follower.since, PATIENCE);

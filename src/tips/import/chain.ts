@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { TipSplitterReader } from "../../chain/contracts/tip-splitter.ts";
-import { Stream } from "../../chain/stream.ts";
-import { messageOf, OperatorError } from "../../platform/operator-error.ts";
+import { startStreamAt } from "../../chain/stream.ts";
+import { messageOf } from "../../platform/operator-error.ts";
 import { withBooksLocked } from "../books/lock.ts";
 import { READS_AT_ONCE } from "../../payments/chain-reads.ts";
 import { noteReading } from "../../payments/jars/mirror.ts";
@@ -16,22 +16,14 @@ const JARS_A_COMMIT = 200;
  * it may hold changes to jars, and the tips in them are recognized.
  */
 export async function importCursor(context: ImportContext, contractId: string): Promise<void> {
-  const { source, db, clock, report } = context;
-  const stream = new Stream({ name: TIP_SPLITTER, contractId }, clock);
-  await stream.open(db);
-  if (!(await stream.lease(db))) {
-    throw new OperatorError(
-      "A server is running on this database. Stop every server, then run this again. One that was " +
-        "killed counts as running for a few more seconds.",
-    );
-  }
-  await stream.release(db);
-
+  const { source, report } = context;
   const [cursor] = await source.query<{ lastLedger: number }>(
     `select "lastLedger" from "IndexerCursor" where "lastLedger" > 0`,
   );
-  if (cursor) await stream.moveCursor(db, null, endOfLedger(cursor.lastLedger), {});
-  else report.note("cursor", "Novatip has none, so following begins at INDEXER_START_LEDGER");
+  const stream = { name: TIP_SPLITTER, contractId };
+  await startStreamAt(context, stream, cursor && endOfLedger(cursor.lastLedger));
+  if (!cursor)
+    report.note("cursor", "Novatip has none, so following begins at INDEXER_START_LEDGER");
 }
 
 /**

@@ -1,7 +1,7 @@
 import { Counter, type Registry } from "prom-client";
 import { decodeRecurringEvent } from "../../chain/contracts/recurring.ts";
 import { decodeTipSplitterEvent } from "../../chain/contracts/tip-splitter.ts";
-import type { Indexer } from "../../chain/follower.ts";
+import type { Consumer } from "../../chain/consumer.ts";
 import type { Clock } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { TIP_SPLITTER } from "../../payments/source.ts";
@@ -21,8 +21,8 @@ interface TipsIndexerOptions {
   rider?: Rider;
 }
 
-export function tipsIndexer(options: TipsIndexerOptions): Indexer<FollowedEvent, Page> {
-  const { db, clock, contractId, token, reader, metrics, rider } = options;
+export function tipsIndexer(options: TipsIndexerOptions): Consumer<FollowedEvent, Page> {
+  const { db, clock, token, reader, metrics, rider } = options;
   const chain = new ChainReads(reader, token);
   const indexed = new Counter({
     name: "novatip_tips_indexed_total",
@@ -32,11 +32,11 @@ export function tipsIndexer(options: TipsIndexerOptions): Indexer<FollowedEvent,
 
   return {
     name: TIP_SPLITTER,
-    contractId,
+    source: TIP_SPLITTER,
     decode: (event) => decodeTipSplitterEvent(event) ?? decodeRecurringEvent(event),
-    async prepare(events, signal, newGap) {
+    async prepare(events, signal) {
       const own = events.filter((event) => "jarId" in event);
-      const page = await preparePage({ db, chain, token, newGap }, own, signal);
+      const page = await preparePage({ db, chain, token }, own, signal);
       page.settle = await rider?.prepare(events, signal);
       chain.forget();
       return page;

@@ -1,9 +1,9 @@
-import { checkOfContract, followed } from "../../../app/checks.ts";
+import { checkOfContract } from "../../../app/checks.ts";
+import { type FollowedSource, sourcesOf } from "../../../app/indexing.ts";
 import { productsOn } from "../../../app/products.ts";
 import type { Rpc } from "../../../chain/rpc.ts";
 import type { StreamProgress } from "../../../chain/status.ts";
 import { systemClock } from "../../../platform/clock.ts";
-import { contractSettings } from "../../../platform/config/contracts.ts";
 import type { Settings } from "../../../platform/config/settings.ts";
 import { asFault, fault, ok, type Finding, type Report } from "../../../platform/health/check.ts";
 import type { Ledgers } from "./network.ts";
@@ -27,13 +27,13 @@ export async function checkContracts({
   ledgers,
 }: ChainParts): Promise<Report> {
   const report: Report = {};
-  for (const contract of followed(settings)) {
-    const { stream, contractId } = contract;
-    const check = checkOfContract(contract, { settings, rpc, clock: systemClock });
-    const failed = asFault(`Check ${contractSettings[stream].id}.`);
+  for (const source of sourcesOf(settings)) {
+    const { name, contractId, idSetting } = source;
+    const check = checkOfContract(source, { settings, rpc, clock: systemClock });
+    const failed = asFault(`Check ${idSetting}.`);
     const findings = await check.run().catch(failed);
 
-    const progress = stored?.streams[stream];
+    const progress = stored?.streams[name];
     if (progress && progress.contractId !== contractId) {
       findings.push(
         fault(
@@ -42,10 +42,7 @@ export async function checkContracts({
         ),
       );
     } else if (ledgers) {
-      const { start } = contractSettings[stream];
-      findings.push(
-        ...checkPosition(progress, { setting: start, ledger: settings[start] }, ledgers),
-      );
+      findings.push(...checkPosition(progress, source, ledgers));
     }
     report[check.title] = findings;
   }
@@ -60,14 +57,14 @@ export async function checkContracts({
 /** Whether a follower can go on from where the database says that it is. */
 function* checkPosition(
   progress: StreamProgress | undefined,
-  start: { setting: string; ledger: number },
+  { startSetting, startLedger }: FollowedSource,
   { oldestLedger, latestLedger }: Ledgers,
 ): Generator<Finding> {
   const cursor = progress?.cursorLedger ?? undefined;
   if (cursor === undefined) {
-    if (start.ledger <= latestLedger) return;
+    if (startLedger <= latestLedger) return;
     yield fault(
-      `${start.setting} is past the newest ledger, ${latestLedger}.`,
+      `${startSetting} is past the newest ledger, ${latestLedger}.`,
       "Lower it, or remove it to start at the oldest ledger that RPC has.",
     );
   } else if (cursor > latestLedger + SLACK_IN_LEDGERS) {

@@ -1,12 +1,12 @@
 import { sql } from "kysely";
 import { storedChecks } from "../../../app/checks.ts";
+import { sourcesOf } from "../../../app/indexing.ts";
 import { migrations } from "../../../app/migrations.ts";
 import { hasNovatipTables } from "../../../app/novatip-tables.ts";
 import { productsOn } from "../../../app/products.ts";
 import { hasDatabase } from "../../../app/storage.ts";
 import { streamProgress, type StreamProgress } from "../../../chain/status.ts";
 import { listTables, MIGRATIONS_TABLE } from "../../../platform/backup/catalogue.ts";
-import { STREAM_NAMES, type StreamName } from "../../../platform/config/contracts.ts";
 import type { Settings } from "../../../platform/config/settings.ts";
 import type { Db, Tables } from "../../../platform/database/database.ts";
 import { appliedMigrations } from "../../../platform/database/migrate.ts";
@@ -19,7 +19,7 @@ export interface Stored {
   isNovatips: boolean;
   migrations: string[];
   installation: Tables["installation"] | undefined;
-  streams: Partial<Record<StreamName, StreamProgress>>;
+  streams: Partial<Record<string, StreamProgress>>;
   tables: string[];
   /** What a server's checks and the products find in this data. */
   health: Report;
@@ -36,7 +36,10 @@ interface ServerFacts {
 export async function readStored(settings: Settings, now: Date): Promise<Stored | undefined> {
   if (!hasDatabase(settings)) return undefined;
   return readUnmigrated(settings, async (db) => {
-    const stored = await db.transaction().setAccessMode("read only").execute(read);
+    const stored = await db
+      .transaction()
+      .setAccessMode("read only")
+      .execute((tx) => read(tx, settings));
     const isMigrated = migrations.every(({ name }) => stored.migrations.includes(name));
     const health: Report = {};
     // The clock stands, or the time that a copy takes would count as a follower's lag.
@@ -52,12 +55,12 @@ export async function readStored(settings: Settings, now: Date): Promise<Stored 
   });
 }
 
-async function read(db: Db): Promise<Omit<Stored, "health">> {
+async function read(db: Db, settings: Settings): Promise<Omit<Stored, "health">> {
   const tables = (await listTables(db)).map(({ name }) => name);
   const has = (table: string): boolean => tables.includes(table);
   const streams: Stored["streams"] = {};
   if (has("chain_streams")) {
-    for (const name of STREAM_NAMES) streams[name] = await streamProgress(db, name);
+    for (const { name } of sourcesOf(settings)) streams[name] = await streamProgress(db, name);
   }
   return {
     server: await serverFacts(db),

@@ -18,8 +18,10 @@ export const chain = {
     .prefault("0")
     .describe("Where a first run starts; 0 is the oldest ledger that the node has."),
   INDEXER_POLL_INTERVAL_MS: integer(1)
-    .prefault("500")
-    .describe("The time from one poll to the next once caught up. There is no wait while behind."),
+    .optional()
+    .describe(
+      "A fixed time from one poll to the next once caught up. Default: when a ledger is due, and 250 on a `local` network.",
+    ),
   INDEXER_POLL_LIMIT: integer(1, 10000).prefault("2000").describe("Events per page."),
   INDEXER_RPC_TIMEOUT_MS: integer(1).prefault("15000").describe("The deadline of one RPC call."),
 };

@@ -1,14 +1,14 @@
-import type { Indexer } from "../../src/chain/follower.ts";
+import type { Consumer } from "../../src/chain/consumer.ts";
 import { publish } from "../../src/delivery/events.ts";
 import type { Clock } from "../../src/platform/clock.ts";
 import { type Bid, decodeBid } from "./bid-events.ts";
 import { insertBids } from "./bids.ts";
 import { announce } from "./messages.ts";
 
-export function auctionsIndexer(contractId: string, clock: Clock): Indexer<Bid, Bid[]> {
+export function auctionsConsumer(clock: Clock): Consumer<Bid, Bid[]> {
   return {
     name: "auctions",
-    contractId,
+    source: "auctions",
     decode: decodeBid,
     // The one place to ask the chain for what the events leave unsaid.
     prepare: (bids) => Promise.resolve(bids),

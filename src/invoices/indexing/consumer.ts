@@ -1,28 +1,25 @@
+import type { Consumer } from "../../chain/consumer.ts";
 import {
   decodeInvoiceEvent,
   type InvoiceEvent,
   type InvoiceReader,
 } from "../../chain/contracts/invoice.ts";
 import type { TokenInfo } from "../../chain/contracts/token-info.ts";
-import type { Indexer } from "../../chain/follower.ts";
 import { publish } from "../../delivery/events.ts";
 import type { Clock } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
-import { during } from "../../platform/database/during.ts";
 import type { Log } from "../../platform/log.ts";
 import { PRODUCT } from "../product.ts";
 import { type Advance, advance, type Happening } from "../state/advance.ts";
 import type { StoredInvoice } from "../state/invoice.ts";
-import { loadInvoices, saveInvoices } from "../state/store.ts";
+import { forgetInvoices, loadInvoices, saveInvoices } from "../state/store.ts";
 import { announce } from "../triggers/announce.ts";
-import { ChainReads } from "./chain-reads.ts";
-import { STREAM } from "./progress.ts";
+import { ChainReads, invoiceKey } from "./chain-reads.ts";
 
-interface InvoicesIndexerOptions {
+interface InvoicesConsumerOptions {
   db: Db;
   clock: Clock;
   log: Log;
-  contractId: string;
   reader: InvoiceReader;
 }
 
@@ -32,8 +29,8 @@ interface Page {
   tokens: Map<string, TokenInfo>;
 }
 
-export function invoicesIndexer(options: InvoicesIndexerOptions): Indexer<InvoiceEvent, Page> {
-  const { db, clock, log, contractId } = options;
+export function invoicesConsumer(options: InvoicesConsumerOptions): Consumer<InvoiceEvent, Page> {
+  const { db, clock, log } = options;
   const chain = new ChainReads(options);
 
   async function advanceAll(events: InvoiceEvent[], signal: AbortSignal): Promise<Advance[]> {
@@ -54,9 +51,10 @@ export function invoicesIndexer(options: InvoicesIndexerOptions): Indexer<Invoic
   }
 
   return {
-    name: STREAM,
-    contractId,
+    name: PRODUCT,
+    source: PRODUCT,
     decode: decodeInvoiceEvent,
+    keysOf: ({ invoiceId }) => [invoiceKey(invoiceId)],
     async prepare(events, signal) {
       const advances = await advanceAll(events, signal);
       const invoices = advances.flatMap(({ invoice }) => invoice ?? []);
@@ -69,11 +67,12 @@ export function invoicesIndexer(options: InvoicesIndexerOptions): Indexer<Invoic
       return { invoices, happenings, tokens };
     },
     async store(tx, { invoices, happenings, tokens }) {
-      await during(saveInvoices(tx, invoices), () => {
-        const events = happenings.flatMap((each) => announce(each, tokens.get(each.invoice.token)));
-        return publish(tx, PRODUCT, events, clock());
-      });
+      const events = happenings.flatMap((each) => announce(each, tokens.get(each.invoice.token)));
+      await saveInvoices(tx, invoices);
+      await publish(tx, PRODUCT, events, clock());
     },
+    retire: async (tx, previousId) =>
+      `Invoices of ${previousId} forgotten: ${await forgetInvoices(tx)}. Subscriptions are kept.`,
   };
 }
 
