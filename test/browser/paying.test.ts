@@ -244,16 +244,20 @@ describe("a network that fails", () => {
     expect(spent()).toBe(7n * DOLLAR);
   });
 
-  it("until the transaction has expired says that nothing was paid", async () => {
+  it.each([
+    ["the transaction has expired", false, "Nothing was paid: try again."],
+    ["the node has forgotten those ledgers", true, "Look in your wallet's history"],
+  ])("until %s says only what the node can know", async (_until, isForgotten, told) => {
     const { page, sends, spent } = await visit("/ada");
     await review(page, "Tip $5.00");
     const { isCut, mend } = await cutAtSend(page, { arrives: false });
     await approveIn(page);
     await expect.poll(isCut).toBe(true);
     site.chain.passTime(4 * MINUTE);
+    if (isForgotten) site.chain.forgetBefore(site.chain.latestLedger);
     await mend();
     await page.reload();
-    await page.shows("Nothing was paid: try again.");
+    await page.shows(told);
     await page.getByRole("button", { name: "Tip $5.00" }).waitFor();
     expect([sends(), spent()]).toEqual([1, 0n]);
   });

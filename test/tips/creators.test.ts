@@ -46,6 +46,7 @@ describe("claiming", () => {
       ...{ displayName: "Alice", bio: null, avatarUrl: null, splits },
       ...{ email: null, emailVerifiedAt: null, emailEnabled: true, webhookEnabled: true },
       ...{ phone: null, phoneVerifiedAt: null, smsEnabled: true },
+      ...{ confirmedEmail: null, confirmedPhone: null },
       ...{ createdAt: expect.any(String), updatedAt: expect.any(String) },
       ...{ claimedAt: expect.any(String), jar: { status: "unregistered", splits: null } },
     });
