@@ -11,7 +11,7 @@ import {
   warning,
 } from "../platform/health/check.ts";
 import { count, duration } from "../platform/words.ts";
-import { hasStatus } from "./journal/status.ts";
+import { hasStatus, isHeldInOrder } from "./journal/status.ts";
 import { CHANNEL_NAMES, type ChannelName } from "./schema.ts";
 
 /** Deliveries with the same trouble, counted up to `MOST_COUNTED`. */
@@ -124,6 +124,7 @@ async function someOverdue(db: Db, channel: ChannelName, now: Date): Promise<Dat
   const { rows } = await sql<{ dueAt: Date }>`
     select due_at from deliveries
     where ${hasStatus.pending} and channel = ${channel} and due_at < ${later(now, -LATE_AFTER)}
+      and not ${isHeldInOrder}
     limit 1`.execute(db);
   return rows[0]?.dueAt;
 }

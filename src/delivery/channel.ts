@@ -54,8 +54,8 @@ export interface Channel {
   name: ChannelName;
   /** Sends in flight per process. */
   slots: number;
-  /** Sends in flight per destination, over all processes. */
-  slotsPerEndpoint: number;
+  /** Sends in flight per destination, over all processes. Undefined follows what each can take. */
+  slotsPerEndpoint: number | undefined;
   /** No send takes longer than this. */
   timeoutMs: number;
   send(message: Message, now: Date): Promise<Outcome>;

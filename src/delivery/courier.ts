@@ -17,10 +17,8 @@ export type Destination = Pick<
   | "previousSecret"
   | "previousSecretUntil"
   | "format"
-> & {
-  /** A JSON object. */
-  headers?: Sealed | null;
-};
+  | "headers"
+>;
 
 export interface Attempt extends Outcome {
   attemptedAt: Date;

@@ -1,18 +1,17 @@
 import { later, SECOND } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
+import type { Log } from "../platform/log.ts";
 import type { Job } from "../platform/loop.ts";
-import { claimReady, releaseDue, type Claim, type Sendable } from "./journal/claim.ts";
-import { stepInsteadOfAttempt, type Step } from "./journal/next-step.ts";
-import { recordResults } from "./journal/record.ts";
-import type { Result } from "./journal/settle.ts";
+import { claimReady, releaseDue, slotsOf, type Send, type Sendable } from "./journal/claim.ts";
+import { stepInsteadOfAttempt, type Result } from "./journal/next-step.ts";
+import { Recorder } from "./journal/recorder.ts";
 import { holdBack, type Caps } from "./preferences/holds.ts";
-import { restOfLines } from "./preferences/rest-of-line.ts";
 import { ProviderState } from "./provider-state.ts";
-import { Sender, type SenderParts } from "./sender.ts";
-import { Slots, type Room } from "./slots.ts";
+import { Sender, type Room, type SenderParts } from "./sender.ts";
 
 export interface DispatcherParts extends SenderParts {
   db: Db;
+  log: Log;
   /** Given for a channel that people read, where quiet hours and digests then apply too. */
   caps?: Caps;
 }
@@ -21,23 +20,20 @@ const POLL_INTERVAL = SECOND / 2;
 /** A lease outlasts the longest send by this much, which leaves time to start and record it. */
 const LEASE_MARGIN = 25 * SECOND;
 const RELEASE_BATCH = 5000;
-/** With more sends than this still to start, a run would only make batches smaller. */
-const ENOUGH_IN_HAND = 1024;
-const WHILE_SENDING = 5;
 
 /**
- * Works through one channel's deliveries. A run records the sends that have ended and refills their
- * slots; it never waits for a send, so batches are single rows when it is quiet and grow with load.
+ * Works through one channel's deliveries. A run claims as many as there is room for, and waits
+ * neither for their sends nor for the recording of results, which wakes it when there is more room.
  */
 export class Dispatcher implements Job {
   readonly name: string;
   readonly #parts: DispatcherParts;
-  readonly #slots: Slots;
   readonly #provider: ProviderState;
   readonly #sender: Sender;
-  #results: Result[] = [];
+  readonly #recorder: Recorder;
   #lastEndpoint = 0;
   #lastFailing = 0;
+  #retriesFirst = false;
   #nextRelease = new Date(0);
   /** Says that there may be new work. Polling finds it too, only later. */
   wake: () => void = () => undefined;
@@ -45,9 +41,9 @@ export class Dispatcher implements Job {
   constructor(parts: DispatcherParts) {
     this.name = `${parts.channel.name} dispatcher`;
     this.#parts = parts;
-    this.#slots = new Slots(parts.channel);
     this.#provider = new ProviderState(parts.channel.name);
-    this.#sender = new Sender(parts, this.#provider, (result) => this.#end(result));
+    this.#recorder = new Recorder(parts, () => this.wake());
+    this.#sender = new Sender(parts, this.#provider, (results) => this.#record(results));
   }
 
   attach(wake: () => void): void {
@@ -55,32 +51,22 @@ export class Dispatcher implements Job {
   }
 
   async runOnce(): Promise<number> {
-    if (this.#hasEnoughInHand()) return WHILE_SENDING;
+    await this.#recorder.retry();
     const moreAreDue = await this.#release();
-    // Recording comes first, because it frees the endpoints' own slots for the claim.
-    await this.#record();
     const moreAreReady = await this.#refill();
+    await this.#provider.saveProblem(this.#parts.db, this.#parts.clock());
     return moreAreDue || moreAreReady ? 0 : POLL_INTERVAL;
   }
 
-  /** Waits for the sends in flight, and records them. */
+  /** Waits for the sends that it has claimed, and records them. */
   async finish(): Promise<void> {
     await this.#sender.idle();
-    await this.#record();
+    await this.#recorder.finish();
+    await this.#provider.saveProblem(this.#parts.db, this.#parts.clock());
   }
 
-  async #record(): Promise<void> {
-    const results = this.#results;
-    if (results.length === 0) return;
-    this.#results = [];
-    try {
-      await recordResults(this.#parts.db, results, this.#parts.clock());
-    } catch (error) {
-      // Kept for the next run, so that a database restart causes no duplicates.
-      this.#results = results.concat(this.#results);
-      throw error;
-    }
-    await this.#provider.saveProblem(this.#parts.db, this.#parts.clock());
+  #record(results: Result[]): void {
+    this.#recorder.add(results, this.#sender.slotsTaken);
   }
 
   async #release(): Promise<boolean> {
@@ -94,72 +80,63 @@ export class Dispatcher implements Job {
   async #refill(): Promise<boolean> {
     const now = this.#parts.clock();
     if (this.#provider.isThrottled(now)) return false;
-    await this.#resumeFailing(now);
-    const room = this.#slots.room();
-    if (room.limit === 0) return false;
+    let room = this.#sender.room(now);
+    // Failing endpoints take turns at their share, or the oldest would keep it from the others.
+    if (this.#lastFailing > 0 && room.slots > 0 && room.failingSlots > 0) {
+      await this.#claim(room, this.#lastFailing, now);
+      room = this.#sender.room(now);
+    }
+    if (room.slots <= 0) return false;
 
     const afterEndpoint = this.#lastEndpoint;
-    if (this.#lastFailing > 0) room.failingLimit = 0;
-    const claims = await this.#claim(room, afterEndpoint, now);
-
-    const filled = claims.length === room.limit;
-    this.#lastEndpoint = filled ? lastOf(claims) : 0;
-    return filled || afterEndpoint > 0 || this.#results.length > 0;
+    if (this.#lastFailing > 0) room.failingSlots = 0;
+    this.#lastEndpoint = lastIfFull(await this.#claim(room, afterEndpoint, now), room.slots);
+    return this.#lastEndpoint > 0 || afterEndpoint > 0;
   }
 
-  /** Failing endpoints take turns at their share, or the oldest would keep it from the others. */
-  async #resumeFailing(now: Date): Promise<void> {
-    const room = this.#slots.room();
-    if (this.#lastFailing === 0 || room.limit === 0 || room.failingLimit === 0) return;
-    await this.#claim(room, this.#lastFailing, now);
-  }
-
-  async #claim(room: Room, afterEndpoint: number, now: Date): Promise<Claim[]> {
+  async #claim(room: Room, afterEndpoint: number, now: Date): Promise<Send[]> {
     const { db, channel } = this.#parts;
-    const leasedUntil = later(now, channel.timeoutMs + LEASE_MARGIN);
-    const request = { ...room, channel: channel.name, now, leasedUntil, afterEndpoint };
-    const claims = await claimReady(db, request);
-    if (room.failingLimit > 0) {
-      const failing = claims.filter((claim) => claim.failing);
-      this.#lastFailing = failing.length === room.failingLimit ? lastOf(failing) : 0;
+    const sends = await claimReady(db, {
+      ...room,
+      channel: channel.name,
+      leaseMs: channel.timeoutMs + LEASE_MARGIN,
+      afterEndpoint,
+      retriesFirst: this.#retriesFirst,
+    });
+    if (sends.length > 0) this.#retriesFirst = !this.#retriesFirst;
+    const healthy = sends.filter(([claim]) => !claim.failing);
+    const failing = sends.filter(([claim]) => claim.failing);
+    if (room.failingSlots > 0) this.#lastFailing = lastIfFull(failing, room.failingSlots);
+    for (const send of await this.#sendable([...healthy, ...failing], now)) {
+      this.#sender.add(send, now);
     }
-    for (const claim of await this.#sendable(claims, now)) {
-      this.#slots.take(claim);
-      this.#sender.add(claim);
-    }
-    return claims;
+    return sends;
   }
 
-  /** Sets aside the claims that must not be attempted now, and answers the rest. */
-  async #sendable(claims: Claim[], now: Date): Promise<Sendable[]> {
+  /** Sets aside the claims that must not be attempted now, and returns the rest. */
+  async #sendable(sends: Send[], now: Date): Promise<Send<Sendable>[]> {
     const { db, channel, caps } = this.#parts;
-    const sieve = (stepOf: (claim: Claim) => Step | undefined): void => {
-      claims = claims.filter((claim) => {
-        const step = stepOf(claim);
-        if (step) this.#results.push({ claim, step });
-        return !step;
-      });
-    };
-    sieve((claim) => stepInsteadOfAttempt(claim, now));
-    if (caps) {
-      const held = await holdBack({ db, channel: channel.name, caps }, claims as Sendable[], now);
-      sieve((claim) => held.get(claim));
-      for (const result of await restOfLines(db, channel.name, held)) this.#results.push(result);
+    const results: Result[] = [];
+    const attempted: Sendable[] = [];
+    for (const claim of sends.flat()) {
+      const step = stepInsteadOfAttempt(claim, now);
+      if (step) results.push({ claim, step });
+      else attempted.push(claim as Sendable);
     }
-    return claims as Sendable[];
-  }
+    const held = caps ? await holdBack({ db, channel: channel.name, caps }, attempted, now) : [];
+    const setAside = results.concat(held);
+    if (setAside.length === 0) return sends as Send<Sendable>[];
 
-  #end(result: Result): void {
-    this.#results.push(result);
-    this.#slots.release(result.claim);
-    if (!this.#hasEnoughInHand()) this.wake();
-  }
-
-  #hasEnoughInHand(): boolean {
-    return this.#sender.waiting > ENOUGH_IN_HAND;
+    this.#record(setAside);
+    const claims = new Set(setAside.map(({ claim }) => claim));
+    return sends
+      .map((send) => send.filter((claim) => !claims.has(claim)))
+      .filter((send): send is Send<Sendable> => send.length > 0);
   }
 }
 
-function lastOf(claims: Claim[]): number {
-  return Math.max(...claims.map((claim) => claim.endpointId));
+/** The endpoint to go on after, if the claim ran out of slots. Otherwise 0, to start over. */
+function lastIfFull(sends: Send[], slots: number): number {
+  const taken = sends.reduce((sum, send) => sum + slotsOf(send), 0);
+  return taken < slots ? 0 : Math.max(...sends.map(([claim]) => claim.endpointId));
 }

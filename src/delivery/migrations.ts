@@ -1,4 +1,5 @@
 import type { Migration } from "../platform/database/migrate.ts";
+import { claimFunction } from "./journal/claim-function.ts";
 import { operatorSchema } from "./admin/schema.ts";
 import { preferencesSchema } from "./preferences/schema.ts";
 import { deliverySchema } from "./schema.ts";
@@ -44,4 +45,12 @@ export const deliveryMigrations: Migration[] = [
         add column batch_size smallint;
       create index endpoints_by_wallet on endpoints (wallet) where wallet is not null`,
   },
+  {
+    name: "batches of deliveries",
+    statements: `
+      alter table deliveries add column batch int8range;
+      alter table attempts add column batch_size smallint;
+      create index endpoints_ordered on endpoints (id) where ordered`,
+  },
+  { name: "the claim as a function", statements: claimFunction },
 ];

@@ -22,7 +22,7 @@ export class ProviderState {
     this.#channel = channel;
   }
 
-  /** Takes note of an outcome. If the message was not to blame, answers the step that spares it. */
+  /** Takes note of an outcome. If the message was not to blame, returns the step that spares it. */
   hear({ verdict, response }: Outcome, now: Date): Step | undefined {
     if (verdict.kind === "delivered") this.#problem = null;
     if (verdict.kind === "throttled") {

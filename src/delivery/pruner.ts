@@ -43,6 +43,7 @@ export class Pruner implements Job {
       await this.#prune("attempts", sql`not success`, "attempted_at", failureDays),
       await this.#prune("deliveries", sql`state = 'delivered'`, "settled_at", successDays),
       await this.#prune("deliveries", sql`state = 'digested'`, "settled_at", successDays),
+      await this.#prune("requeues", sql`true`, "requeued_at", failureDays),
       await this.#prune("quotas", sql`true`, "ends_at", 1),
       await this.#prune("deliveries", failed, "settled_at", failureDays),
     ];

@@ -93,9 +93,12 @@ declare module "../platform/database/database.ts" {
       leasedUntil: Date | null;
       settledAt: Date | null;
       digestSeq: number | null;
+      /** The range of `eventSeq` that its batch spans, from its first claim until it settles. */
+      batch: string | null;
       endpointId: number;
       version: Generated<number>;
       attempts: Generated<number>;
+      /** Ready again, after a wait or a requeue. Such rows get half of their endpoint's room. */
       backlog: Generated<boolean>;
       channel: ChannelName;
       state: Generated<DeliveryState>;
@@ -113,6 +116,8 @@ declare module "../platform/database/database.ts" {
       statusCode: number | null;
       success: boolean;
       response: string | null;
+      /** How many events the request had, if several. `eventSeq` is then the first. */
+      batchSize: number | null;
     };
   }
 }

@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { MINUTE } from "../../src/platform/clock.ts";
+import { endLeases } from "../support/drain.ts";
 import { startReceiver } from "../support/receiver.ts";
 import { answer, deliveryRig, hang, idsOf, scriptedChannel } from "./rig.ts";
 
@@ -122,7 +123,7 @@ it("ignores the late result of a worker whose lease another took over", async ()
   await receiver.waitFor(1);
 
   receiver.respond = answer(200);
-  rig.clock.advance(3 * MINUTE);
+  await endLeases(rig.db);
   await rig.worker().drain();
   late.writeHead(500).end();
   await stalled.finish();
@@ -155,7 +156,7 @@ it("starts every send of a large claim although none is answered", async () => {
   const receiver = await startReceiver(hang);
   for (let n = 0; n < 25; n++) await rig.endpoint(`${receiver.url}/${n}`);
   await rig.publish(16);
-  await rig.worker(patient).dispatcher.runOnce();
+  await rig.worker({ ...patient, WEBHOOK_ENDPOINT_CONCURRENCY: "16" }).dispatcher.runOnce();
   await receiver.waitFor(400);
   expect(receiver.requests).toHaveLength(400);
 });

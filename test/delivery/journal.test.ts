@@ -23,7 +23,7 @@ async function fill(count: number, state: string, at: Date, endpoints = 10_000) 
     )
     insert into deliveries (event_seq, endpoint_id, channel, state, queued_at, due_at, settled_at)
     select seq, 100000 + seq % ${endpoints}, 'webhook', ${state}, ${at}, ${at},
-      ${state === "waiting" ? null : at}
+      ${state === "waiting" || state === "ready" ? null : at}
     from added`.execute(rig.db);
 }
 
@@ -40,13 +40,14 @@ const count = async (table) =>
 const claim = (tx) =>
   claimReady(tx, {
     channel: "webhook",
-    now: rig.clock(),
-    leasedUntil: later(rig.clock(), HOUR),
+    leaseMs: HOUR,
     afterEndpoint: 0,
-    limit: 500,
-    failingLimit: 100,
-    perEndpoint: 16,
-    perFailingEndpoint: 2,
+    slots: 500,
+    failingSlots: 100,
+    usualCap: 16,
+    failingCap: 2,
+    caps: {},
+    retriesFirst: false,
   });
 
 it("reads only the head of the line, when the planner knows that it is all one endpoint's", async () => {

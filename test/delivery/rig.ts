@@ -68,7 +68,7 @@ export function deliveryRig() {
     },
 
     /** A worker. `run` starts its loop, with no listener: only polling finds new work. */
-    worker(overrides = {}, otherChannel?) {
+    worker(overrides = {}, otherChannel?, ownClock = clock) {
       const settings = readSettings({ WEBHOOK_ALLOW_PRIVATE_HOSTS: "true", ...overrides });
       const { log } = memoryLog();
       const channel = otherChannel ?? webhookChannel(settings, {});
@@ -76,7 +76,8 @@ export function deliveryRig() {
       const retrySchedule = () => settings.DELIVERY_RETRY_SCHEDULE;
       const dispatcher = new Dispatcher({
         db: database.db,
-        clock,
+        clock: ownClock,
+        log,
         courier,
         channel,
         retrySchedule,

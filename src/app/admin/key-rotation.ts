@@ -19,6 +19,7 @@ const sealedColumns: SealedColumns = {
   "endpoints.address": ["id"],
   "endpoints.secret": ["id"],
   "endpoints.previousSecret": ["id"],
+  "endpoints.headers": ["id"],
 };
 
 const MOST_PASSES = 4;

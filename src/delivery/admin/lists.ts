@@ -2,9 +2,8 @@ import { sql, type RawBuilder } from "kysely";
 import type { z } from "zod";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
-import { deliveryId } from "../journal/delivery-id.ts";
-import { narrowedBy, type Filters } from "../journal/filters.ts";
-import { hasStatus, type Status } from "../journal/status.ts";
+import { deliveryId, narrowedBy, type Filters } from "../journal/filters.ts";
+import { hasStatus, isHeldInOrder, type Status } from "../journal/status.ts";
 import type { deliveriesShape, requeuesShape } from "./shapes.ts";
 
 type Deliveries = z.infer<typeof deliveriesShape>;
@@ -42,7 +41,8 @@ export async function listDeliveries(
   const { rows } = await sql<Omit<Deliveries["deliveries"][number], "recipientName">>`
     select ${deliveryId} as id, ${status}::text as status,
       case state when 'delivered' then state when 'failed' then reason collate "C" end as outcome_reason,
-      case state when 'held' then 'digest' when 'waiting' then reason end as wait_reason,
+      case state when 'held' then 'digest' when 'waiting' then reason
+        else case when ${isHeldInOrder} then 'earlier_event' end end as wait_reason,
       product, channel, events.id as event_id, type as event_type, recipient, attempts, last_error,
       queued_at, settled_at, case when settled_at is null then due_at end as due_at
     from (

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { z } from "zod";
 import type { Db } from "../../platform/database/database.ts";
-import { hasStatus } from "../journal/status.ts";
+import { hasStatus, isHeldInOrder } from "../journal/status.ts";
 import { CHANNEL_NAMES } from "../schema.ts";
 import type { queueShape } from "./shapes.ts";
 
@@ -17,7 +17,11 @@ export async function measureQueue(db: Db, now: Date): Promise<Queue> {
       count(*) filter (where state = 'held') as held,
       min(due_at) filter (where due_at <= ${now}) as oldest_due_at,
       min(due_at) filter (where due_at > ${now}) as next_due_at
-    from deliveries where ${hasStatus.pending} group by channel`.execute(db);
+    from (
+      select channel, case when ${isHeldInOrder} then 'waiting' else state end as state,
+        case when not ${isHeldInOrder} then due_at end as due_at
+      from deliveries where ${hasStatus.pending}
+    ) pending group by channel`.execute(db);
   const channels = CHANNEL_NAMES.map(
     (channel) => rows.find((row) => row.channel === channel) ?? { channel, ...EMPTY },
   );

@@ -1,18 +1,22 @@
 import { sql } from "kysely";
-import { AS_ONE_MESSAGE, type Db } from "../../platform/database/database.ts";
+import type { Db } from "../../platform/database/database.ts";
 import type { Content } from "../channel.ts";
 import type { Destination } from "../courier.ts";
-import { isWanted } from "../preferences/wanted.ts";
+import { wants, type ChannelChoices } from "../preferences/wanted.ts";
 import type { ChannelName } from "../schema.ts";
 
 /** A leased delivery, with its event and with its endpoint as it is now. */
 export interface Claim extends Content {
   eventSeq: number;
   endpointId: number;
+  /** The `eventSeq` that its batch starts at, if the endpoint takes batches. */
+  batchSeq: number | null;
   /** The lease's token: every change of the row raises it. */
   version: number;
   attempts: number;
-  claimedAt: Date;
+  /** The event's, which need not be the endpoint's. */
+  product: string;
+  recipient: string;
   /** Null when the endpoint or the event has been deleted, or the owner no longer wants it there. */
   destination: Destination | null;
   failing: boolean;
@@ -23,139 +27,90 @@ export interface Claim extends Content {
 
 export type Sendable = Claim & { destination: Destination };
 
-type EndpointNow = Destination & Pick<Claim, "failing" | "notBefore">;
-
-interface LeasedRow extends Omit<Claim, "claimedAt" | "destination" | "failing" | "notBefore"> {
-  wanted: boolean;
-  /** As JSON, and on one of its rows only, since it would be most of each. */
-  endpoint: EndpointNow | null;
-}
+/** What goes out together: one delivery, or the members of a batch, oldest first. */
+export type Send<Member extends Claim = Claim> = [Member, ...Member[]];
 
 export interface ClaimRequest {
   channel: ChannelName;
-  now: Date;
-  leasedUntil: Date;
+  leaseMs: number;
   /** Endpoints take turns in the order of their ids, starting after this one. */
   afterEndpoint: number;
-  limit: number;
-  /** How many of `limit` may go to endpoints that are failing. */
-  failingLimit: number;
-  perEndpoint: number;
-  perFailingEndpoint: number;
+  slots: number;
+  /** How many of `slots` may go to endpoints that are failing. */
+  failingSlots: number;
+  /** The slots that one endpoint may hold, over all processes. */
+  usualCap: number;
+  /** The sends that a failing endpoint may have leased. */
+  failingCap: number;
+  /** In place of `usualCap`: the sends that these endpoints may have leased. */
+  caps: Record<number, number>;
+  /** Who gets the odd slot where new events and retries share an endpoint's room. */
+  retriesFirst: boolean;
 }
 
-/**
- * The planner expects a claim to take a share of the backlog. Behind a large one it would scan the
- * table, or spend longer compiling the query than running it.
- */
-const BY_INDEX_ALONE = sql`
-  set local enable_hashjoin = off; set local enable_mergejoin = off;
-  set local enable_memoize = off; set local jit = off`;
+type EndpointNow = Destination &
+  ChannelChoices &
+  Pick<Claim, "failing" | "notBefore"> & { confirmed: boolean };
 
-export async function claimReady(db: Db, request: ClaimRequest): Promise<Claim[]> {
-  const rows = await lease(db, request);
+type Row = Claim & { endpoint: EndpointNow | null };
+
+/** A slot is one request, or ten events of a batch, which bounds memory. The claim counts alike. */
+export function slotsOf(send: Send): number {
+  return Math.ceil(send.length / 10);
+}
+
+/** Leases ready deliveries. A lease runs on the database's clock, which all processes share. */
+export async function claimReady(db: Db, request: ClaimRequest): Promise<Send[]> {
+  const { channel, leaseMs, afterEndpoint, slots, failingSlots, usualCap, failingCap } = request;
+  const { rows } = await sql<Row>`
+    select * from claim_deliveries(
+      ${channel}, ${leaseMs}, ${afterEndpoint}, ${slots}, ${failingSlots},
+      ${usualCap}, ${failingCap}, ${JSON.stringify(request.caps)}, ${request.retriesFirst}
+    )`.execute(db.withoutPlugins());
+
   const endpoints = new Map<number, EndpointNow>();
-  for (const { endpointId, endpoint } of rows) {
-    if (endpoint) endpoints.set(endpointId, revived(endpoint));
+  const sends: Send[] = [];
+  for (const row of rows) {
+    if (row.endpoint) {
+      row.endpoint.notBefore &&= new Date(row.endpoint.notBefore);
+      row.endpoint.previousSecretUntil &&= new Date(row.endpoint.previousSecretUntil);
+      endpoints.set(row.endpointId, row.endpoint);
+      continue;
+    }
+    const claim = claimOf(row, endpoints.get(row.endpointId), channel);
+    const last = sends.at(-1);
+    const isSameBatch =
+      last?.[0].endpointId === claim.endpointId && last[0].batchSeq === claim.batchSeq;
+    if (isSameBatch && claim.batchSeq !== null) last.push(claim);
+    else sends.push([claim]);
   }
-  return rows.map((row) => claimOf(row, endpoints.get(row.endpointId), request.now));
+  for (const send of sends) send.sort((a, b) => a.eventSeq - b.eventSeq);
+  return sends;
 }
 
-function revived(endpoint: EndpointNow): EndpointNow {
-  endpoint.notBefore &&= new Date(endpoint.notBefore);
-  endpoint.previousSecretUntil &&= new Date(endpoint.previousSecretUntil);
-  return endpoint;
-}
-
-function claimOf(row: LeasedRow, endpoint: EndpointNow | undefined, claimedAt: Date): Claim {
-  const { eventSeq, endpointId, version, attempts, eventId, eventType, payload, queuedAt } = row;
+function claimOf(row: Row, endpoint: EndpointNow | undefined, channel: ChannelName): Claim {
+  const { eventSeq, endpointId, batchSeq, version, attempts, queuedAt } = row;
+  const { eventId, eventType, product, recipient, payload } = row;
+  const isWanted = eventType && endpoint?.confirmed && wants(endpoint, eventType, channel);
   return {
     eventSeq,
     endpointId,
+    batchSeq,
     version,
     attempts,
+    queuedAt,
     eventId,
     eventType,
+    product,
+    recipient,
     payload,
-    queuedAt,
-    claimedAt,
-    destination: endpoint && row.wanted ? endpoint : null,
+    destination: isWanted ? endpoint : null,
     failing: endpoint?.failing ?? false,
     notBefore: endpoint?.notBefore ?? null,
   };
 }
 
-/**
- * Leases ready deliveries. The cost follows what is claimed, not the backlog or the history: the
- * query hops through the ready index from one endpoint to the next, and looks only at the head of
- * each one's line.
- *
- * Leased rows stay at the head of that line until they settle, and that is the whole mechanism of
- * the cap: any process sees the same first `perEndpoint` rows and can take only the free ones.
- */
-async function lease(db: Db, request: ClaimRequest): Promise<LeasedRow[]> {
-  const [channel, afterEndpoint] = [sql.lit(request.channel), sql.lit(request.afterEndpoint)];
-  const perFailingEndpoint = Math.min(request.perFailingEndpoint, request.failingLimit);
-  const { rows } = await sql<LeasedRow>`
-    ${AS_ONE_MESSAGE}; ${BY_INDEX_ALONE};
-    with recursive turns (endpoint_id) as (
-      select ${afterEndpoint}
-      union all
-      select (
-        select endpoint_id from deliveries
-        where state = 'ready' and channel = ${channel} and endpoint_id > turns.endpoint_id
-        order by endpoint_id limit 1
-      ) from turns where endpoint_id is not null
-    ), free as (
-      select head.ctid as place, head.version, head.event_seq as seq, endpoint.*,
-        count(*) filter (where endpoint.failing) over (rows unbounded preceding) as nth_failing
-      from turns
-      left join lateral (
-        select id as owner, paused_by, confirmed, channels, channels_by_type,
-          failing_since is not null as failing
-        from endpoints left join preferences using (recipient, product)
-        where id = turns.endpoint_id limit 1
-      ) endpoint on true
-      cross join lateral (
-        select ctid, version, event_seq, leased_until from deliveries
-        where state = 'ready' and channel = ${channel} and endpoint_id = turns.endpoint_id
-        order by backlog, event_seq
-        limit case when endpoint.failing
-          then ${sql.lit(perFailingEndpoint)} else ${sql.lit(request.perEndpoint)} end
-      ) head
-      where turns.endpoint_id > ${afterEndpoint}
-        and (head.leased_until is null or head.leased_until <= ${sql.lit(request.now)})
-    ), locked as (
-      select free.* from free
-      cross join lateral (
-        select from deliveries where ctid = free.place and version = free.version
-        for update skip locked
-      ) delivery
-      where failing is not true or nth_failing <= ${sql.lit(request.failingLimit)}
-      limit (select ${sql.lit(request.limit)})
-    )
-    update deliveries
-    set leased_until = ${sql.lit(request.leasedUntil)}, version = taken.version + 1, backlog = false
-    from (select *, lag(owner) over () as owner_before from locked) taken
-    left join lateral (select id, type, payload from events where seq = taken.seq limit 1) event
-      on true
-    where deliveries.ctid = place
-    returning event_seq as "eventSeq", endpoint_id as "endpointId", deliveries.version, attempts,
-      id as "eventId", type as "eventType", payload,
-      id is not null and confirmed is true and ${isWanted("type", "channel")} as wanted,
-      case when paused_by is not null then queued_at end as "queuedAt",
-      case when owner is distinct from owner_before then (
-        select to_json(endpoint) from (
-          select product, recipient, address, secret, format, failing, not_before as "notBefore",
-            previous_secret as "previousSecret", previous_secret_until as "previousSecretUntil"
-          from endpoints where id = owner
-        ) endpoint
-      ) end as endpoint
-  `.execute(db.withoutPlugins());
-  return rows;
-}
-
-/** Makes ready the waiting deliveries whose time has come, behind each endpoint's new ones. */
+/** Makes ready the waiting deliveries whose time has come. */
 export async function releaseDue(db: Db, now: Date, limit: number): Promise<number> {
   const { numAffectedRows } = await sql`
     update deliveries set state = 'ready', backlog = true, version = version + 1

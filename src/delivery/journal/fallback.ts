@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { notify, type Db } from "../../platform/database/database.ts";
 import { DELIVERIES_READY } from "../events.ts";
 import { isWanted } from "../preferences/wanted.ts";
-import type { Result } from "./settle.ts";
+import type { Result } from "./next-step.ts";
 
 /**
  * Queues an event for its recipient's next fallback, if every delivery of it so far has met with a

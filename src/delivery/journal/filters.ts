@@ -1,7 +1,14 @@
 import { sql, type RawBuilder } from "kysely";
 import { z } from "zod";
 import type { ChannelName, FailureReason } from "../schema.ts";
-import { deliveryId } from "./delivery-id.ts";
+
+/** How operators name a row of `deliveries`. */
+export const deliveryId = sql<string>`deliveries.event_seq || '-' || deliveries.endpoint_id`;
+
+export function deliveryKey(id: string): { eventSeq: number; endpointId: number } | undefined {
+  const parts = /^(\d{1,15})-(\d{1,9})$/.exec(id.trim());
+  return parts ? { eventSeq: Number(parts[1]), endpointId: Number(parts[2]) } : undefined;
+}
 
 /** A delivery must match all that is given. */
 export interface Filters {

@@ -1,5 +1,6 @@
 import { DAY, HOUR, later } from "../../platform/clock.ts";
 import type { Verdict } from "../channel.ts";
+import type { Attempt } from "../courier.ts";
 import type { FailureReason, WaitReason } from "../schema.ts";
 import type { Claim } from "./claim.ts";
 
@@ -13,6 +14,14 @@ export type Step = (
   /** When the preferences that call for this step were stored. */
   preferredAt?: Date;
 };
+
+export interface Result {
+  claim: Claim;
+  step: Step;
+  attempt?: Attempt;
+  /** How many events its row in the attempt log stands for. A batch's first member logs for all. */
+  logsEvents?: number;
+}
 
 const DELIVERED: Step = { state: "delivered" };
 const KEPT_WHILE_PAUSED = 7 * DAY;

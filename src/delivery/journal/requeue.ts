@@ -4,8 +4,7 @@ import type { Clock } from "../../platform/clock.ts";
 import { notify, type Db, type Tables } from "../../platform/database/database.ts";
 import { DELIVERIES_READY } from "../events.ts";
 import type { DeliveryState } from "../schema.ts";
-import { deliveryId } from "./delivery-id.ts";
-import { narrowedBy, type Filters } from "./filters.ts";
+import { deliveryId, narrowedBy, type Filters } from "./filters.ts";
 
 export interface Selection extends Filters {
   eventSeq?: number;
@@ -19,8 +18,8 @@ export type Actor = Pick<Tables["requeues"], "role" | "name">;
 const BATCH = 1000;
 
 /**
- * Makes deliveries ready again, with a fresh budget of attempts and behind their endpoints' new
- * events, and answers how many. Each batch commits with its audit record.
+ * Makes deliveries ready again, with a fresh budget of attempts beside their endpoints' new
+ * events, and returns how many. Each batch commits with its audit record.
  */
 export async function requeue(
   { db, clock }: { db: Db; clock: Clock },
@@ -80,4 +79,29 @@ async function requeueBatch(
     returning cardinality(delivery_ids) as count,
       (select max(settled_at) from chosen) as last_settled_at`.execute(db);
   return rows[0] ?? { count: 0 };
+}
+
+/**
+ * Gives up the event or batch that holds up an ordered endpoint, so that the next one goes. It can
+ * be resent later. Returns how many events that is: 0 if nothing waits.
+ */
+export async function skipFirst(
+  { db, clock }: { db: Db; clock: Clock },
+  endpointId: number,
+): Promise<number> {
+  const waiting = sql`endpoint_id = ${endpointId} and state = 'waiting'`;
+  const { numAffectedRows } = await sql`
+    with first as (
+      select event_seq, batch from deliveries
+      where ${waiting} and (select ordered from endpoints where id = ${endpointId})
+      order by event_seq limit 1
+    )
+    update deliveries
+    set state = 'failed', reason = 'skipped', settled_at = ${clock()}, batch = null,
+      version = version + 1
+    where ${waiting}
+      and (event_seq = (select event_seq from first) or batch = (select batch from first))
+  `.execute(db);
+  if (numAffectedRows) await notify(db, DELIVERIES_READY);
+  return Number(numAffectedRows);
 }

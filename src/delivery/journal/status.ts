@@ -19,3 +19,8 @@ export const hasStatus = {
   delivered: sql<boolean>`(state = 'delivered' and settled_at is not null)`,
   failed: sql<boolean>`(state = 'failed' and settled_at is not null)`,
 };
+
+/** Of a ready row: its endpoint is ordered, and waits to try an event again. It is not late. */
+export const isHeldInOrder = sql<boolean>`(state = 'ready' and endpoint_id in (
+  select id from endpoints
+  where ordered and exists (select from deliveries where endpoint_id = id and state = 'waiting')))`;

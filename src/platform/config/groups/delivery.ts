@@ -11,8 +11,10 @@ export const delivery = {
     .prefault("4096")
     .describe("Requests in flight per process, and never over half of its open-file limit."),
   WEBHOOK_ENDPOINT_CONCURRENCY: integer(1, 10_000)
-    .prefault("32")
-    .describe("Requests in flight per endpoint, over all processes."),
+    .optional()
+    .describe(
+      "Requests in flight per endpoint, over all processes. Unset, it follows the endpoint's speed, up to 512.",
+    ),
   WEBHOOK_MAX_BODY_SIZE: integer(0, 65_536)
     .prefault("1024")
     .describe("Bytes of each answer that are read and logged."),
