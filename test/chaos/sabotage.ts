@@ -5,12 +5,12 @@ import { join } from "node:path";
 export const SABOTAGES = {
   /** The cursor commits before the page that it has passed. */
   commit: {
-    file: "chain/follower.js",
-    sound: "await indexer.store(tx, page);",
+    file: "chain/consumer.js",
+    sound: "await cleanUp(tx);",
     broken: `
       const { sql } = await import("kysely");
-      await sql\`commit; begin\`.execute(tx);
-      await indexer.store(tx, page);`,
+      await cleanUp(tx);
+      await sql\`commit; begin\`.execute(tx);`,
   },
   /** A worker records its result although another has taken over its lease. */
   lease: {
