@@ -1,15 +1,10 @@
-import { execFile } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { createServer as createHttpsServer } from "node:https";
 import { createServer as createTcpServer } from "node:net";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { promisify } from "node:util";
-import { generate } from "selfsigned";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createWebhookClient } from "../../src/delivery/channels/webhook/http-client.ts";
 import { startReceiver } from "../support/receiver.ts";
+import { makeCertificate, postTrusting } from "../support/tls.ts";
 
 const ok = { kind: "answered", statusCode: 200, body: "ok" };
 const timedOut = { kind: "unreachable", reason: "No answer within 300 ms." };
@@ -352,10 +347,7 @@ describe("a rush to one origin", () => {
 
 describe("TLS", () => {
   async function startTlsReceiver() {
-    const { cert, private: key } = await generate([{ name: "commonName", value: "hooks.test" }], {
-      keyType: "ec",
-      algorithm: "sha256",
-    });
+    const { cert, key } = await makeCertificate();
     const server = createHttpsServer({ cert, key }, ({ socket }, response) =>
       response.end(socket.servername),
     );
@@ -369,34 +361,8 @@ describe("TLS", () => {
 
   test("sends the name as SNI and holds the certificate to it", async () => {
     const { cert, url } = await startTlsReceiver();
-    const folder = await mkdtemp(join(tmpdir(), "ledgerbell-tls-"));
-    onTestFinished(() => rm(folder, { recursive: true }));
-    await writeFile(join(folder, "ca.pem"), cert);
-
-    // Node reads extra authorities only at start, hence a process of its own.
-    const script = `
-      import { createWebhookClient } from "./src/delivery/channels/webhook/http-client.ts";
-      const client = createWebhookClient({
-        allowPrivateHosts: true, timeoutMs: 20000, maxResponseBytes: 99, maxSockets: 9, resolve: async () => ["127.0.0.1"],
-      });
-      const results = [];
-      for (const url of process.argv.slice(1)) results.push(await client.post(url, {}, "{}"));
-      await client.close();
-      console.log(JSON.stringify(results));`;
-    const { stdout } = await promisify(execFile)(
-      process.execPath,
-      [
-        "--import=tsx",
-        "--input-type=module",
-        "-e",
-        script,
-        named(url),
-        named(url),
-        named(url, "other.test"),
-      ],
-      { env: { ...process.env, NODE_EXTRA_CA_CERTS: join(folder, "ca.pem") } },
-    );
-    expect(JSON.parse(stdout)).toEqual([
+    const urls = [named(url), named(url), named(url, "other.test")];
+    expect(await postTrusting(cert, urls)).toEqual([
       { ...ok, body: "hooks.test" },
       { ...ok, body: "hooks.test" },
       { kind: "unreachable", reason: expect.stringContaining("ERR_TLS_CERT_ALTNAME_INVALID") },

@@ -5,6 +5,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { createSecureContext } from "node:tls";
 import pLimit from "p-limit";
 import { Agent, Client, Pool, type buildConnector, type Dispatcher } from "undici";
+import { SECOND } from "../../../platform/clock.ts";
 import { createProxyAgent } from "./proxy.ts";
 
 export interface ConnectionOptions {
@@ -21,7 +22,7 @@ const NEXT_ADDRESS_AFTER_MS = 1_500;
 const MAX_IDLE_MS = 30_000;
 /** Cookies and security policies can pass Node's 16 KiB, and the status counts all the same. */
 const MAX_HEADER_BYTES = 128 * 1024;
-/** A handshake takes about a millisecond of CPU, so a thousand in one turn would stall the API. */
+/** A handshake takes milliseconds of CPU, so a thousand in one turn would stall the API. */
 const CONNECTS_PER_TURN = 8;
 const CONTINUE = Buffer.from("HTTP/1.1 100");
 
@@ -46,7 +47,8 @@ export class Connections {
     const connect = {
       lookup,
       signal,
-      timeout: timeoutMs,
+      // It only closes the socket of a post that has passed its deadline. undici's timers are coarse.
+      timeout: timeoutMs + SECOND,
       // Node would build one for each socket.
       secureContext: createSecureContext(),
       autoSelectFamily: true,
@@ -66,7 +68,7 @@ export class Connections {
       };
       return proxyUrl === undefined
         ? new Agent({ ...options, connect })
-        : createProxyAgent(proxyUrl, options, connect);
+        : createProxyAgent(proxyUrl, options, { lookup, signal, timeoutMs });
     };
     this.pooled = createAgent(1);
     this.fresh = createAgent(0);

@@ -21,18 +21,17 @@ type AgentOptions = Pool.Options & {
 export function createProxyAgent(
   proxyUrl: string,
   options: AgentOptions,
-  { lookup, signal, timeout }: { lookup: LookupFunction; signal: AbortSignal; timeout: number },
+  { lookup, signal, timeoutMs }: { lookup: LookupFunction; signal: AbortSignal; timeoutMs: number },
 ): Dispatcher {
   const url = new URL(proxyUrl);
   // Half, so that a silent proxy is found out before the deadline blames the receiver.
-  const proxyTls = { signal, timeout: Math.ceil(timeout / 2) };
+  const proxyTls = { signal, timeout: Math.ceil(timeoutMs / 2) };
   return new ProxyAgent({
     ...options,
-    connect: undefined,
     uri: url.origin,
     token: basicAuthorization(url),
     proxyTls,
-    clientFactory: (origin, pool) => new ProxyPool(origin, { ...pool, headersTimeout: timeout }),
+    clientFactory: (origin, pool) => new ProxyPool(origin, { ...pool, headersTimeout: timeoutMs }),
     factory(origin, pool: Pool.Options) {
       const connect = toCheckedAddress(pool.connect as buildConnector.connector, lookup);
       return options.factory(origin, { ...pool, connect });
