@@ -1,6 +1,7 @@
+import type { Call, ContractCall } from "../wallet/call.ts";
 import { tipCall } from "../wallet/tip-call.ts";
 import { allowanceOf, approval } from "../wallet/allowance.ts";
-import { type Call, type ContractCall, readJar } from "../wallet/contract.ts";
+import { readJar } from "../wallet/contract.ts";
 
 export type Stage = "pay" | "allow" | "schedule";
 

@@ -4,7 +4,7 @@ import { percent } from "../../src/platform/words.ts";
 import { Button } from "../ui/button.tsx";
 import { Field } from "../ui/field.tsx";
 import { Badge, Notice } from "../ui/states.tsx";
-import type { Argument } from "../wallet/contract.ts";
+import type { Argument } from "../wallet/call.ts";
 import { TransactionForm } from "../wallet/transaction-form.tsx";
 import styles from "./splits-form.module.css";
 import { bpsIn, type Split, WHOLE_BPS } from "./splits.ts";

@@ -1,5 +1,6 @@
 import { config } from "../app/config.ts";
-import { type ContractCall, readContract } from "./contract.ts";
+import type { ContractCall } from "./call.ts";
+import { readContract } from "./contract.ts";
 import { latestLedger } from "./relay.ts";
 
 const spender = { address: config.contractId ?? "" };

@@ -1,5 +1,5 @@
 import { Notice } from "../ui/states.tsx";
-import type { Call } from "./contract.ts";
+import type { Call } from "./call.ts";
 import type { StartProps } from "./signing-button.tsx";
 import { TransactionButton } from "./transaction-button.tsx";
 import { useTransaction } from "./use-transaction.ts";

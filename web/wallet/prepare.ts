@@ -13,7 +13,7 @@ import { Api, assembleTransaction } from "@stellar/stellar-sdk/rpc";
 import { money, shortAddress, tokenAmount } from "../../src/platform/words.ts";
 import { serverNow } from "../api/server-time.ts";
 import { config } from "../app/config.ts";
-import type { Call, ContractCall } from "./contract.ts";
+import type { Call, ContractCall } from "./call.ts";
 import { WalletError } from "./error.ts";
 import { NOTHING_MOVES, rejection } from "./explain.ts";
 import { LIFETIME_SECONDS, type Signed } from "./follow.ts";

@@ -1,4 +1,5 @@
-import { type ContractCall, readContract } from "./contract.ts";
+import type { ContractCall } from "./call.ts";
+import { readContract } from "./contract.ts";
 import { WalletError } from "./error.ts";
 
 const RECURRING_NOT_FOUND = 16;

@@ -9,7 +9,7 @@ import {
 } from "@stellar/stellar-sdk/base";
 import { Api, parseRawSimulation } from "@stellar/stellar-sdk/rpc";
 import { config } from "../app/config.ts";
-import type { Argument, Invocation } from "./contract.ts";
+import type { Argument, Invocation } from "./call.ts";
 import { contractRefusal } from "./explain.ts";
 import { rpc } from "./relay.ts";
 

@@ -1,4 +1,4 @@
-import type { ContractCall } from "./contract.ts";
+import type { ContractCall } from "./call.ts";
 
 export interface Tip {
   jarId: string;

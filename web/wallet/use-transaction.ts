@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { savedStore, useStore } from "../app/store.ts";
-import type { Call } from "./contract.ts";
+import type { Call } from "./call.ts";
 import { type Fate, follow, type Signed } from "./follow.ts";
 import type { Terms } from "./prepare.ts";
 import { rpc } from "./relay.ts";

@@ -1,8 +1,8 @@
 import type { xdr } from "@stellar/stellar-sdk";
 import type { Contract, ContractFunctions, EmittedEvent } from "./contract.ts";
-import type { LocalChain } from "./local-chain.ts";
 import * as argument from "./sc-arguments.ts";
 import { address, emittedBy, i128, none, string, u32 } from "./sc-values.ts";
+import type { ChainState } from "./state.ts";
 import { approveEvent, transferEvent } from "./token-events.ts";
 import { allowanceEntry, trustlineEntry } from "./token/entries.ts";
 import { Holdings, LONGEST_TTL } from "./token/holdings.ts";
@@ -23,7 +23,7 @@ export class Token implements Contract {
   /** `CODE:ISSUER`. */
   readonly asset: string;
   readonly holdings: Holdings;
-  readonly #chain: LocalChain;
+  readonly #chain: ChainState;
 
   readonly reads = {
     decimals: (): xdr.ScVal => u32(DECIMALS),
@@ -57,7 +57,7 @@ export class Token implements Contract {
     },
   };
 
-  constructor(chain: LocalChain, { contractId, asset }: { contractId: string; asset: string }) {
+  constructor(chain: ChainState, { contractId, asset }: { contractId: string; asset: string }) {
     this.contractId = contractId;
     this.asset = asset;
     this.holdings = new Holdings(chain, contractId);

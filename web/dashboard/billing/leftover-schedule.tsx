@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { queries } from "../../api/queries.ts";
 import { Loaded, Notice } from "../../ui/states.tsx";
 import { CallButton } from "../../wallet/call-button.tsx";
-import { type Call } from "../../wallet/contract.ts";
+import type { Call } from "../../wallet/call.ts";
 import { cancellation, isOnChain } from "../../wallet/schedule.ts";
 
 async function removal(id: string, own: string): Promise<Call> {

@@ -5,7 +5,8 @@ import { config } from "../../app/config.ts";
 import { Card } from "../../ui/card.tsx";
 import { Loaded, Notice } from "../../ui/states.tsx";
 import { CallButton } from "../../wallet/call-button.tsx";
-import { type Argument, readContract } from "../../wallet/contract.ts";
+import type { Argument } from "../../wallet/call.ts";
+import { readContract } from "../../wallet/contract.ts";
 import { WalletError, type WalletFailure } from "../../wallet/error.ts";
 import { earningsQuery, inToken } from "./earned.ts";
 

@@ -6,13 +6,9 @@ import type { Deployment } from "./deployment.ts";
 import { refusal } from "./errors.ts";
 import { type Generation, isAtLeast } from "./generation.ts";
 import * as layouts from "./layouts.ts";
+import type { Jar } from "./layouts.ts";
 import { checkAddress, checkJarId, checkSplits } from "./limits.ts";
 import type { Split } from "./shares.ts";
-
-export interface Jar {
-  readonly owner: string;
-  readonly splits: Split[];
-}
 
 /** The uid tells a jar from a later one with the same id. */
 type StoredJar = Jar & { readonly uid: number };

@@ -13,9 +13,25 @@ import {
   vec,
 } from "../sc-values.ts";
 import { type Generation, isAtLeast } from "./generation.ts";
-import type { Jar } from "./jars.ts";
-import type { Schedule } from "./schedules.ts";
 import type { Share, Split } from "./shares.ts";
+
+export interface Jar {
+  readonly owner: string;
+  readonly splits: Split[];
+}
+
+export interface Terms {
+  readonly supporter: string;
+  readonly jarId: string;
+  readonly amount: bigint;
+  readonly periodLedgers: number;
+  readonly message: string | Uint8Array;
+}
+
+export interface Schedule extends Terms {
+  readonly nextDueLedger: number;
+  readonly jarUid: number;
+}
 
 export interface PaidTip {
   jarId: string;

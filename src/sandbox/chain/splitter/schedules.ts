@@ -5,22 +5,10 @@ import type { Deployment } from "./deployment.ts";
 import { refusal } from "./errors.ts";
 import type { Jars } from "./jars.ts";
 import * as layouts from "./layouts.ts";
+import type { Schedule, Terms } from "./layouts.ts";
 import type { Tips } from "./tips.ts";
 
 const MAX_U32 = 2 ** 32 - 1;
-
-export interface Terms {
-  readonly supporter: string;
-  readonly jarId: string;
-  readonly amount: bigint;
-  readonly periodLedgers: number;
-  readonly message: string | Uint8Array;
-}
-
-export interface Schedule extends Terms {
-  readonly nextDueLedger: number;
-  readonly jarUid: number;
-}
 
 /** Recurring tips: standing orders that anyone may collect from the supporter's allowance. */
 export class Schedules {

@@ -1,13 +1,13 @@
 import { Address, Asset, StrKey, xdr } from "@stellar/stellar-sdk";
 import * as argument from "../sc-arguments.ts";
 import { i128, struct, u32 } from "../sc-values.ts";
-import type { Token } from "../token.ts";
+import type { Holdings } from "./holdings.ts";
 
 const AUTHORIZED = 1;
 const NO_LIMIT = 2n ** 63n - 1n;
 
 export function trustlineEntry(
-  { asset, holdings }: Token,
+  { asset, holdings }: { asset: string; holdings: Holdings },
   key: xdr.LedgerKeyTrustLine,
 ): xdr.LedgerEntryData | undefined {
   const [code = "", issuer] = asset.split(":");
@@ -28,7 +28,7 @@ export function trustlineEntry(
 
 /** No function of the token tells when an allowance expires, so clients read its entry. */
 export function allowanceEntry(
-  { contractId, holdings }: Token,
+  { contractId, holdings }: { contractId: string; holdings: Holdings },
   { contract, key, durability }: xdr.LedgerKeyContractData,
 ): xdr.LedgerEntryData | undefined {
   if (Address.fromScAddress(contract).toString() !== contractId) return undefined;

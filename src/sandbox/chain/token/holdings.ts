@@ -1,7 +1,7 @@
 import { xdr } from "@stellar/stellar-sdk";
 import { ContractError } from "../contract.ts";
-import type { LocalChain } from "../local-chain.ts";
 import { address, struct } from "../sc-values.ts";
+import type { ChainState } from "../state.ts";
 import { Table } from "../storage.ts";
 
 const CODES = { NegativeAmount: 8, Allowance: 9, Balance: 10, TrustlineMissing: 13 };
@@ -18,12 +18,12 @@ export interface Allowance {
 export class Holdings {
   /** Everyone else has a trustline, so that a made-up recipient can be paid. */
   readonly withoutTrustline = new Set<string>();
-  readonly #chain: LocalChain;
+  readonly #chain: ChainState;
   readonly #contractId: string;
   readonly #balances: Table<string, bigint>;
   readonly #allowances: Table<string, Allowance>;
 
-  constructor(chain: LocalChain, contractId: string) {
+  constructor(chain: ChainState, contractId: string) {
     const place = { storage: chain.storage, contractId };
     this.#chain = chain;
     this.#contractId = contractId;

@@ -1,6 +1,6 @@
 import { extractBaseAddress, Keypair, type Transaction, xdr } from "@stellar/stellar-sdk";
 import { unixSeconds } from "../../../platform/clock.ts";
-import type { LocalChain } from "../local-chain.ts";
+import type { ChainState } from "../state.ts";
 import { type LedgerAccount, MINIMUM_BALANCE } from "./accounts.ts";
 import { resourceFee } from "./fees.ts";
 import { type Request, requestOf, sorobanDataOf } from "./request.ts";
@@ -18,7 +18,7 @@ const refusals = xdr.TransactionResultResult;
 
 /** Stellar Core's checks, which a transaction must pass when it is sent and again in its ledger. */
 export function admit(
-  chain: LocalChain,
+  chain: ChainState,
   transaction: Transaction,
   at: Date,
 ): Admitted | { refusal: xdr.TransactionResultResult } {

@@ -1,7 +1,7 @@
 import { type Transaction, xdr } from "@stellar/stellar-sdk";
 import type { EmittedEvent } from "../contract.ts";
 import type { Receipt } from "../history.ts";
-import type { LocalChain } from "../local-chain.ts";
+import type { ChainState } from "../state.ts";
 import { Token } from "../token.ts";
 import { BASE_RESERVE, type LedgerAccount, MINIMUM_BALANCE } from "./accounts.ts";
 import type { Admitted } from "./admission.ts";
@@ -36,7 +36,7 @@ export function hashOf(transaction: Transaction): string {
 }
 
 /** A transaction that fails changes nothing, but it pays a fee and uses up its sequence number. */
-export function apply(chain: LocalChain, admitted: Admitted): OpenTransaction {
+export function apply(chain: ChainState, admitted: Admitted): OpenTransaction {
   const { transaction, request, account } = admitted;
   const { result, success } = operate(chain, admitted);
   const costOfFailure = request.kind === "trust" ? 0n : resourceFee(0);
@@ -58,7 +58,7 @@ export function apply(chain: LocalChain, admitted: Admitted): OpenTransaction {
   };
 }
 
-function operate(chain: LocalChain, { request, account, resourceBudget }: Admitted): Outcome {
+function operate(chain: ChainState, { request, account, resourceBudget }: Admitted): Outcome {
   switch (request.kind) {
     case "call":
       return call(chain, request, resourceBudget);
@@ -69,7 +69,7 @@ function operate(chain: LocalChain, { request, account, resourceBudget }: Admitt
   }
 }
 
-function call(chain: LocalChain, request: CallRequest, budget: bigint): Outcome {
+function call(chain: ChainState, request: CallRequest, budget: bigint): Outcome {
   const failures = xdr.InvokeHostFunctionResult;
   let execution: Execution | undefined;
   const failed = (failure: xdr.InvokeHostFunctionResult): Outcome => {
@@ -93,7 +93,7 @@ function call(chain: LocalChain, request: CallRequest, budget: bigint): Outcome 
   }
 }
 
-function restore(chain: LocalChain, keys: xdr.LedgerKey[], budget: bigint): Outcome {
+function restore(chain: ChainState, keys: xdr.LedgerKey[], budget: bigint): Outcome {
   const results = xdr.RestoreFootprintResult;
   const cost = resourceFee(keys.length);
   if (cost > budget) {
@@ -106,7 +106,7 @@ function restore(chain: LocalChain, keys: xdr.LedgerKey[], budget: bigint): Outc
   };
 }
 
-function changeTrust(chain: LocalChain, request: TrustRequest, account: LedgerAccount): Outcome {
+function changeTrust(chain: ChainState, request: TrustRequest, account: LedgerAccount): Outcome {
   const { source, asset, isRemoval } = request;
   const results = xdr.ChangeTrustResult;
   const token = chain.contracts

@@ -8,8 +8,8 @@ import {
   xdr,
 } from "@stellar/stellar-sdk";
 import { HostError } from "../contract.ts";
-import type { LocalChain } from "../local-chain.ts";
 import { none } from "../sc-values.ts";
+import type { ChainState } from "../state.ts";
 import type { CallRequest } from "./request.ts";
 
 /** The entry that a simulation hands back, for `address` to sign unless it is the source. */
@@ -34,7 +34,7 @@ export function entryToSign(call: CallRequest, address: string): xdr.SorobanAuth
 
 /** Throws unless each authorizer has consented to this very call. Answers the nonces that it uses up. */
 export function checkConsent(
-  chain: LocalChain,
+  chain: ChainState,
   call: CallRequest,
   authorizers: string[],
 ): string[] {
@@ -59,7 +59,7 @@ export function checkConsent(
 }
 
 function isSignedBy(
-  { passphrase, openLedger }: LocalChain,
+  { passphrase, openLedger }: ChainState,
   entry: xdr.SorobanAuthorizationEntry,
   address: string,
 ): boolean {

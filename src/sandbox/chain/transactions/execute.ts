@@ -7,7 +7,7 @@ import {
   HostError,
   type Invocation,
 } from "../contract.ts";
-import type { LocalChain } from "../local-chain.ts";
+import type { ChainState } from "../state.ts";
 import type { Changes } from "../storage.ts";
 
 export interface Execution extends Changes {
@@ -18,7 +18,7 @@ export interface Execution extends Changes {
 }
 
 /** Runs a contract function. If it fails, nothing has changed and a `CallFailure` is thrown. */
-export function execute(chain: LocalChain, invocation: Invocation): Execution {
+export function execute(chain: ChainState, invocation: Invocation): Execution {
   const contract = chain.contract(invocation.contractId);
   if (!contract) {
     throw new HostError("Storage, MissingValue", "no contract instance at this address");

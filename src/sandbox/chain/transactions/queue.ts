@@ -1,5 +1,5 @@
 import { extractBaseAddress, type Transaction, type xdr } from "@stellar/stellar-sdk";
-import type { LocalChain } from "../local-chain.ts";
+import type { ChainState } from "../state.ts";
 import { admit } from "./admission.ts";
 import { apply, hashOf, type OpenTransaction } from "./apply.ts";
 import { BASE_INCLUSION_FEE } from "./fees.ts";
@@ -16,10 +16,10 @@ export class TransactionQueue {
   rent = 0n;
   /** Of the signed authorization entries that have been used, so that none works twice. */
   readonly usedNonces = new Set<string>();
-  readonly #chain: LocalChain;
+  readonly #chain: ChainState;
   readonly #waiting = new Map<string, Transaction>();
 
-  constructor(chain: LocalChain) {
+  constructor(chain: ChainState) {
     this.#chain = chain;
   }
 
