@@ -17,7 +17,7 @@ import { messageOf, OperatorError } from "../platform/operator-error.ts";
 /** When every client reconnects at once, other requests still get connections. */
 const CLIENT_QUERIES_AT_ONCE = 3;
 
-/** Adds `/ws`. Answers its jobs, and how to tell them that there may be new events. */
+/** Adds `/ws`. Returns its jobs, and how to tell them that there may be new events. */
 export function serveWebSocket(
   server: Server,
   engine: Engine,
@@ -30,7 +30,7 @@ export function serveWebSocket(
     ...forRequests(engine),
     audiences,
     feed,
-    inTurn: pLimit(CLIENT_QUERIES_AT_ONCE),
+    limitQueries: pLimit(CLIENT_QUERIES_AT_ONCE),
   };
   const openToAll = isOpenToAll(engine.settings);
   mount(server, "", (scope) => socketRoute(scope, { ...context, openToAll }, clients));
@@ -53,7 +53,7 @@ function isOpenToAll(settings: Settings): boolean {
   return isOpen && token === undefined && isInvoicesAlone(settings);
 }
 
-/** Serves `/ws` on a second port, where ILN's clients look for it. Answers how to stop listening. */
+/** Serves `/ws` on a second port, where ILN's clients look for it. Returns how to stop listening. */
 export async function listenForSockets(
   server: Server,
   host: string,

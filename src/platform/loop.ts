@@ -6,7 +6,7 @@ import { messageOf } from "./operator-error.ts";
 /** Background work. Tests call `runOnce` themselves; the product hands it to `startLoop`. */
 export interface Job {
   readonly name: string;
-  /** Does one bounded piece of work and answers how many milliseconds to wait before the next. */
+  /** Does one bounded piece of work and returns how many milliseconds to wait before the next. */
   runOnce(stopping: AbortSignal): Promise<number>;
   /** Receives the loop's `wake`, for a job that learns of new work by itself. */
   attach?(wake: () => void): void;

@@ -1,11 +1,10 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
+import type { Settings } from "../platform/config/settings.ts";
 import type { Db } from "../platform/database/database.ts";
 import type { Server } from "../platform/http/server.ts";
 import { slugParams } from "../tips/creators/shapes.ts";
 import { appConfig, type ConfigContext } from "./config.ts";
-import { creatorPreview } from "./creator-preview.ts";
-import { sendDocument } from "./document.ts";
-import { OVERLAY_WATCHDOG } from "./overlay.ts";
+import { sendDocument, type Preview } from "./document.ts";
 
 /** The paths of `web/app/routes.tsx`. They are listed, so that any other is a 404. */
 const PATHS = {
@@ -63,3 +62,34 @@ function wantsPage({ method, url, headers }: FastifyRequest): boolean {
   const isApi = /^\/(api|v1)\//.test(url);
   return method === "GET" && !isApi && (headers.accept?.includes("text/html") ?? false);
 }
+
+async function creatorPreview(
+  db: Db,
+  settings: Settings,
+  slug: string,
+): Promise<Preview | undefined> {
+  const creator = await db
+    .selectFrom("creators")
+    .select(["displayName", "bio", "avatarUrl"])
+    .where("slug", "=", slug)
+    .executeTakeFirst();
+  if (!creator) return undefined;
+
+  const name = creator.displayName ?? `@${slug}`;
+  return {
+    title: `Support ${name} · ${settings.APP_NAME}`,
+    description: creator.bio ?? `Send ${name} a tip in USDC, straight from your Stellar wallet.`,
+    url: `${settings.APP_BASE_URL}/${slug}`,
+    image: creator.avatarUrl ?? undefined,
+  };
+}
+
+/**
+ * Reloads an overlay whose files did not arrive, since nobody is at its keyboard. It asks first:
+ * a reload with the server down would put the browser's own error page on air.
+ */
+const OVERLAY_WATCHDOG = `
+addEventListener("load", () => setInterval(() => {
+  if (document.getElementById("overlay")) return;
+  fetch(location.href).then(({ ok }) => ok && location.reload(), () => undefined);
+}, 3000));`;

@@ -1,7 +1,6 @@
 import { migrations } from "../../app/migrations.ts";
 import { readSettings } from "../../app/settings.ts";
-import { verify, type Header } from "../../platform/backup/format.ts";
-import { keysNeeded, opensBackup } from "../../platform/backup/keys.ts";
+import { keysNeeded, opensBackup, verify, type Header } from "../../platform/backup/format.ts";
 import { load } from "../../platform/backup/load.ts";
 import type { Environment, Settings } from "../../platform/config/settings.ts";
 import { openDatabase } from "../../platform/database/database.ts";

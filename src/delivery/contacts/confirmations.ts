@@ -11,7 +11,7 @@ import type { Mailer } from "../channels/email/mailer.ts";
 import type { Texter } from "../channels/sms/texter.ts";
 import { deleteEndpoint, lockRecipient, type Recipient } from "../endpoints/endpoints.ts";
 import { ProviderState } from "../provider-state.ts";
-import { guessingLimits, sendingLimits, spend, type Asker } from "./flood-guard.ts";
+import { guessingLimits, sendingLimits, spend, type Requester } from "./limits.ts";
 import type { Signer } from "./signer.ts";
 import { confirmationCode, confirmationLink, whyNotSent } from "./wording.ts";
 
@@ -66,7 +66,7 @@ export class Confirmations {
       const message = `This server is not set up to send ${prefix === "SMS" ? "texts" : "email"}.`;
       throw new ApiError(503, `${prefix}_DELIVERY_UNAVAILABLE`, message);
     }
-    const limits = sendingLimits(signer, await this.#asker(contact, rules), settings);
+    const limits = sendingLimits(signer, await this.#requester(contact, rules), settings);
     await spend(db, limits, clock(), `${prefix}_VERIFICATION_RATE_LIMITED`);
     const outcome = await send(contact);
     await this.#showInHealth(contact, outcome);
@@ -91,13 +91,13 @@ export class Confirmations {
   async confirmByCode(contact: Contact, code: string, rules: ContactRules): Promise<boolean> {
     const { db, clock, signer } = this.#parts;
     const now = clock();
-    const limits = guessingLimits(signer, await this.#asker(contact, rules));
+    const limits = guessingLimits(signer, await this.#requester(contact, rules));
     await spend(db, limits, now, "SMS_VERIFICATION_RATE_LIMITED");
     const valid = [now, later(now, -CODE_PERIOD)].map((time) => this.#codeAt(contact, time));
     return valid.some((each) => isSameSecret(code, each)) && this.#confirm(contact, rules);
   }
 
-  async #asker(contact: Contact, rules: ContactRules): Promise<Asker> {
+  async #requester(contact: Contact, rules: ContactRules): Promise<Requester> {
     const isEstablished = await rules.isEstablished(this.#parts.db, contact.recipient);
     return { ...contact, isNewcomer: !isEstablished };
   }

@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
 import { html, type SafeHtml } from "@remix-run/html-template";
-import { htmlLines } from "./html-lines.ts";
 import type { Notice } from "./notice.ts";
-import { oneLine, printable } from "./plain-text.ts";
+import { htmlLines, oneLine, printable } from "./plain-text.ts";
 
 const CSS = `
 :root { color-scheme: light dark; --page: #f4f4f5; --card: #fff; --rule: #e4e4e7; --strong: #18181b; --soft: #52525b }

@@ -1,3 +1,4 @@
+import { html, type SafeHtml } from "@remix-run/html-template";
 import type { Notice } from "./notice.ts";
 
 const LINE_BREAK = /\r\n|[\n\v\f\r\u0085\u2028\u2029]/;
@@ -49,4 +50,8 @@ export function printable({ subject, paragraphs, quote, facts = [], link }: Noti
     facts: facts.map(([label, value]) => [oneLine(label), oneLine(value)]),
     link: link && url !== undefined ? { label: oneLine(link.label), url } : undefined,
   };
+}
+
+export function htmlLines(lines: string[]): SafeHtml[] {
+  return lines.map((line, index) => (index === 0 ? html`${line}` : html`<br />${line}`));
 }

@@ -4,6 +4,7 @@ import { pipeline } from "node:stream";
 import { createGunzip } from "node:zlib";
 import { z } from "zod";
 import { messageOf, OperatorError } from "../operator-error.ts";
+import type { Sealed, Vault } from "../secrets/vault.ts";
 
 // docs/backup.md describes this format. A change to it takes a new version.
 export const FORMAT = { format: "ledgerbell-backup", version: 1 } as const;
@@ -69,7 +70,7 @@ export async function* decode(file: string): AsyncGenerator<Header | Batch> {
   }
 }
 
-/** Reads the whole file, and answers its header if nothing is wrong with it. */
+/** Reads the whole file, and returns its header if nothing is wrong with it. */
 export async function verify(file: string): Promise<Header> {
   let header: Header | undefined;
   for await (const content of decode(file)) if ("format" in content) header = content;
@@ -114,4 +115,14 @@ function refusal(file: string, error: unknown): OperatorError {
   return new OperatorError(
     `${file} is damaged, cut short or not a Ledgerbell backup (${cause}). Nothing was changed.`,
   );
+}
+
+export function opensBackup(vault: Vault | undefined, { keyChecks }: Header): boolean {
+  return keyChecks.every((check) => vault?.open(check as Sealed) !== undefined);
+}
+
+export function keysNeeded({
+  keyChecks,
+}: Header): ("ENCRYPTION_KEY" | "ENCRYPTION_KEY_PREVIOUS")[] {
+  return keyChecks.length > 1 ? ["ENCRYPTION_KEY", "ENCRYPTION_KEY_PREVIOUS"] : ["ENCRYPTION_KEY"];
 }

@@ -5,7 +5,7 @@ export type Cell = string | number | bigint | boolean | Date | null | undefined;
 interface Encoding {
   oid: number;
   size: number;
-  /** Answers where the value ends. */
+  /** Returns where the value ends. */
   write: (bytes: Buffer, value: NonNullable<Cell>, at: number) => number;
 }
 

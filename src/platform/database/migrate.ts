@@ -13,7 +13,7 @@ export interface Migration {
 }
 
 /**
- * Applies the missing migrations in one transaction, and answers their names. Kysely's migrator is
+ * Applies the missing migrations in one transaction, and returns their names. Kysely's migrator is
  * not used because it takes a session lock, which a transaction pooler can strand.
  */
 export function migrate(db: Db, migrations: Migration[]): Promise<string[]> {

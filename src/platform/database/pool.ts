@@ -21,8 +21,8 @@ types.setTypeParser(pg.types.builtins.NUMERIC, BigInt);
 
 export function createPool(config: pg.PoolConfig): pg.Pool {
   const pool = new pg.Pool({ ...config, types });
-  // A lost connection fails its query, and the caller deals with that. Unheard, these two events
-  // would also end the process.
+  // A lost connection fails its query, and the caller deals with that. With no listener, these two
+  // events would also end the process.
   pool.on("error", () => undefined);
   pool.on("connect", (client) => client.on("error", () => undefined));
   pool.on("connect", answerWithLastResult);

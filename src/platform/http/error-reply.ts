@@ -1,4 +1,6 @@
-import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
+import { STATUS_CODES } from "node:http";
+import type { Socket } from "node:net";
+import type { ConnectionError, FastifyError, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { isDatabaseTimeout } from "../database/requests.ts";
 import { ApiError } from "./api-error.ts";
@@ -27,7 +29,7 @@ const defaultCodes: Record<number, string> = {
   429: "TOO_MANY_REQUESTS",
 };
 
-export function defaultCode(status: number): string {
+function defaultCode(status: number): string {
   return defaultCodes[status] ?? "CLIENT_ERROR";
 }
 
@@ -64,4 +66,25 @@ function describeError(error: FastifyError): Problem {
     return { status, code: defaultCode(status), message: error.message };
   }
   return { status: 500, code: "INTERNAL_SERVER_ERROR", message: "An unexpected error occurred." };
+}
+
+const refusals: Record<string, [status: number, message: string]> = {
+  ERR_HTTP_REQUEST_TIMEOUT: [408, "The request took too long to arrive."],
+  HPE_HEADER_OVERFLOW: [431, "The URL and headers are too large."],
+};
+
+/** What Node cannot parse reaches no route and no error handler, but gets the same envelope. */
+export function refuseUnreadableRequest(error: ConnectionError, socket: Socket): void {
+  const [status, message] = refusals[error.code] ?? [400, "The request is not valid HTTP."];
+  const body = JSON.stringify({ error: { code: defaultCode(status), message } });
+  const lines = [
+    `HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ""}`,
+    "Connection: close",
+    "Content-Type: application/json",
+    `Content-Length: ${body.length}`,
+    "",
+    body,
+  ];
+  if (socket.writable) socket.write(lines.join("\r\n"));
+  socket.destroy();
 }

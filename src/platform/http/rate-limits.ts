@@ -1,10 +1,9 @@
 import rateLimit, { normalizeIP, type FastifyRateLimitStoreCtor } from "@fastify/rate-limit";
-import type { FastifyRequest } from "fastify";
+import type { FastifyInstance, FastifyRequest } from "fastify";
 import { MINUTE, type Clock } from "../clock.ts";
 import type { Settings } from "../config/settings.ts";
 import { ApiError } from "./api-error.ts";
 import type { Counters } from "./counters.ts";
-import type { Server } from "./server.ts";
 
 /** A route's own budget, given as `config: { limit }`. It takes the place of the global one. */
 export interface Limit {
@@ -40,7 +39,7 @@ export function callerOf({ ip }: FastifyRequest): string {
 
 /** Holds each route to its own `limit`, and the rest, unknown ones too, to the global budget. */
 export async function enforceLimits(
-  server: Server,
+  server: FastifyInstance,
   { settings, clock }: { settings: Settings; clock: Clock },
 ): Promise<void> {
   const ownLimit = (request: FastifyRequest): Limit | undefined =>
@@ -73,7 +72,7 @@ export async function enforceLimits(
 }
 
 /** Exempts every route of `scope`. Call it before adding the routes. */
-export function exemptFromLimits(scope: Server): void {
+export function exemptFromLimits(scope: FastifyInstance): void {
   scope.addHook("onRoute", (route) => {
     route.config = { ...route.config, limit: false };
   });

@@ -1,4 +1,10 @@
-import { maxHeaderSize } from "node:http";
+import {
+  IncomingMessage,
+  maxHeaderSize,
+  ServerResponse,
+  type OutgoingHttpHeaders,
+} from "node:http";
+import { Socket } from "node:net";
 import cors from "@fastify/cors";
 import Fastify, {
   LogController,
@@ -9,16 +15,14 @@ import Fastify, {
   type RawServerDefault,
 } from "fastify";
 import { serializerCompiler, type ZodTypeProvider } from "fastify-type-provider-zod";
+import helmet from "helmet";
 import type { Redis } from "ioredis";
 import { SECOND, type Clock } from "../clock.ts";
 import type { Settings } from "../config/settings.ts";
 import { ApiError } from "./api-error.ts";
-import { Counters } from "./counters.ts";
-import { replyWithError } from "./error-reply.ts";
+import { connectRedis, Counters } from "./counters.ts";
+import { refuseUnreadableRequest, replyWithError } from "./error-reply.ts";
 import { enforceLimits, RATE_LIMIT_HEADERS } from "./rate-limits.ts";
-import { connectRedis } from "./redis.ts";
-import { sendSecurityHeaders } from "./security-headers.ts";
-import { refuseUnreadableRequest } from "./unreadable-request.ts";
 import { validateInput } from "./validation.ts";
 
 declare module "fastify" {
@@ -123,4 +127,26 @@ export function mount(server: Server, prefix: string, routes: (scope: Server) =>
     await routes(scope);
   };
   void server.register(plugin, { prefix });
+}
+
+/** A route may replace any of them. */
+function sendSecurityHeaders(server: Server): void {
+  const headers = helmetHeaders();
+  server.addHook("onRequest", (_request, reply, done) => {
+    reply.headers(headers);
+    done();
+  });
+}
+
+/** Helmet is asked once, about a blank request. Its Fastify plugin sets it up anew for each one. */
+function helmetHeaders(): OutgoingHttpHeaders {
+  const response = new ServerResponse(new IncomingMessage(new Socket()));
+  const setHeaders = helmet({
+    contentSecurityPolicy: {
+      useDefaults: false,
+      directives: { defaultSrc: ["'none'"], frameAncestors: ["'none'"] },
+    },
+  });
+  setHeaders(response.req, response, () => undefined);
+  return { ...response.getHeaders() };
 }

@@ -1,8 +1,7 @@
-import type { FastifyRequest, FastifySchema } from "fastify";
+import type { FastifyInstance, FastifyRequest, FastifySchema } from "fastify";
 import { z } from "zod";
 import { count, figure } from "../words.ts";
 import { ApiError, problemSentence } from "./api-error.ts";
-import type { Server } from "./server.ts";
 
 type Schema = z.core.$ZodType;
 type Issue = z.core.$ZodIssue;
@@ -37,7 +36,7 @@ export class InvalidInput extends ApiError {
  * parameter that they do not name. A route takes one and ignores it by naming it as an
  * `ignoredField`, and takes any with `z.looseObject`.
  */
-export function validateInput(server: Server): void {
+export function validateInput(server: FastifyInstance): void {
   server.setValidatorCompiler<Schema>(({ schema, httpPart = "body" }) => {
     const part = httpPart === "querystring" ? "query" : httpPart;
     const checked = part === "body" || part === "query" ? strictly(schema) : schema;

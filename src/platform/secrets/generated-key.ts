@@ -15,8 +15,8 @@ export async function loadPreviousKey(settings: Keys): Promise<string | undefine
 }
 
 /**
- * Generates the next encryption key, and answers it once both keys are safely on disk. After a
- * rotation that was cut short, it answers that rotation's key.
+ * Generates the next encryption key, and returns it once both keys are safely on disk. After a
+ * rotation that was cut short, it returns that rotation's key.
  */
 export async function replaceGeneratedKey(settings: Keys): Promise<string> {
   const [current, previous] = [keyFile(settings, "ENCRYPTION_KEY"), keyFile(settings, PREVIOUS)];
@@ -29,7 +29,7 @@ export async function replaceGeneratedKey(settings: Keys): Promise<string> {
   return readKey(current);
 }
 
-/** Sets the former key aside, and answers where. It is kept because older backups need it. */
+/** Sets the former key aside, and returns where. It is kept because older backups need it. */
 export async function retireGeneratedKey(settings: Keys, now: Date): Promise<string> {
   const retired = keyFile(
     settings,

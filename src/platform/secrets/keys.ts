@@ -34,7 +34,7 @@ export async function readKey(file: string): Promise<string> {
   return (await readFile(file, "utf8")).trim();
 }
 
-/** Writes a new key beside `file`, and answers where. */
+/** Writes a new key beside `file`, and returns where. */
 export async function draftKey(file: string): Promise<string> {
   await mkdir(dirname(file), { recursive: true, mode: 0o700 });
   const draft = join(dirname(file), randomUUID());

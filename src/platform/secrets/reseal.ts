@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { sql } from "kysely";
 import { z } from "zod";
 import type { Keyed } from "../database/installation.ts";
@@ -74,7 +73,5 @@ export async function resealColumn(
     });
     if (!last) return report;
     after = sql`(${keys}) > (${sql.join(last.key)})`;
-    // The embedded database never yields to the event loop.
-    await nextTurn();
   }
 }

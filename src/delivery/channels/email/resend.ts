@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Resend } from "resend";
 import { z } from "zod";
 import { HOUR, SECOND } from "../../../platform/clock.ts";
@@ -12,7 +13,6 @@ import {
   waitIn,
   type Sorted,
 } from "../refusal.ts";
-import { RateWindow } from "./rate-window.ts";
 import { withoutAddresses, type Transport } from "./transport.ts";
 
 /** The SDK passes on whatever JSON came, and a gateway's has none of these. */
@@ -78,4 +78,51 @@ function sort(error: z.infer<typeof resendError>, wait: number | undefined): Sor
     return { fix: "Check the state of the account at Resend." };
   }
   return message.includes("`to`") ? BAD_RECIPIENT : PERMANENT;
+}
+
+/** The lowest rate that Resend gives an account, assumed until an answer tells. */
+const LOWEST_LIMIT = 2;
+const WINDOW = SECOND;
+/** An answer may raise the limit at any moment, so a waiting send looks again this often. */
+const RECHECK_MS = 25;
+
+/**
+ * Keeps requests within what the `ratelimit-*` headers allow. They count the requests of every
+ * process, so processes need share nothing. The window passes in the provider's time, not the clock's.
+ */
+class RateWindow {
+  #limit = LOWEST_LIMIT;
+  #used = 0;
+  #endsAt = 0;
+
+  /** Waits for a turn and returns 0. If none comes within `timeoutMs`, returns the wait instead. */
+  async takeTurn(timeoutMs: number): Promise<number> {
+    const giveUpAt = performance.now() + timeoutMs;
+    while (!this.#take()) {
+      if (this.#endsAt > giveUpAt) return Math.max(1, Math.ceil(this.#endsAt - performance.now()));
+      await sleep(RECHECK_MS);
+    }
+    return 0;
+  }
+
+  observe(headers: Record<string, string>): void {
+    const limit = Number(headers["ratelimit-limit"]);
+    const remaining = Number(headers["ratelimit-remaining"]);
+    if (!(limit > 0 && remaining >= 0)) return;
+    this.#limit = limit;
+    this.#used = Math.max(this.#used, limit - remaining);
+    if (this.#used < limit) return;
+    this.#endsAt = performance.now() + (waitIn(headers["ratelimit-reset"]) ?? WINDOW);
+  }
+
+  #take(): boolean {
+    const now = performance.now();
+    if (now >= this.#endsAt) {
+      this.#used = 0;
+      this.#endsAt = now + WINDOW;
+    }
+    if (this.#used >= this.#limit) return false;
+    this.#used += 1;
+    return true;
+  }
 }

@@ -40,12 +40,12 @@ export class Clients implements Job {
   runOnce(): Promise<number> {
     const { clock, settings } = this.#context;
     const now = clock().getTime();
-    for (const { line } of this.#all) line.checkPulse(now);
+    for (const { connection } of this.#all) connection.heartbeat(now);
     return Promise.resolve(Math.min(SECOND, settings.WS_HEARTBEAT_INTERVAL_MS));
   }
 
   async closeAll(): Promise<void> {
-    for (const { line } of this.#all) line.close("shutdown");
+    for (const { connection } of this.#all) connection.close("shutdown");
     await Promise.all([...this.#all].map(({ ended }) => ended));
   }
 

@@ -1,9 +1,9 @@
 import type { Db } from "../../../platform/database/database.ts";
 import type { Job } from "../../../platform/loop.ts";
-import { readEvents, readHeadings } from "./history.ts";
-import { sendingOrder, showEvents, type Shown, type Topic } from "./topics.ts";
+import { readEvents, readSummaries } from "./history.ts";
+import { sendingOrder, framesOf, type TopicFrame, type Topic } from "./topics.ts";
 
-export type Listener = (shown: Shown) => void;
+export type Listener = (frame: TopicFrame) => void;
 
 const POLL_INTERVAL = 500;
 const PAGE = 1000;
@@ -35,7 +35,7 @@ export class Feed implements Job {
     this.#wake?.();
   }
 
-  /** The listener must have everything `through` a `seq` that is not behind `position`. */
+  /** The listener must already have every event up to `through`, which is `position` or later. */
   join(listener: Listener, topics: Topic[], through: number): void {
     if (this.#followed.size === 0) {
       this.#advance(through);
@@ -59,12 +59,12 @@ export class Feed implements Job {
   async runOnce(): Promise<number> {
     if (this.#followed.size === 0) return POLL_INTERVAL;
     const after = this.#position;
-    const { rows, through, more } = await readHeadings(this.#db, after, PAGE);
+    const { rows, through, more } = await readSummaries(this.#db, after, PAGE);
     if (rows.length === 0) return POLL_INTERVAL;
 
     const recipients = new Set(rows.map(({ recipient }) => recipient));
     const read = new Set<string>();
-    const shown: Shown[] = [];
+    const frames: TopicFrame[] = [];
     // A topic that gains its first listener during a read needs this page too.
     for (;;) {
       const topics = [...this.#followed.values()]
@@ -73,19 +73,19 @@ export class Feed implements Job {
       if (topics.length === 0) break;
       for (const { key } of topics) read.add(key);
       const events = await readEvents(this.#db, topics, { after, through, limit: PAGE + 1 });
-      shown.push(...(await showEvents(topics, events.rows)));
+      frames.push(...(await framesOf(topics, events.rows)));
     }
 
-    const reached = this.#fanOut(shown.sort(sendingOrder)) ?? through;
+    const reached = this.#fanOut(frames.sort(sendingOrder)) ?? through;
     this.#advance(reached);
     return more || reached < through ? 0 : POLL_INTERVAL;
   }
 
-  /** Answers the `seq` that it stopped at, if it stopped early. */
-  #fanOut(shown: Shown[]): number | undefined {
+  /** Returns the `seq` that it stopped at, if it stopped early. */
+  #fanOut(frames: TopicFrame[]): number | undefined {
     let sends = 0;
-    let previous: Shown | undefined;
-    for (const next of shown) {
+    let previous: TopicFrame | undefined;
+    for (const next of frames) {
       if (sends >= SENDS_PER_RUN && next.eventKey !== previous?.eventKey) return next.seq - 1;
       for (const listener of this.#followed.get(next.topicKey)?.listeners ?? []) {
         listener(next);

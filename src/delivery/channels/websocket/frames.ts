@@ -4,7 +4,7 @@ import { partyAddress } from "../../../platform/stellar-address.ts";
 import type { StoredEvent } from "./audience.ts";
 
 /** Answered with an error frame. It changes nothing, and the socket stays open. */
-export class Refusal extends Error {
+export class FrameError extends Error {
   readonly code: string;
 
   constructor(code: string, message: string) {
@@ -39,17 +39,20 @@ export type ClientFrame = z.output<typeof clientFrame>;
 
 export type Names = Record<keyof typeof names, string[]>;
 
-export function parseFrame(text: string): ClientFrame | Refusal {
+export function parseFrame(text: string): ClientFrame | FrameError {
   let json: unknown;
   try {
     json = JSON.parse(text);
   } catch {
-    return new Refusal("BAD_FRAME", "The frame is not valid JSON.");
+    return new FrameError("BAD_FRAME", "The frame is not valid JSON.");
   }
   const { data, error } = clientFrame.safeParse(json);
   if (data) return data;
   const [issue] = error.issues;
-  return new Refusal("BAD_FRAME", `${String(issue?.path[0] ?? "type")}: ${issue?.message ?? ""}`);
+  return new FrameError(
+    "BAD_FRAME",
+    `${String(issue?.path[0] ?? "type")}: ${issue?.message ?? ""}`,
+  );
 }
 
 /** Bytes, so that a frame for many clients is encoded once. */
@@ -69,6 +72,6 @@ export function replayCompleteFrame(replayedCount: number, now: Date): Buffer {
   return encode("replay_complete", { replayedCount }, now);
 }
 
-export function errorFrame({ code, message }: Refusal): Buffer {
+export function errorFrame({ code, message }: FrameError): Buffer {
   return encode("error", { message, code });
 }

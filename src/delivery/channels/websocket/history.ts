@@ -4,14 +4,14 @@ import { lookupSet } from "../../../platform/database/row-set.ts";
 import type { StoredEvent } from "./audience.ts";
 import type { Topic } from "./topics.ts";
 
-export interface Page<Row> {
+export interface EventPage<Row> {
   rows: Row[];
   /** The `seq` up to which the page is complete. */
   through: number;
   more: boolean;
 }
 
-type Heading = Pick<StoredEvent, "seq" | "id" | "recipient">;
+type EventSummary = Pick<StoredEvent, "seq" | "id" | "recipient">;
 
 export async function newestSeq(db: Db): Promise<number> {
   const { rows } = await sql<{ lastSeq: number }>`select last_seq from event_counter`.execute(db);
@@ -19,7 +19,11 @@ export async function newestSeq(db: Db): Promise<number> {
 }
 
 /** Everyone's events, without their payloads: most of them have no follower. */
-export async function readHeadings(db: Db, after: number, limit: number): Promise<Page<Heading>> {
+export async function readSummaries(
+  db: Db,
+  after: number,
+  limit: number,
+): Promise<EventPage<EventSummary>> {
   const rows = await db
     .selectFrom("events")
     .select(["seq", "id", "recipient"])
@@ -38,7 +42,7 @@ export async function readEvents(
   db: Db,
   topics: Topic[],
   { after, through, limit }: { after: number; through: number; limit: number },
-): Promise<Page<StoredEvent>> {
+): Promise<EventPage<StoredEvent>> {
   const { rows } = await sql<StoredEvent>`
     select found.* from ${followed(topics)}, lateral (
       select * from events
@@ -77,8 +81,8 @@ function followed(topics: Topic[]): RawBuilder<unknown> {
   });
 }
 
-/** A full page leaves its last event to the next one, so that no page ends between two copies. */
-function pageOf<Row extends Heading>(rows: Row[], limit: number, end: number): Page<Row> {
+/** A full page leaves its last event to the next one, so that the copies of an event stay together. */
+function pageOf<Row extends EventSummary>(rows: Row[], limit: number, end: number): EventPage<Row> {
   if (rows.length < limit) return { rows, through: end, more: false };
   const lastId = rows.at(-1)?.id;
   const whole = rows.slice(0, rows.findLastIndex(({ id }) => id !== lastId) + 1 || limit);

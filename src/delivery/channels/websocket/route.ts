@@ -7,7 +7,7 @@ import { callerOf } from "../../../platform/http/rate-limits.ts";
 import type { Server } from "../../../platform/http/server.ts";
 import { Client, type ClientContext } from "./client.ts";
 import type { Clients } from "./clients.ts";
-import { passOf, type Credentials } from "./pass.ts";
+import { permissionsOf, type Credentials } from "./permissions.ts";
 import { isUpgrade } from "./upgrades.ts";
 
 /** How long a client has to answer a close frame. One that has stopped reading never will. */
@@ -54,13 +54,13 @@ export function socketRoute(
     if (raw.socket.destroyed) return void reply.hijack();
     const ip = callerOf(request);
     clients.assertRoomFor(ip);
-    const pass = await passOf(context, request);
+    const permissions = await permissionsOf(context, request);
     // Others may have come in while the token was being checked.
     clients.assertRoomFor(ip);
 
     reply.hijack().raw.detachSocket(raw.socket);
     handshakes.handleUpgrade(raw, raw.socket, Buffer.alloc(0), (socket) => {
-      clients.add(new Client(context, socket, pass), ip);
+      clients.add(new Client(context, socket, permissions), ip);
     });
   });
 

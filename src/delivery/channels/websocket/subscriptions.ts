@@ -1,22 +1,16 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import type { LimitFunction } from "p-limit";
 import type { Db } from "../../../platform/database/database.ts";
+import type { Connection } from "./connection.ts";
 import type { Feed, Listener } from "./feed.ts";
 import { readEvents } from "./history.ts";
-import { sendingOrder, showEvents, type NamedTopic, type Shown } from "./topics.ts";
+import { sendingOrder, framesOf, type NamedTopic, type TopicFrame } from "./topics.ts";
 
-export interface Reading {
+export interface SubscriptionContext {
   db: Db;
   feed: Feed;
   /** Runs the queries that clients cause, a few at a time. */
-  inTurn: LimitFunction;
-}
-
-export interface Outlet {
-  readonly isOpen: boolean;
-  send(frame: Buffer): void;
-  /** Resolves once the frame has left the process, or the socket has closed. */
-  sendAndWait(frame: Buffer): Promise<void>;
+  limitQueries: LimitFunction;
 }
 
 /** The client has had this topic's events with a `seq` above `since` and up to `through`. */
@@ -32,14 +26,14 @@ const REPLAY_PAGE = 200;
  * and changes over only where the two meet. So it gets each event once, in order.
  */
 export class Subscriptions {
-  readonly #reading: Reading;
-  readonly #outlet: Outlet;
+  readonly #context: SubscriptionContext;
+  readonly #connection: Connection;
   readonly #byKey = new Map<string, Subscription>();
   #lastEventKey: string | undefined;
 
-  constructor(reading: Reading, outlet: Outlet) {
-    this.#reading = reading;
-    this.#outlet = outlet;
+  constructor(context: SubscriptionContext, connection: Connection) {
+    this.#context = context;
+    this.#connection = connection;
   }
 
   get topics(): NamedTopic[] {
@@ -50,15 +44,15 @@ export class Subscriptions {
     return this.#byKey.has(key);
   }
 
-  /** Follows `topics` from `since`. Answers how many events it sent on its way to the feed. */
+  /** Follows `topics` from `since`. Returns how many events it replayed before it joined the feed. */
   async add(topics: NamedTopic[], since: number, newest: number): Promise<number> {
-    const { feed } = this.#reading;
+    const { feed } = this.#context;
     feed.leave(this.#listener, this.topics);
     this.#advance(feed.position);
     for (const topic of topics) this.#byKey.set(topic.key, { ...topic, since, through: since });
 
     let sent = 0;
-    while (this.#outlet.isOpen) {
+    while (this.#connection.isOpen) {
       const through = Math.min(...[...this.#byKey.values()].map((each) => each.through));
       if (through >= Math.max(feed.position, newest)) {
         feed.join(this.#listener, this.topics, through);
@@ -70,23 +64,23 @@ export class Subscriptions {
   }
 
   remove(topics: NamedTopic[]): void {
-    this.#reading.feed.leave(this.#listener, topics);
+    this.#context.feed.leave(this.#listener, topics);
     for (const { key } of topics) this.#byKey.delete(key);
   }
 
   readonly #listener: Listener = (shown) => {
     if (!this.#isDue(shown) || shown.eventKey === this.#lastEventKey) return;
     this.#lastEventKey = shown.eventKey;
-    this.#outlet.send(shown.frame);
+    this.#connection.send(shown.frame);
   };
 
   async #replayPage(after: number, newest: number): Promise<number> {
-    const { db, feed, inTurn } = this.#reading;
+    const { db, feed, limitQueries } = this.#context;
     const { topics } = this;
-    const { shown, through } = await inTurn(async () => {
+    const { shown, through } = await limitQueries(async () => {
       const range = { after, through: Math.max(feed.position, newest) };
       const page = await readEvents(db, topics, { ...range, limit: REPLAY_PAGE + topics.length });
-      return { shown: await showEvents(topics, page.rows), through: page.through };
+      return { shown: await framesOf(topics, page.rows), through: page.through };
     });
 
     const had = new Set(shown.filter((each) => this.#wasSent(each)).map((each) => each.eventKey));
@@ -94,20 +88,20 @@ export class Subscriptions {
     for (const each of shown.sort(sendingOrder)) {
       if (!this.#isDue(each) || had.has(each.eventKey)) continue;
       had.add(each.eventKey);
-      await this.#outlet.sendAndWait(each.frame);
+      await this.#connection.sendAndWait(each.frame);
       sent += 1;
     }
     this.#advance(through);
-    // Neither the embedded database nor a fast reader ever yields to the event loop.
+    // Sending to a fast reader never yields to the event loop.
     await nextTurn();
     return sent;
   }
 
-  #isDue({ topicKey, seq }: Shown): boolean {
+  #isDue({ topicKey, seq }: TopicFrame): boolean {
     return seq > (this.#byKey.get(topicKey)?.through ?? Infinity);
   }
 
-  #wasSent(shown: Shown): boolean {
+  #wasSent(shown: TopicFrame): boolean {
     return shown.seq > (this.#byKey.get(shown.topicKey)?.since ?? Infinity) && !this.#isDue(shown);
   }
 

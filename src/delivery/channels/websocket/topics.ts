@@ -15,7 +15,7 @@ export interface NamedTopic extends Topic {
   name: string;
 }
 
-export interface Shown {
+export interface TopicFrame {
   topicKey: string;
   isPublic: boolean;
   seq: number;
@@ -44,7 +44,7 @@ async function lookUp(
 }
 
 /** The frames that `events` make in `topics`, with one call for each view. */
-export async function showEvents(topics: Topic[], events: StoredEvent[]): Promise<Shown[]> {
+export async function framesOf(topics: Topic[], events: StoredEvent[]): Promise<TopicFrame[]> {
   const views = new Map<View, { product: string; byRecipient: Map<string, Topic> }>();
   for (const topic of topics) {
     const { product, view, recipient } = topic;
@@ -53,7 +53,7 @@ export async function showEvents(topics: Topic[], events: StoredEvent[]): Promis
     entry.byRecipient.set(recipient, topic);
   }
 
-  const shown: Shown[] = [];
+  const shown: TopicFrame[] = [];
   for (const [view, { product, byRecipient }] of views) {
     const wanted = events.filter(
       (event) => event.product === product && byRecipient.has(event.recipient),
@@ -75,6 +75,6 @@ export async function showEvents(topics: Topic[], events: StoredEvent[]): Promis
 }
 
 /** Commit order. A creator who also follows their public feed gets the fuller form, by its place. */
-export function sendingOrder(a: Shown, b: Shown): number {
+export function sendingOrder(a: TopicFrame, b: TopicFrame): number {
   return a.seq - b.seq || Number(a.isPublic) - Number(b.isPublic);
 }

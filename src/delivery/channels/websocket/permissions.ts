@@ -3,7 +3,7 @@ import { ApiError } from "../../../platform/http/api-error.ts";
 import { bearerToken, isSameSecret } from "../../../platform/http/bearer.ts";
 
 /** What a client's token allows. Public feeds need none. */
-export interface Pass {
+export interface Permissions {
   mayFollow(address: string): boolean;
   expiresAt?: Date;
   /** Calls back if the session is ended before it expires. Returns how to stop watching. */
@@ -20,10 +20,10 @@ export interface Credentials {
   };
 }
 
-export async function passOf(
+export async function permissionsOf(
   { openToAll, settings, sessions }: Credentials,
   request: FastifyRequest<{ Querystring: { token?: string } }>,
-): Promise<Pass> {
+): Promise<Permissions> {
   if (openToAll) return { mayFollow: () => true };
   const token = [request.query.token, request.headers["x-auth-token"], bearerToken(request)]
     .map((given) => String(given ?? "").trim())

@@ -4,11 +4,15 @@ import type { Settings } from "../../platform/config/settings.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
 import { duration } from "../../platform/words.ts";
+import type { Recipient } from "../endpoints/endpoints.ts";
 import { drawQuotas, windowEnd, type Quota } from "../quotas.ts";
-import type { Contact } from "./confirmations.ts";
 import type { Signer } from "./signer.ts";
 
-export interface Asker extends Contact {
+/** Who asks for a confirmation, and where to. */
+export interface Requester extends Recipient {
+  channel: "email" | "sms";
+  address: string;
+  /** Has done nothing on chain yet. */
   isNewcomer: boolean;
 }
 
@@ -22,9 +26,9 @@ const NEWCOMERS_SHARE = 1 / 4;
 const DAILY_FOR_ONE_USER = { email: 20, sms: 6 };
 
 /** Wallets cost nothing, so most limits count by destination, or over everyone. */
-export function sendingLimits(signer: Signer, asker: Asker, settings: Settings): Limit[] {
-  const { channel, product, recipient, isNewcomer } = asker;
-  const destination = destinationKey(signer, asker);
+export function sendingLimits(signer: Signer, requester: Requester, settings: Settings): Limit[] {
+  const { channel, product, recipient, isNewcomer } = requester;
+  const destination = destinationKey(signer, requester);
   const user = `${product}:${recipient}`;
   const [sent, daily] =
     channel === "sms"
@@ -46,8 +50,8 @@ export function sendingLimits(signer: Signer, asker: Asker, settings: Settings):
   return [...limits, limit(`confirm-new:${channel}`, share, DAY, `${overall} for new accounts.`)];
 }
 
-export function guessingLimits(signer: Signer, asker: Asker): Limit[] {
-  const destination = destinationKey(signer, asker);
+export function guessingLimits(signer: Signer, requester: Requester): Limit[] {
+  const destination = destinationKey(signer, requester);
   return [
     limit(`guess-hour:${destination}`, 5, HOUR, "Too many tries."),
     limit(`guess-day:${destination}`, 15, DAY, "Too many tries."),
@@ -75,7 +79,7 @@ function limit(key: string, most: number, windowMs: number, refusal: string): Li
  * `a.b+1@x` and `ab+2@x` usually reach one inbox, so they count as one. Newcomers are counted apart,
  * or one of them could lock an established user out of that user's own address.
  */
-function destinationKey(signer: Signer, { address, isNewcomer }: Asker): string {
+function destinationKey(signer: Signer, { address, isNewcomer }: Requester): string {
   const inbox = address.replace(
     /^([^@]*)@/,
     (_, local: string) => `${local.replace(/\+.*|\./g, "")}@`,

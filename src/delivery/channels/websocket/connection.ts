@@ -3,7 +3,7 @@ import { MINUTE, type Clock } from "../../../platform/clock.ts";
 import type { Settings } from "../../../platform/config/settings.ts";
 
 /** Each close code, with its reason. */
-const ENDINGS = {
+const CLOSE_CODES = {
   shutdown: [1000, "The server is stopping."],
   flood: [1008, "Too many frames."],
   failure: [1011, "An unexpected error occurred. Reconnect with `after`."],
@@ -13,28 +13,28 @@ const ENDINGS = {
 
 const AS_TEXT = { binary: false };
 
-interface LineOptions {
+interface ConnectionOptions {
   settings: Settings;
   clock: Clock;
   expiresAt: Date | undefined;
 }
 
 /** A socket, and the rules by which it stays open. */
-export class Line {
+export class Connection {
   readonly #socket: WebSocket;
-  readonly #options: LineOptions;
+  readonly #options: ConnectionOptions;
   #heardAt: number;
   #pingedAt: number;
   #minute = { endsAt: 0, frames: 0 };
 
-  constructor(socket: WebSocket, options: LineOptions) {
+  constructor(socket: WebSocket, options: ConnectionOptions) {
     this.#socket = socket;
     this.#options = options;
     this.#heardAt = this.#pingedAt = options.clock().getTime();
     socket.on("pong", () => (this.#heardAt = options.clock().getTime()));
     socket.on("ping", () => this.#count());
     socket.on("message", () => this.#count());
-    // `ws` has closed with the code that fits the client's mistake. Unheard, this ends the process.
+    // `ws` has already closed with the right code. With no listener, the process would end.
     socket.on("error", () => undefined);
   }
 
@@ -49,6 +49,7 @@ export class Line {
     if (this.#maySend()) this.#socket.send(frame, AS_TEXT);
   }
 
+  /** Resolves once the frame has left the process, or the socket has closed. */
   sendAndWait(frame: Buffer): Promise<void> {
     return new Promise((resolve) => {
       if (this.#maySend()) this.#socket.send(frame, AS_TEXT, () => resolve());
@@ -57,7 +58,7 @@ export class Line {
   }
 
   /** Pings when it is time. Silence counts only once a ping has gone unanswered. */
-  checkPulse(now: number): void {
+  heartbeat(now: number): void {
     if (!this.#maySend()) return;
     const interval = this.#options.settings.WS_HEARTBEAT_INTERVAL_MS;
     if (this.#pingedAt > this.#heardAt && now - this.#heardAt >= 2 * interval) {
@@ -68,8 +69,8 @@ export class Line {
     }
   }
 
-  close(ending: keyof typeof ENDINGS): void {
-    const [code, reason] = ENDINGS[ending];
+  close(cause: keyof typeof CLOSE_CODES): void {
+    const [code, reason] = CLOSE_CODES[cause];
     if (this.isOpen) this.#socket.close(code, reason);
   }
 
