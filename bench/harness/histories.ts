@@ -5,8 +5,8 @@ import { DAY } from "../../src/platform/clock.ts";
 import type { Environment } from "../../src/platform/config/settings.ts";
 import type { Db } from "../../src/platform/database/database.ts";
 import { divideBySplits } from "../../src/payments/shares.ts";
-import type { Page } from "../../src/tips/indexing/prepare-page.ts";
-import { storePage } from "../../src/tips/indexing/store-page.ts";
+import type { Payment } from "../../src/payments/payment.ts";
+import { storePage } from "../../src/tips/consumer.ts";
 import { walletOf } from "./creators.ts";
 import { TIDY_UP, withStorage } from "./stage.ts";
 
@@ -31,11 +31,10 @@ async function storeTips(db: Db, histories: History[]): Promise<void> {
   const now = new Date();
   const steps = Math.max(...histories.map(({ tips }) => tips));
   const tippers = histories.map((history, at) => tipper(history, { at, steps, now }));
-  const noChanges = { jars: [], renames: [], ownerCorrections: [], redivisions: [] };
   for (let first = 0; first < steps; first += PAGE) {
     const page = Array.from({ length: Math.min(PAGE, steps - first) }, (_, n) => first + n);
-    const tips = page.flatMap((step) => tippers.flatMap((tipsAt) => tipsAt(step)));
-    await db.transaction().execute((tx) => storePage(tx, { ...noChanges, tips }, now));
+    const payments = page.flatMap((step) => tippers.flatMap((tipsAt) => tipsAt(step)));
+    await db.transaction().execute((tx) => storePage(tx, { payments }, now));
   }
   for (const statement of TIDY_UP) await sql.raw(statement).execute(db);
 }
@@ -43,7 +42,7 @@ async function storeTips(db: Db, histories: History[]): Promise<void> {
 function tipper(
   { slug, tips }: History,
   { at, steps, now }: { at: number; steps: number; now: Date },
-): (step: number) => Page["tips"] {
+): (step: number) => Payment[] {
   const [jarId, jarOwner] = [`@${slug}`, walletOf(slug)];
   const splits = [
     { to: jarOwner, bps: 7000 },
@@ -57,7 +56,7 @@ function tipper(
     const n = made++;
     const id = eventId(step + 1, at + 1, 0, 0);
     const event = {
-      kind: "tip" as const,
+      kind: "payment" as const,
       id,
       ledger: step + 1,
       closedAt: new Date(now.getTime() - SPAN * (1 - step / steps)),
@@ -68,8 +67,7 @@ function tipper(
       fee: 0n,
       message: `Thank you for episode ${n}!`,
     };
-    const ledgerAt = event.closedAt.toISOString();
     const division = divideBySplits(event, splits);
-    return [{ event, ledgerAt, jarOwner, currentJarId: jarId, asset: "USDC", division }];
+    return [{ ...event, to: jarOwner, currentJarId: jarId, asset: "USDC", division }];
   };
 }

@@ -1,14 +1,21 @@
-import { billing, onTipSplitter } from "../billing/index.ts";
+import { billing } from "../billing/index.ts";
+import { merchantData } from "../billing/mandates/endings.ts";
 import type { Voices } from "../delivery/voice.ts";
-import type { Engine } from "../engine/engine.ts";
-import type { FollowedContract } from "../engine/followed-contract.ts";
 import type { Product } from "../engine/product.ts";
 import { invoices } from "../invoices/index.ts";
+import { payments } from "../payments/index.ts";
 import type { Settings } from "../platform/config/settings.ts";
-import { tipsWith } from "../tips/index.ts";
+import { newestTransaction } from "../tips/books/past.ts";
+import { creatorProfiles } from "../tips/creators/profiles.ts";
+import { tips } from "../tips/index.ts";
 
-/** Adding a product touches this list alone. */
-export const products: Product[] = [tipsWith(onTipSplitter), billing, invoices];
+/** Adding a product touches this list alone. None imports another: each is handed what it needs. */
+export const products: Product[] = [
+  payments(newestTransaction),
+  tips([merchantData]),
+  billing(creatorProfiles),
+  invoices,
+];
 
 /** For a message that asks for a product to be turned on. */
 export const ANY_PRODUCT = [...new Set(products.flatMap(({ turnedOnBy }) => turnedOnBy))].join(
@@ -26,9 +33,7 @@ export function isTrial(settings: Settings): boolean {
 }
 
 export function productVoices(settings: Settings): Voices {
-  return Object.fromEntries(products.map((product) => [product.name, product.voice(settings)]));
-}
-
-export function followedContracts(engine: Engine): FollowedContract[] {
-  return productsOn(engine.settings).flatMap(({ contract }) => contract?.followed(engine) ?? []);
+  return Object.fromEntries(
+    products.flatMap((product) => (product.voice ? [[product.name, product.voice(settings)]] : [])),
+  );
 }

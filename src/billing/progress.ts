@@ -1,11 +1,11 @@
-import { sql } from "kysely";
-import { streamProgress, type StreamProgress } from "../chain/status.ts";
+import { streamStatus, type StreamStatus } from "../chain/status.ts";
+import { PAYMENTS, TIP_SPLITTER } from "../payments/tip-splitter.ts";
 import type { Db } from "../platform/database/database.ts";
-import { TIP_SPLITTER } from "../payments/source.ts";
+import { PRODUCT } from "./product.ts";
 
-/** Of the follower that billing rides on. Undefined until it has run. */
-export function followerProgress(db: Db): Promise<StreamProgress | undefined> {
-  return streamProgress(db, TIP_SPLITTER);
+/** How far billing has got, whatever the other products have. Undefined until the follower has run. */
+export function followerProgress(db: Db): Promise<StreamStatus | undefined> {
+  return streamStatus(db, TIP_SPLITTER, [PAYMENTS, PRODUCT]);
 }
 
 /** Mandates and schedules reflect every event up to this ledger. */
@@ -15,18 +15,22 @@ export async function followedLedger(db: Db): Promise<number> {
 
 /** How far the chain has been read, for judging whether a mandate's time has run out. */
 export interface Coverage {
-  /** The close of the newest ledger. Null while the follower is behind, when it is only a guess. */
+  /** The close of the newest ledger. Null while billing is behind, when it is only a guess. */
   readUntil: Date | null;
   /** When the newest gap that is neither filled nor accepted was found. */
   gapFoundAt: Date | null;
+  /** The keys under which events are set aside. */
+  waiting: string[];
 }
 
-/** In one statement, since a page or a reindex changes the cursor and the gaps together. */
 export async function coverage(db: Db): Promise<Coverage> {
-  const { rows } = await sql<Coverage>`
-    select case when cursor_ledger >= head_ledger then cursor_closed_at end as read_until,
-      (select max(found_at) from chain_gaps where stream = name and accepted_at is null)
-        as gap_found_at
-    from chain_streams where name = ${TIP_SPLITTER}`.execute(db);
-  return rows[0] ?? { readUntil: null, gapFoundAt: null };
+  const status = await followerProgress(db);
+  if (!status) return { readUntil: null, gapFoundAt: null, waiting: [] };
+  const { cursorLedger, cursorClosedAt, headLedger, gaps, waiting } = status;
+  const found = gaps.map(({ foundAt }) => foundAt.getTime());
+  return {
+    readUntil: (cursorLedger ?? 0) >= (headLedger ?? Infinity) ? cursorClosedAt : null,
+    gapFoundAt: found.length > 0 ? new Date(Math.max(...found)) : null,
+    waiting: waiting.map(({ key }) => key),
+  };
 }

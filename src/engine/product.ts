@@ -25,7 +25,7 @@ export interface Product {
   /** They apply whether it is on or not. */
   migrations: Migration[];
   /** Used while it is off too, so that what it has queued is still sent. */
-  voice(settings: Settings): Voice;
+  voice?(settings: Settings): Voice;
   /** What its accounts' endpoints may ask for. */
   events?: EventCatalog;
   /** What it has the follower read. */

@@ -1,4 +1,5 @@
 import pLimit from "p-limit";
+import { readFor } from "../chain/consumer.ts";
 import type {
   ChainJar,
   Share,
@@ -6,7 +7,9 @@ import type {
   TipSplitterReader,
 } from "../chain/contracts/tip-splitter.ts";
 import { OperatorError } from "../platform/operator-error.ts";
+import type { Payment } from "./payment.ts";
 import { asPaid, type Division } from "./shares.ts";
+import { jarKey } from "./tip-splitter.ts";
 
 export type Reader = Pick<TipSplitterReader, "getJar" | "getToken" | "transfersIn">;
 
@@ -48,7 +51,10 @@ export class ChainReads {
     const found = new Map<string, ChainJar>();
     await readEach(ids, async (id) => {
       const kept = this.#jars.get(id);
-      const jar = kept && kept.ledger >= ledger ? kept : await this.#reader.getJar(id, signal);
+      const jar =
+        kept && kept.ledger >= ledger
+          ? kept
+          : await readFor(jarKey(id), () => this.#reader.getJar(id, signal));
       if (!jar) return;
       if (jar.ledger < ledger) throw new Error(`The RPC node has not reached ledger ${ledger}.`);
       this.#jars.set(id, jar);
@@ -61,9 +67,16 @@ export class ChainReads {
   async divisions(tips: PaidTip[], signal: AbortSignal): Promise<ReadonlyMap<string, Division>> {
     const unread = tips.filter(({ id }) => !this.#divisions.has(id));
     await readEach(unread, async (tip) => {
-      this.#divisions.set(tip.id, await this.#divide(tip, signal));
+      this.#divisions.set(tip.id, await this.#readDivision(tip, signal));
     });
     return this.#divisions;
+  }
+
+  /** Fills in the divisions that the payments lack, except where the chain knew no such jar. */
+  async divide(payments: Payment[], signal: AbortSignal): Promise<void> {
+    const undivided = payments.filter(({ division, to }) => !division && to !== null);
+    const divisions = await this.divisions(undivided, signal);
+    for (const payment of undivided) payment.division = divisions.get(payment.id);
   }
 
   forget(): void {
@@ -71,7 +84,7 @@ export class ChainReads {
     this.#divisions.clear();
   }
 
-  async #divide(tip: PaidTip, signal: AbortSignal): Promise<Division> {
+  async #readDivision(tip: PaidTip, signal: AbortSignal): Promise<Division> {
     let shares: Share[] = [];
     for (const event of (await this.#reader.transfersIn(tip.txHash, signal)) ?? []) {
       if (event.kind === "tip") {

@@ -1,7 +1,5 @@
 import { sql } from "kysely";
-import { Registry } from "prom-client";
 import { afterAll, expect, it } from "vitest";
-import { products } from "../../src/app/products.ts";
 import { nextDue } from "../../src/billing/collector/queue.ts";
 import { DAY } from "../../src/platform/clock.ts";
 import { listTips } from "../../src/tips/books/reads.ts";
@@ -27,10 +25,9 @@ async function statementsOfNextPage() {
   await shop.stopIndexing();
   chain.closeLedger();
   const queries = await queriesOf(async (db) => {
-    const [follower] = (await products[0].create({ ...shop.engine, db, metrics: new Registry() }))
-      .jobs;
-    await follower.runOnce(never);
-    await follower.finish();
+    const indexer = await shop.newIndexer({ db });
+    await indexer.runOnce(never);
+    await indexer.finish();
   });
   return queries.length;
 }

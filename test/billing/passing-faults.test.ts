@@ -1,11 +1,7 @@
-import { Registry } from "prom-client";
 import { afterAll, afterEach, describe, expect, it, vi } from "vitest";
-import { Follower } from "../../src/chain/follower.ts";
-import { acceptGaps, findRestart } from "../../src/chain/rewind.ts";
-import { followedContracts } from "../../src/app/products.ts";
+import { acceptGaps } from "../../src/chain/stream.ts";
 import { DAY, HOUR, MINUTE } from "../../src/platform/clock.ts";
-import { TIP_SPLITTER } from "../../src/payments/source.ts";
-import { catchUp } from "../chain/world.ts";
+import { TIP_SPLITTER } from "../../src/payments/tip-splitter.ts";
 import { never, startShop } from "./shop.ts";
 
 const shop = await startShop();
@@ -111,15 +107,7 @@ describe("an order whose day passes in a gap", () => {
     await follow();
     expect(await merchant.news()).toEqual(["mandate.created", "charge.unexpected"]);
 
-    const engine = { ...shop.engine, metrics: new Registry() };
-    const [{ indexer }] = followedContracts(engine);
-    const { passphrase } = chain;
-    const options = { ...engine, passphrase, startLedger, pageSize: 100, pollIntervalMs: DAY };
-    const follower = new Follower({ ...options, indexer });
-    await follower.rewind(db, await findRestart({ ...options, ...indexer }, never));
-    await shop.jobs("expirer")[0].runOnce(never);
-    await catchUp(follower);
-    await follower.finish();
+    await shop.readAgain(startLedger, () => shop.jobs("expirer")[0].runOnce(never));
     expect(await merchant.read(order)).toMatchObject({ status: "completed", payer });
   });
 

@@ -1,26 +1,16 @@
 import { Registry } from "prom-client";
 import { afterAll, expect, it } from "vitest";
-import { Follower } from "../../src/chain/follower.ts";
-import { findRestart } from "../../src/chain/rewind.ts";
-import { followedContracts } from "../../src/app/products.ts";
-import { catchUp } from "../chain/world.ts";
+import { createConsumers } from "../../src/app/indexing.ts";
 import { never, startShop } from "./shop.ts";
 
 const shop = await startShop();
 afterAll(shop.close);
 const { chain, db, splitter } = shop;
-const engine = { ...shop.engine, metrics: new Registry() };
-const [target] = followedContracts(engine);
 const merchant = await shop.newMerchant();
 
 async function readAgain() {
-  const { passphrase, oldestLedger: startLedger } = chain;
-  const options = { ...engine, passphrase, startLedger, pageSize: 2, pollIntervalMs: 60_000 };
-  const follower = new Follower({ ...options, indexer: target.indexer });
   chain.closeLedger();
-  await follower.rewind(db, await findRestart({ ...options, ...target.indexer }, never));
-  await catchUp(follower);
-  await follower.finish();
+  await shop.readAgain(chain.oldestLedger);
 }
 
 it("settles a payment that a reindex is the first to read, and announces nothing twice", async () => {
@@ -33,7 +23,10 @@ it("settles a payment that a reindex is the first to read, and announces nothing
 });
 
 it("ends open mandates with their contract, and keeps payments private on a return to it", async () => {
-  await db.transaction().execute((tx) => target.retire(tx, splitter.contractId));
+  await db.transaction().execute(async (tx) => {
+    const consumers = createConsumers({ ...shop.engine, metrics: new Registry() });
+    for (const consumer of consumers) await consumer.retire(tx, splitter.contractId);
+  });
   expect(await merchant.news()).toEqual(["charge.skipped", "mandate.revoked"]);
   await readAgain();
   expect(await merchant.news()).toEqual([]);

@@ -1,6 +1,9 @@
 import { Keypair } from "@stellar/stellar-sdk";
+import { createIndexer, sourcesOf } from "../../src/app/indexing.ts";
+import { findRestart } from "../../src/chain/follower.ts";
 import { billing } from "../../src/billing/index.ts";
 import { Registry } from "prom-client";
+import { creatorProfiles } from "../../src/tips/creators/profiles.ts";
 import { startApp } from "../support/app.ts";
 import { testWallet } from "../support/wallet.ts";
 
@@ -27,7 +30,28 @@ export async function startShop(overrides = {}, splitterOptions = {}) {
   function newCollector(changes = {}, rpc = app.engine.rpc) {
     const settings = { ...app.engine.settings, ...changes };
     const engine = { ...app.engine, settings, rpc, metrics: new Registry() };
-    return billing.create(engine).jobs.at(-1);
+    return billing(creatorProfiles).create(engine).jobs.at(-1);
+  }
+
+  /** An indexer as another process would have it, on these parts of an engine. */
+  function newIndexer(changes = {}) {
+    return createIndexer({ ...app.engine, metrics: new Registry(), ...changes });
+  }
+
+  /** Reads the chain again from a ledger, as `reindex` does. `meanwhile` runs before the first page. */
+  async function readAgain(startLedger, meanwhile = async () => undefined) {
+    await app.stopIndexing();
+    const settings = {
+      ...app.engine.settings,
+      INDEXER_POLL_LIMIT: 2,
+      INDEXER_POLL_INTERVAL_MS: 60_000,
+    };
+    const indexer = await newIndexer({ settings });
+    const source = { ...sourcesOf(settings)[0], startLedger };
+    await indexer.rewind(app.db, await findRestart(app.engine, source, never));
+    await meanwhile();
+    while ((await indexer.runOnce(never)) === 0);
+    await indexer.finish();
   }
 
   async function follow() {
@@ -125,5 +149,5 @@ export async function startShop(overrides = {}, splitterOptions = {}) {
   }
 
   const helpers = { newCollector, follow, run, approve, newPayer, pay, schedule, newMerchant };
-  return { ...app, ...helpers, reset, token, key };
+  return { ...app, ...helpers, newIndexer, readAgain, reset, token, key };
 }

@@ -45,7 +45,11 @@ async function startJobs() {
   for (const product of productsOn(engine.settings))
     jobs.push(...(await product.create(engine)).jobs);
   const named = (name) => jobs.find((job) => job.name.includes(name));
-  return { follower: named("follower"), expirer: named("expirer"), collector: named("collector") };
+  return {
+    follower: await shop.newIndexer(),
+    expirer: named("expirer"),
+    collector: named("collector"),
+  };
 }
 
 async function play(steps) {

@@ -126,7 +126,7 @@ describe("--from", () => {
       await db.deleteFrom("tips").where("eventId", "=", event.id).execute();
       const broken = { ...event, id: event.id.replace(/.$/, "9"), value: "AAAA" };
       const kept = [event, broken].map((each) => ({ entry: each, reason: "unknown layout" }));
-      await setAside(db, { stream: "tips", consumer: "tips" }, kept);
+      await setAside(db, { stream: "tips", consumer: "payments" }, kept);
     });
     tip(1000n, 10_000n);
 

@@ -1,9 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { StrKey } from "@stellar/stellar-sdk/base";
 import { Registry } from "prom-client";
-import { TipSplitterReader } from "../../src/chain/contracts/tip-splitter.ts";
+import { paymentsConsumer } from "../../src/payments/consumer.ts";
+import { tipSplitter } from "../../src/payments/tip-splitter.ts";
 import { TipSplitter } from "../../src/sandbox/chain/tip-splitter.ts";
-import { tipsIndexer } from "../../src/tips/indexing/indexer.ts";
+import { tipsConsumer } from "../../src/tips/consumer.ts";
 
 export const someWallet = () => StrKey.encodeEd25519PublicKey(randomBytes(32));
 
@@ -18,9 +19,9 @@ export function pagedIndexer(app, options = {}) {
   const { chain, clock, db } = app;
   const splitter = new TipSplitter(chain, { contractId, token, ...options });
   const metrics = new Registry();
-  const { rpc } = app.engine;
-  const reader = new TipSplitterReader({ rpc, contractId, passphrase: chain.passphrase });
-  const indexer = tipsIndexer({ db, clock, contractId, token, reader, metrics });
+  const contract = tipSplitter(app.engine);
+  const payments = paymentsConsumer(db, contract);
+  const tips = tipsConsumer({ db, clock, metrics }, contract);
   chain.closeLedger();
   let unread = chain.latestLedger + 1;
 
@@ -39,11 +40,20 @@ export function pagedIndexer(app, options = {}) {
       }),
     });
     unread = chain.latestLedger + 1;
-    return (await answer.json()).result.events.flatMap((event) => indexer.decode(event) ?? []);
+    return (await answer.json()).result.events.flatMap((event) => payments.decode(event) ?? []);
   }
 
-  const prepare = (events) => indexer.prepare(events, new AbortController().signal);
-  const store = (page) => db.transaction().execute((tx) => indexer.store(tx, page));
+  /** Takes the events through payments and its log, up to the commit of tips. */
+  async function prepare(events) {
+    const { signal } = new AbortController();
+    const page = await payments.prepare(events, signal);
+    const log = JSON.stringify(await db.transaction().execute((tx) => payments.store(tx, page)));
+    return tips.prepare(
+      JSON.parse(log).flatMap((entry) => tips.decode(entry) ?? []),
+      signal,
+    );
+  }
+  const store = (page) => db.transaction().execute((tx) => tips.store(tx, page));
 
   async function index(events, pageSize = Infinity) {
     for (let start = 0; start < events.length; start += pageSize) {

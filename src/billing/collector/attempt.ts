@@ -5,11 +5,12 @@ import {
 } from "../../chain/contracts/recurring.ts";
 import { ledgerHead } from "../../chain/ledger-head.ts";
 import type { TransactionSender } from "../../chain/transactions/sender.ts";
+import { jarKey } from "../../payments/tip-splitter.ts";
 import { DAY, HOUR, later, MINUTE } from "../../platform/clock.ts";
 import { tokenAmount } from "../../platform/words.ts";
 import type { ChainContext } from "../context.ts";
 import type { FailureCode } from "../mandates/life-cycle.ts";
-import { followedLedger } from "../progress.ts";
+import { coverage, followedLedger } from "../progress.ts";
 import { ledgersIn, type Hold } from "../schedules/schedule.ts";
 import { conclude, holdMerchant } from "./conclude.ts";
 import { checkFeeBudget } from "./fee-budget.ts";
@@ -94,8 +95,10 @@ export class Attempt {
     const { db, rpc } = this.#context;
     const { ledger } = await ledgerHead(rpc, this.#signal);
     // Not `ledger`: nodes differ, and the one that showed the change may be further ahead.
-    if ((await followedLedger(db)) < rpc.newestStateLedger)
+    const isBehind = (await followedLedger(db)) < rpc.newestStateLedger;
+    if (isBehind || (await coverage(db)).waiting.includes(jarKey(this.#schedule.jarId))) {
       return this.#postpone(MINUTE, this.#schedule.heldBy);
+    }
 
     if ("ended" in drift) {
       const reason = drift.ended;

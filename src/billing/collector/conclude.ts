@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { noteDueLedger } from "../../payments/recurring-tips.ts";
 import type { Db } from "../../platform/database/database.ts";
 import type { BillingContext } from "../context.ts";
 import { changeMandates } from "../mandates/batch.ts";
@@ -28,6 +29,7 @@ export function conclude(
       .set({ heldBy: null, ...changes })
       .where("id", "=", seen.id)
       .execute();
+    if (changes.nextDueLedger) await noteDueLedger(tx, seen.id, changes.nextDueLedger);
     if (!news) return;
     for (const { id } of own) {
       if ("unseen" in news) batch.countUnseen(id, news.unseen);

@@ -1,12 +1,13 @@
 import type { RawBuilder } from "kysely";
 import { publish, type NewEvent } from "../../delivery/events.ts";
+import { addReferences, type Reference } from "../../payments/references.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import { atomically, type Db } from "../../platform/database/database.ts";
 import type { BillingContext } from "../context.ts";
 import { PRODUCT } from "../product.ts";
 import { stopCollecting } from "../schedules/store.ts";
 import { advance, hasEnded, type MandateInput, type State, type Step } from "./life-cycle.ts";
-import { idOfStep, type ChargeRecord, type MandateRecord } from "./mandate.ts";
+import { idOfStep, termsOf, type ChargeRecord, type MandateRecord } from "./mandate.ts";
 import { showCharge, showMandate } from "./shapes.ts";
 import { loadStates, saveRecords } from "./store.ts";
 
@@ -16,6 +17,7 @@ export class Batch {
   readonly #changed = new Set<string>();
   readonly #charges = new Map<string, ChargeRecord>();
   readonly #steps: Step[] = [];
+  readonly #references: Reference[] = [];
 
   /** `query` selects ids of mandates, which stay locked until the commit. */
   async load(tx: Db, query: RawBuilder<unknown>): Promise<MandateRecord[]> {
@@ -30,6 +32,8 @@ export class Batch {
 
   open(mandate: MandateRecord): MandateRecord {
     this.#states.set(mandate.id, { mandate });
+    const { reference, merchant: accountId } = mandate;
+    this.#references.push({ ...termsOf(mandate), reference, accountId });
     return this.apply(mandate.id, { kind: "opened" });
   }
 
@@ -61,6 +65,7 @@ export class Batch {
   async save(tx: Db, settings: Settings, now: Date): Promise<NewEvent[]> {
     const mandates = [...this.#changed].map((id) => this.get(id));
     await saveRecords(tx, mandates, [...this.#charges.values()]);
+    await addReferences(tx, this.#references);
     const endedSchedules = mandates.filter(hasEnded).flatMap(({ scheduleId }) => scheduleId ?? []);
     await stopCollecting(tx, endedSchedules);
 

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { jarKey } from "../../payments/tip-splitter.ts";
 import { SECOND } from "../../platform/clock.ts";
 import type { Job } from "../../platform/loop.ts";
 import type { BillingContext } from "../context.ts";
@@ -19,13 +20,15 @@ export class MandateExpirer implements Job {
 
   async runOnce(): Promise<number> {
     const { db } = this.#context;
-    const { readUntil: at, gapFoundAt } = await coverage(db);
+    const { readUntil: at, gapFoundAt, waiting } = await coverage(db);
     if (!at) return IDLE_WAIT;
 
     // Those that wait for a gap are left out here too, or they would fill every batch.
+    // And while a jar's events are set aside, the payment may be among them.
     const overdue = (limit: number) => sql`
       select id from mandates where expires_at < ${at}
         and (status = 'pending' and created_at <= ${gapFoundAt}) is not true
+        and ${jarKey("")} || jar_id <> all(${waiting}::text[])
       order by expires_at limit ${limit}`;
     if ((await overdue(1).execute(db)).rows.length === 0) return IDLE_WAIT;
     await changeMandates(this.#context, async (batch, tx) => {

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { ChargeStatus, MandateStatus } from "../../client/billing-events.ts";
 import { USDC } from "../../payments/assets.ts";
+import { newReference, type Terms } from "../../payments/references.ts";
 
 export interface MandateRecord {
   id: string;
@@ -57,7 +58,7 @@ export function newMandate(terms: Essentials & Partial<MandateRecord>): MandateR
   return {
     id: `man_${randomBytes(16).toString("hex")}`,
     // It becomes public on chain, so it says nothing about the id, which opens the checkout.
-    reference: `ref_${randomBytes(12).toString("hex")}`,
+    reference: newReference(),
     status: "pending",
     isMembership: false,
     payer: null,
@@ -87,9 +88,9 @@ export function weightOf({ description, metadata, successUrl, cancelUrl }: Manda
   return 1 + Math.floor(Buffer.byteLength(texts) / 1000);
 }
 
-/** The reference that a message is, however it was pasted. It lets most tips pass with no query. */
-export function referenceIn(message: string): string | undefined {
-  return /^\s*(ref_[0-9a-f]{24})\s*$/i.exec(message)?.[1]?.toLowerCase();
+/** What a payment must meet. A member chooses their own amount. */
+export function termsOf({ jarId, jarOwner, asset, amount, isMembership }: MandateRecord): Terms {
+  return { jarId, payee: jarOwner, asset, amount: isMembership ? 1n : amount };
 }
 
 /** The id of what a mandate's latest step made. */

@@ -3,7 +3,7 @@ import type { ChargeStatus, MandateStatus } from "../../client/billing-events.ts
 import { USDC } from "../../payments/assets.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
-import { positionIn, type PageQuery } from "../paging.ts";
+import { positionIn, type PageQuery } from "../../platform/http/paging.ts";
 import type { ChargeRecord, MandateRecord } from "./mandate.ts";
 import { INTERVAL_SECONDS } from "./order.ts";
 

@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { accountOf } from "../../accounts/callers.ts";
 import { choiceField, rawAmount, storableText } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
 import type { ChainContext } from "../context.ts";
-import { pageOf, pageQuery, pageShape } from "../paging.ts";
+import { pageOf, pageQuery, pageShape } from "../../platform/http/paging.ts";
 import { cancelMandate } from "./endings.ts";
 import type { MandateRecord } from "./mandate.ts";
 import { openMandate } from "./open.ts";
@@ -36,7 +37,7 @@ const incomeShape = z.object({
   monthlyAmountRaw: rawAmount.describe("What the active mandates charge in 30 days."),
 });
 
-/** `server` must require a merchant. */
+/** `server` must require an account. */
 export function mandateRoutes(server: Server, context: ChainContext): void {
   const { db, settings } = context;
 
@@ -51,10 +52,11 @@ export function mandateRoutes(server: Server, context: ChainContext): void {
         response: { 201: mandateShape },
       },
     },
-    async ({ merchant, headers, body }, reply) => {
+    async (request, reply) => {
+      const { headers, body } = request;
       const idempotencyKey = headers["idempotency-key"] ?? null;
-      const request = { merchant: merchant.accountId, idempotencyKey };
-      const mandate = await openMandate(context, request, body);
+      const opener = { merchant: accountOf(request).accountId, idempotencyKey };
+      const mandate = await openMandate(context, opener, body);
       return reply.status(201).send(showMandate(mandate, settings));
     },
   );
@@ -69,8 +71,9 @@ export function mandateRoutes(server: Server, context: ChainContext): void {
         response: { 200: pageShape(mandateShape) },
       },
     },
-    async ({ merchant, query }) => {
-      const mandates = await listMandates(db, merchant.accountId, query);
+    async (request) => {
+      const { query } = request;
+      const mandates = await listMandates(db, accountOf(request).accountId, query);
       const show = (mandate: MandateRecord) => showMandate(mandate, settings);
       return pageOf(mandates, query.limit, ({ seq }) => seq, show);
     },
@@ -79,8 +82,8 @@ export function mandateRoutes(server: Server, context: ChainContext): void {
   server.get(
     "/mandates/:id",
     { schema: { summary: "Read a mandate", tags, params, response: { 200: mandateShape } } },
-    async ({ merchant, params: { id } }) =>
-      showMandate(await findMandate(db, id, merchant.accountId), settings),
+    async (request) =>
+      showMandate(await findMandate(db, request.params.id, accountOf(request).accountId), settings),
   );
 
   server.post(
@@ -94,8 +97,11 @@ export function mandateRoutes(server: Server, context: ChainContext): void {
         response: { 200: mandateShape },
       },
     },
-    async ({ merchant, params: { id } }) =>
-      showMandate(await cancelMandate(context, merchant.accountId, id), settings),
+    async (request) =>
+      showMandate(
+        await cancelMandate(context, accountOf(request).accountId, request.params.id),
+        settings,
+      ),
   );
 
   server.get(
@@ -111,8 +117,9 @@ export function mandateRoutes(server: Server, context: ChainContext): void {
         response: { 200: pageShape(chargeShape) },
       },
     },
-    async ({ merchant, query }) => {
-      const charges = await listCharges(db, merchant.accountId, query);
+    async (request) => {
+      const { query } = request;
+      const charges = await listCharges(db, accountOf(request).accountId, query);
       return pageOf(charges, query.limit, ({ seq }) => seq, showCharge);
     },
   );
@@ -126,6 +133,6 @@ export function mandateRoutes(server: Server, context: ChainContext): void {
         response: { 200: incomeShape },
       },
     },
-    ({ merchant }) => recurringIncome(db, merchant.accountId),
+    (request) => recurringIncome(db, accountOf(request).accountId),
   );
 }

@@ -1,5 +1,6 @@
 // Opening a mandate costs its merchant nothing, so those that nobody pays are bounded and deleted.
 import { sql } from "kysely";
+import { deleteReferences } from "../../payments/references.ts";
 import { DAY, HOUR, later } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
@@ -46,14 +47,21 @@ export class MandatePruner implements Job {
     const prunable = sql`charges_paid = 0 and status in ('expired', 'revoked')
       and created_at < ${later(clock(), -KEPT_FOR)}
       and not exists (select from charges where mandate_id = mandates.id)`;
-    const { numAffectedRows } = await db.transaction().execute(async (tx) => {
+    const count = await db.transaction().execute(async (tx) => {
       const { rows } = await sql<{ id: string }>`
         select id from mandates where ${prunable}
         order by created_at limit ${BATCH} for update skip locked`.execute(tx);
       // Asked again, since a late payment may have been added before the rows were locked.
       const ids = rows.map(({ id }) => id);
-      return sql`delete from mandates where id = any(${ids}::text[]) and ${prunable}`.execute(tx);
+      const { rows: pruned } = await sql<{ reference: string }>`
+        delete from mandates where id = any(${ids}::text[]) and ${prunable}
+        returning reference`.execute(tx);
+      await deleteReferences(
+        tx,
+        pruned.map(({ reference }) => reference),
+      );
+      return pruned.length;
     });
-    return Number(numAffectedRows) === BATCH ? BETWEEN_BATCHES : HOUR;
+    return count === BATCH ? BETWEEN_BATCHES : HOUR;
   }
 }

@@ -8,7 +8,13 @@ import { accountAddress } from "../../platform/stellar-address.ts";
 import type { ChainContext } from "../context.ts";
 import type { ChargeRecord, MandateRecord } from "../mandates/mandate.ts";
 import { isoTime, mandateStatus } from "../mandates/shapes.ts";
-import { pageOf, pageQuery, pageShape, positionIn, type PageQuery } from "../paging.ts";
+import {
+  pageOf,
+  pageQuery,
+  pageShape,
+  positionIn,
+  type PageQuery,
+} from "../../platform/http/paging.ts";
 import { allowanceNeed, allowanceNeedShape, readAllowance } from "../schedules/allowance.ts";
 import { timeOf, type Schedule } from "../schedules/schedule.ts";
 import { merchantShape } from "./checkout.ts";

@@ -1,7 +1,6 @@
 import { sql } from "kysely";
-import type { TipEvent } from "../../chain/contracts/tip-splitter.ts";
 import type { Db } from "../../platform/database/database.ts";
-import { lookupSet, type Columns } from "../../platform/database/row-set.ts";
+import type { Columns } from "../../platform/database/row-set.ts";
 import { upsert } from "../../payments/upsert.ts";
 import type { Schedule } from "./schedule.ts";
 
@@ -34,21 +33,6 @@ export async function loadSchedules(
     select * from schedules where id = any((select ${ids}::numeric[])::numeric[])
     ${lock ? sql`order by id for update` : sql``}`.execute(db);
   return new Map(rows.map((schedule) => [schedule.id, schedule]));
-}
-
-/** Those from the sender of any of these tips to its jar. */
-export async function schedulesBehind(db: Db, tips: TipEvent[]): Promise<Schedule[]> {
-  if (tips.length === 0) return [];
-  const any = await db.selectFrom("schedules").select("id").limit(1).executeTakeFirst();
-  if (!any) return [];
-  const pairs = lookupSet("pairs", tips, {
-    supporter: ["text", ({ from }) => from],
-    jar_id: ["text", ({ jarId }) => jarId],
-  });
-  const { rows } = await sql<Schedule>`
-    select * from (select distinct * from ${pairs}) pairs
-    join schedules using (supporter, jar_id)`.execute(db);
-  return rows;
 }
 
 export function saveSchedules(tx: Db, schedules: Schedule[]): Promise<void> {

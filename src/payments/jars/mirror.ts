@@ -3,10 +3,11 @@ import { z } from "zod";
 import { eventId, ledgerOf } from "../../chain/chain-event.ts";
 import type { ChainJar, TipSplitterReader } from "../../chain/contracts/tip-splitter.ts";
 import type { Gap } from "../../chain/event-source.ts";
+import { gapsOf } from "../../chain/status.ts";
 import { SECOND } from "../../platform/clock.ts";
 import { atomically, type Db } from "../../platform/database/database.ts";
 import { lookupSet, type Columns } from "../../platform/database/row-set.ts";
-import { TIP_SPLITTER } from "../source.ts";
+import { TIP_SPLITTER } from "../tip-splitter.ts";
 import { upsert } from "../upsert.ts";
 import { unknownJar, withBoundedPast, withReading, type Jar } from "./jar.ts";
 
@@ -81,14 +82,9 @@ export async function lookForJar(
 }
 
 /** The newest run of unread ledgers, among those that end before `ledger` if it is given. */
-export function lastGap(db: Db, ledger?: number): Promise<Gap | undefined> {
-  const gaps = db
-    .selectFrom("chainGaps")
-    .select(["fromLedger", "toLedger"])
-    .where("stream", "=", TIP_SPLITTER)
-    .orderBy("toLedger", "desc")
-    .limit(1);
-  return (ledger === undefined ? gaps : gaps.where("toLedger", "<", ledger)).executeTakeFirst();
+export async function lastGap(db: Db, ledger = Infinity): Promise<Gap | undefined> {
+  const gaps = (await gapsOf(db, TIP_SPLITTER)).filter(({ toLedger }) => toLedger < ledger);
+  return gaps.sort((one, other) => other.toLedger - one.toLedger)[0];
 }
 
 /** Forgets what events in the gap may have changed, so that the chain is asked again. */

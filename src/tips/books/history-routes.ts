@@ -7,7 +7,7 @@ import { queryInteger, queryOffset } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { creatorBySlug, ownCreator } from "../creators/profiles.ts";
 import { slugParams } from "../creators/shapes.ts";
-import { cursorField } from "../cursor.ts";
+import { cursorField } from "../../platform/http/paging.ts";
 import { csvOfTips } from "./csv.ts";
 import { asPublic, pageOfTips } from "./reads.ts";
 import { ownTipShape, publicTipShape } from "./shapes.ts";
@@ -75,7 +75,6 @@ export function historyRoutes(server: Server, { db, settings }: HistoryContext):
 export function publicFeedRoute(server: Server, context: HistoryContext & CacheContext): void {
   const { db, settings } = context;
   const feeds = new AnswerCache(context, {
-    tables: ["accounts", "creators", "tips"],
     headers: { "cache-control": "public, max-age=15" },
   });
 

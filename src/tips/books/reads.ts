@@ -2,7 +2,7 @@ import { sql, type RawBuilder } from "kysely";
 import { eventIdSchema } from "../../chain/chain-event.ts";
 import { USDC } from "../../payments/assets.ts";
 import type { Db } from "../../platform/database/database.ts";
-import { keyIn, pageOf } from "../cursor.ts";
+import { keyIn, opaqueCursor, pageOf } from "../../platform/http/paging.ts";
 
 export interface ListedTip {
   eventId: string;
@@ -81,7 +81,7 @@ export async function pageOfTips(
 ): Promise<{ tips: ListedTip[]; nextCursor: string | null }> {
   const start = cursor === undefined ? { offset } : { before: keyIn(cursor, eventIdSchema) };
   const found = await listTips(db, book, { ...start, limit: limit + 1, withPayments });
-  const { rows: tips, nextCursor } = pageOf(found, limit, ({ eventId }) => eventId);
+  const { data: tips, nextCursor } = pageOf(found, limit, ({ eventId }) => opaqueCursor(eventId));
   return { tips, nextCursor };
 }
 

@@ -1,18 +1,12 @@
 import { sql } from "kysely";
-import type { TipEvent } from "../../chain/contracts/tip-splitter.ts";
+import type { Payment } from "../../payments/payment.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet, rowSet } from "../../platform/database/row-set.ts";
 import type { Division } from "../../payments/shares.ts";
 import { divisionColumns, divisionValues, entry, rollUpBooks, rollUpEarnings } from "./rollups.ts";
 
 export interface NewTip {
-  event: TipEvent;
-  /** ISO 8601. */
-  ledgerAt: string;
-  jarOwner: string | null;
-  /** The id that the jar has now, for as long as it stayed with `jarOwner`. */
-  currentJarId: string;
-  asset: string;
+  event: Payment;
   creator: { book: number } | undefined;
   division: Division;
   /** Set where callers cannot go by the event id. */
@@ -21,25 +15,22 @@ export interface NewTip {
   payment?: boolean;
 }
 
-/** The event ids that are stored already. At the head of the chain, one probe shows that none is. */
-export async function storedAmong(db: Db, tips: { event: TipEvent }[]): Promise<Set<string>> {
-  if (tips.length === 0) return new Set();
+/** Those that are not stored yet, once each. At the head of the chain, one probe shows that none is. */
+export async function unstored(db: Db, payments: Payment[]): Promise<Payment[]> {
+  if (payments.length === 0) return [];
   const { newest } = await db
     .selectFrom("tips")
     .select(sql<string>`coalesce(max(event_id), '')`.as("newest"))
     .executeTakeFirstOrThrow();
-  const older = tips.map(({ event }) => event.id).filter((id) => id <= newest);
-  if (older.length === 0) return new Set();
-  const { rows } = await sql<{ eventId: string }>`
-    select event_id from ${lookupSet("wanted", older, { event_id: ["text", (id) => id] })}
-    join tips using (event_id)`.execute(db);
-  return new Set(rows.map(({ eventId }) => eventId));
-}
-
-/** The tips that are not stored yet, once each. */
-export async function unstored<Tip extends NewTip>(db: Db, tips: Tip[]): Promise<Tip[]> {
-  const seen = await storedAmong(db, tips);
-  return tips.filter(({ event }) => !seen.has(event.id) && seen.add(event.id));
+  const older = payments.filter(({ id }) => id <= newest);
+  const seen = new Set<string>();
+  if (older.length > 0) {
+    const { rows } = await sql<{ eventId: string }>`
+      select event_id from ${lookupSet("wanted", older, { event_id: ["text", ({ id }) => id] })}
+      join tips using (event_id)`.execute(db);
+    for (const { eventId } of rows) seen.add(eventId);
+  }
+  return payments.filter(({ id }) => !seen.has(id) && seen.add(id));
 }
 
 /**
@@ -56,11 +47,11 @@ export async function recordTips(tx: Db, tips: NewTip[]): Promise<void> {
     ledger_at: ["timestamptz", ({ event }) => event.closedAt],
     tx_hash: ["text", ({ event }) => event.txHash],
     jar_id: ["text", ({ event }) => event.jarId],
-    jar_owner: ["text", ({ jarOwner }) => jarOwner],
+    jar_owner: ["text", ({ event }) => event.to],
     book: ["integer", ({ creator }) => creator?.book],
-    unclaimed_jar: ["text", ({ creator, currentJarId }) => (creator ? null : currentJarId)],
+    unclaimed_jar: ["text", ({ creator, event }) => (creator ? null : event.currentJarId)],
     supporter: ["text", ({ event }) => event.from],
-    asset: ["text", ({ asset }) => asset],
+    asset: ["text", ({ event }) => event.asset],
     amount: ["numeric", ({ event }) => String(event.amount)],
     fee: ["numeric", ({ event }) => String(event.fee)],
     message: ["text", ({ event }) => event.message],

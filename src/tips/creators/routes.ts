@@ -15,7 +15,7 @@ export function creatorRoutes(
   context: OwnProfileContext & CacheContext & { sessions: Sessions },
 ): void {
   const { db, sessions } = context;
-  const profiles = new AnswerCache(context, { tables: ["accounts", "creators", "jars"] });
+  const profiles = new AnswerCache(context);
 
   server.get(
     "/creators/:slug",

@@ -5,7 +5,7 @@ import { messageOf } from "../../platform/operator-error.ts";
 import { withBooksLocked } from "../books/lock.ts";
 import { READS_AT_ONCE } from "../../payments/chain-reads.ts";
 import { noteReading } from "../../payments/jars/mirror.ts";
-import { TIP_SPLITTER } from "../../payments/source.ts";
+import { TIP_SPLITTER } from "../../payments/tip-splitter.ts";
 import type { ImportContext } from "./context.ts";
 import { endOfLedger } from "./same-tip.ts";
 

@@ -6,7 +6,7 @@ import { USDC } from "../../payments/assets.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { rowSet } from "../../platform/database/row-set.ts";
 import type { Claimant } from "../creators/claimants.ts";
-import { announcement } from "../indexing/announcement.ts";
+import { announcement } from "../announcement.ts";
 import { markEachRead } from "../notifications/mark-read.ts";
 import { copyTable, type ImportContext } from "./context.ts";
 import { localCreators, newOrChanged, recordCopies, type Versioned } from "./copies.ts";
@@ -91,9 +91,9 @@ function eventOf(row: OldNotification, owner: Claimant): NewEvent | undefined {
   }
   const tip = row.type === "TIP_RECEIVED" ? tipPayload.safeParse(row.payload).data : undefined;
   if (!tip) return undefined;
-  const event = { ...tip, jarId, id: row.tipId ?? row.id };
-  const ledgerAt = tip.timestamp ?? row.createdAt;
-  return announcement({ event, ledgerAt, asset: USDC }, owner);
+  const closedAt = new Date(tip.timestamp ?? row.createdAt);
+  const event = { ...tip, jarId, closedAt, asset: USDC, id: row.tipId ?? row.id };
+  return announcement({ event }, owner);
 }
 
 /** Answers the `seq` of the first. `publish` would queue deliveries, and date them all today. */

@@ -103,15 +103,15 @@ function asNewTip(tip: OldTip, id: string, hasSplits: boolean): NewTip {
   const { ledger, ledgerAt, txHash, jarId, from, amount, message, creator } = tip;
   const closedAt = new Date(ledgerAt);
   return {
-    event: { kind: "tip", id, ledger, closedAt, txHash, jarId, from, amount, message, fee: 0n },
-    ledgerAt,
+    event: {
+      ...{ kind: "payment", id, ledger, closedAt, txHash, jarId, from, amount, message },
+      ...{ to: null, asset: USDC, fee: 0n },
+      // The tips of a creator who was deleted here are nobody's to adopt.
+      currentJarId: tip.creatorId === null ? jarId : UNRECORDED_JAR,
+    },
     publicId: tip.id,
     messageHidden: tip.messageHidden,
     creator,
-    jarOwner: null,
-    // The tips of a creator who was deleted here are nobody's to adopt.
-    currentJarId: tip.creatorId === null ? jarId : UNRECORDED_JAR,
-    asset: USDC,
     division: hasSplits ? estimate(amount, creator) : UNALLOCATED,
   };
 }

@@ -1,8 +1,8 @@
 import { sql } from "kysely";
+import { formatOfUrl } from "../../delivery/channels/webhook/formats.ts";
 import { generateSecret } from "../../delivery/channels/webhook/signature.ts";
 import { targetOf } from "../../delivery/channels/webhook/target.ts";
 import { rowSet } from "../../platform/database/row-set.ts";
-import { chooseFormat } from "../webhooks/format.ts";
 import { copyTable, type ImportContext } from "./context.ts";
 import { localCreators, newOrChanged, recordCopies, type Versioned } from "./copies.ts";
 import { openSecret } from "./secrets.ts";
@@ -34,7 +34,7 @@ export async function importWebhooks(context: ImportContext): Promise<void> {
       recipient: ["text", ({ creatorId }) => owners.get(creatorId)?.id],
       address: ["text", ({ url }) => vault.seal(url)],
       secret: ["text", ({ secret }) => vault.seal(secret)],
-      format: ["text", ({ url }) => (URL.canParse(url) ? chooseFormat(url, undefined) : null)],
+      format: ["text", ({ url }) => formatOfUrl(url)],
       paused_by: ["text", ({ enabled }) => (enabled ? null : "owner")],
       created_at: ["timestamptz", ({ createdAt }) => createdAt],
       updated_at: ["timestamptz", ({ updatedAt }) => updatedAt],

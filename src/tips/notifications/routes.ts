@@ -4,7 +4,7 @@ import type { Db } from "../../platform/database/database.ts";
 import { queryFlag, queryInteger, queryOffset } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
-import { cursorField, keyIn, pageOf } from "../cursor.ts";
+import { cursorField, keyIn, opaqueCursor, pageOf } from "../../platform/http/paging.ts";
 import { countUnread, endpointsIn, listFeed } from "./feed.ts";
 import { markAllRead, markRead } from "./mark-read.ts";
 import { notificationShape, showNotification } from "./shapes.ts";
@@ -50,7 +50,7 @@ export function notificationRoutes(
         listFeed(db, accountId, { ...start, unread, limit: limit + 1 }),
         countUnread(db, accountId),
       ]);
-      const { rows: page, nextCursor } = pageOf(entries, limit, ({ seq }) => String(seq));
+      const { data: page, nextCursor } = pageOf(entries, limit, ({ seq }) => opaqueCursor(seq));
       const endpoints = await endpointsIn(db, page);
       return {
         notifications: page.map((entry) => showNotification(entry, endpoints, vault)),

@@ -48,7 +48,6 @@ const pageShape = z.object({
 export function pageRoutes(server: Server, context: PageContext): void {
   const { db, settings } = context;
   const pages = new AnswerCache(context, {
-    tables: ["accounts", "creators", "jars", "tips"],
     headers: { "cache-control": "public, max-age=60" },
   });
   const tipUrl = ({ slug }: { slug: string }): string => `${settings.APP_BASE_URL}/${slug}`;

@@ -1,16 +1,17 @@
-import type { NewEvent } from "../../delivery/events.ts";
-import { USDC } from "../../payments/assets.ts";
-import { ASSET_DECIMALS, formatAmount } from "../../platform/amount.ts";
-import type { NewTip } from "../books/record.ts";
+import type { NewEvent } from "../delivery/events.ts";
+import { USDC } from "../payments/assets.ts";
+import { isoTime, type Payment } from "../payments/payment.ts";
+import { ASSET_DECIMALS, formatAmount } from "../platform/amount.ts";
+import type { NewTip } from "./books/record.ts";
 
-type Announced = Pick<NewTip, "ledgerAt" | "asset" | "publicId"> & {
-  event: Omit<NewTip["event"], "kind" | "closedAt" | "fee">;
-  division?: NewTip["division"];
+type Announced = Partial<Pick<NewTip, "publicId" | "division">> & {
+  event: Omit<Payment, "kind" | "to" | "fee" | "currentJarId">;
 };
 
 /** Receivers verify a signature over these exact bytes, and some rely on the order of the keys. */
 export function announcement(tip: Announced, creator: { id: string; wallet: string }): NewEvent {
-  const { event, ledgerAt, asset, division } = tip;
+  const { event, division } = tip;
+  const { asset } = event;
   const moved = event.amount - (division?.kept ?? 0n);
   const heldShare = division?.shares.find(({ to, held }) => held && to === creator.wallet);
   const id = tip.publicId ?? event.id;
@@ -23,7 +24,7 @@ export function announcement(tip: Announced, creator: { id: string; wallet: stri
     amountRaw: String(moved),
     message: event.message,
     ledger: event.ledger,
-    timestamp: ledgerAt,
+    timestamp: isoTime(event.closedAt),
     txHash: event.txHash,
     token: asset === USDC ? undefined : asset,
     id,

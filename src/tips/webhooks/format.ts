@@ -1,3 +1,0 @@
-import { formatOfUrl } from "../../delivery/channels/webhook/formats.ts";
-
-export const chooseFormat: (url: string, asked: undefined) => string | null = formatOfUrl;
