@@ -26,7 +26,7 @@ export const SABOTAGES = {
   },
   /** The collector makes up for missed periods. */
   period: {
-    file: "billing/following/walk.js",
+    file: "billing/apply-page.js",
     sound: "Math.max(nextDueLedger, event.ledger + schedule.periodLedgers)",
     broken: "nextDueLedger",
   },

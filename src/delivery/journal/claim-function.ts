@@ -95,7 +95,7 @@ export const claimFunction = `
         queue := array(
           select ctid from deliveries where ctid = any(fresh || retries)
             and (coalesce(lower(batch), event_seq) > first_waiting) is not true
-          order by event_seq limit size);
+          order by event_seq + 0 limit size);  -- Sorted here, not by a walk of the primary key.
       else
         -- New events and retries get half of the room each, and whatever the other leaves.
         retries := retries[:greatest(
