@@ -272,6 +272,20 @@ describe("connections", () => {
     await receiver.allClosed();
   });
 
+  test("that are still in their handshake end when the client closes", async () => {
+    const [server, client] = [createTcpServer(), startClient()];
+    const post = client.send(`https://${await listen(server)}`);
+    const [socket] = await once(server, "connection");
+    const closed = new Promise((resolve) =>
+      socket.on("error", resolve).on("close", resolve).resume(),
+    );
+    const closedAt = performance.now();
+    await client.close();
+    expect(await post).toEqual(shutDown);
+    await closed;
+    expect(performance.now() - closedAt).toBeLessThan(10_000);
+  });
+
   test("to a stalled name share one query and delay no other name", async () => {
     const { url } = await startReceiver();
     const resolve = vi.fn((name) =>

@@ -1,10 +1,9 @@
-import { setMaxListeners } from "node:events";
 import { readFileSync } from "node:fs";
-import type { LookupFunction, Socket } from "node:net";
+import { Socket, type LookupFunction } from "node:net";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { createSecureContext } from "node:tls";
 import pLimit from "p-limit";
-import { Agent, Client, Pool, type buildConnector, type Dispatcher } from "undici";
+import { Agent, Client, errors, Pool, type buildConnector, type Dispatcher } from "undici";
 import { SECOND } from "../../../platform/clock.ts";
 import { createProxyAgent } from "./proxy.ts";
 
@@ -15,6 +14,9 @@ export interface ConnectionOptions {
   maxSockets: number;
   proxyUrl?: string;
 }
+
+/** undici's connector. Unless it goes through a proxy, it returns the socket that it is dialling. */
+type Dial = (...args: Parameters<buildConnector.connector>) => unknown;
 
 /** Node drops an address after 250 ms by default, which is too soon for a distant server. */
 const NEXT_ADDRESS_AFTER_MS = 1_500;
@@ -33,20 +35,16 @@ export class Connections {
   /** Opens a socket for each request. */
   readonly fresh: Dispatcher;
   readonly #maxSockets: number;
-  /** Oldest first. A client that is still connecting has no socket yet. */
+  /** Oldest first. A client that still waits for its tunnel has no socket yet. */
   readonly #sockets = new Map<Client, Socket | undefined>();
   readonly #errorsAfterUse = new WeakSet<Error>();
   readonly #connects = pLimit(CONNECTS_PER_TURN);
-  readonly #shutdown = new AbortController();
+  #isDestroyed = false;
 
   constructor({ lookup, timeoutMs, maxSockets, proxyUrl }: ConnectionOptions) {
     this.#maxSockets = maxSockets;
-    // An agent does not know of a socket until it has connected, so it cannot close them all.
-    const { signal } = this.#shutdown;
-    setMaxListeners(0, signal);
     const connect = {
       lookup,
-      signal,
       // It only closes the socket of a post that has passed its deadline. undici's timers are coarse.
       timeout: timeoutMs + SECOND,
       // Node would build one for each socket.
@@ -68,7 +66,7 @@ export class Connections {
       };
       return proxyUrl === undefined
         ? new Agent({ ...options, connect })
-        : createProxyAgent(proxyUrl, options, { lookup, signal, timeoutMs });
+        : createProxyAgent(proxyUrl, options, { lookup, timeoutMs });
     };
     this.pooled = createAgent(1);
     this.fresh = createAgent(0);
@@ -80,33 +78,37 @@ export class Connections {
   }
 
   async destroy(): Promise<void> {
+    this.#isDestroyed = true;
     const destroyed = [this.pooled.destroy(), this.fresh.destroy()];
-    this.#shutdown.abort();
+    // An agent does not know of a socket until it has connected.
+    for (const socket of this.#sockets.values()) socket?.destroy(new errors.ClientDestroyedError());
     await Promise.all(destroyed);
   }
 
   /** One of undici's clients holds one socket at a time. */
   #createClient(origin: URL, options: Client.Options): Client {
-    const dial = options.connect as buildConnector.connector;
-    const connect: buildConnector.connector = (target, callback) => {
-      void this.#connects(nextTurn)
-        .then(() => {
-          this.#makeRoom();
-          this.#sockets.set(client, undefined);
-          return new Promise<Socket>((resolve, reject) =>
-            dial(target, (error, socket) => (error ? reject(error) : resolve(socket))),
-          );
-        })
-        .then(
+    const client: Client = new Client(origin, {
+      ...options,
+      connect: (target, callback) =>
+        void this.#connect(client, options.connect as Dial, target).then(
           (socket) => callback(null, this.#watch(client, skippingContinue(socket))),
           (error: Error) => {
             this.#sockets.delete(client);
             callback(error, null);
           },
-        );
-    };
-    const client = new Client(origin, { ...options, connect });
+        ),
+    });
     return client;
+  }
+
+  async #connect(client: Client, dial: Dial, target: buildConnector.Options): Promise<Socket> {
+    await this.#connects(nextTurn);
+    if (this.#isDestroyed) throw new errors.ClientDestroyedError();
+    this.#makeRoom();
+    return new Promise((resolve, reject) => {
+      const dialled = dial(target, (error, socket) => (error ? reject(error) : resolve(socket)));
+      this.#sockets.set(client, dialled instanceof Socket ? dialled : undefined);
+    });
   }
 
   #watch(client: Client, socket: Socket): Socket {

@@ -21,11 +21,11 @@ type AgentOptions = Pool.Options & {
 export function createProxyAgent(
   proxyUrl: string,
   options: AgentOptions,
-  { lookup, signal, timeoutMs }: { lookup: LookupFunction; signal: AbortSignal; timeoutMs: number },
+  { lookup, timeoutMs }: { lookup: LookupFunction; timeoutMs: number },
 ): Dispatcher {
   const url = new URL(proxyUrl);
   // Half, so that a silent proxy is found out before the deadline blames the receiver.
-  const proxyTls = { signal, timeout: Math.ceil(timeoutMs / 2) };
+  const proxyTls = { timeout: Math.ceil(timeoutMs / 2) };
   return new ProxyAgent({
     ...options,
     uri: url.origin,
