@@ -165,6 +165,60 @@ describe("checkout", () => {
     expect(partner.spent()).toBe(0n);
   });
 
+  it("does not send again a payment that never arrived, once its order is cancelled", async () => {
+    const [payer, order] = [await newPayer(), await open()];
+    const page = await visit(order, payer, { refusals: ["net::ERR_"] });
+    await page.route("**/rpc", (route) => (isSend(route) ? route.abort() : route.continue()));
+    await page.sign("Pay $12.00");
+    await page.shows("Send it again");
+    await page.unroute("**/rpc");
+
+    await call("POST", `/mandates/${order.id}/cancel`);
+    await page.press("Send it again");
+    await page.shows("so it was not sent again");
+    expect(payer.spent()).toBe(0n);
+  });
+
+  /** A subscription with only its schedule left to sign. `meanwhile` runs as that is sent. */
+  async function finish(meanwhile) {
+    const [payer, mandate] = [await newPayer(), await open(MONTHLY)];
+    pay(mandate, payer);
+    const page = await visit(mandate, payer);
+    await page.sign("Approve the allowance");
+    await page.shows("Start the schedule");
+    await page.route("**/rpc", async (route) => {
+      if (isSend(route)) await meanwhile(mandate, page);
+      await route.continue();
+    });
+    await page.sign("Start the schedule");
+    return { page, payer, mandate };
+  }
+
+  it("says that a schedule is left on the network if its checkout ended first", async () => {
+    const { page } = await finish(({ id }) => call("POST", `/mandates/${id}/cancel`));
+    await page.shows("its schedule did not count");
+    await page.getByRole("link", { name: "Manage your memberships" }).click();
+    await page.shows("anyone else can until you cancel its schedule");
+  });
+
+  it("calls nothing expired while the server has yet to read what was in time", async () => {
+    let behind;
+    const fallBehind = (tab) =>
+      tab.route("**/v1/checkout/*", (route) => route.fulfill({ json: behind }));
+    const { page, payer, mandate } = await finish(async ({ id }, tab) => {
+      behind = { ...(await call("GET", `/checkout/${id}`)), nextStep: null };
+      await fallBehind(tab);
+    });
+    await page.shows("Finishing…");
+    await page.waitForResponse("**/v1/checkout/*");
+    const elsewhere = await visit(mandate, payer, { before: fallBehind });
+    await elsewhere.shows("If you finished in time, do not pay again");
+    expect(await page.getByText("Finishing…").count()).toBe(1);
+
+    await page.unroute("**/v1/checkout/*");
+    await page.shows("You are subscribed");
+  });
+
   it("says whose subscription a link is", async () => {
     const [payer, other] = [await newPayer(), await newPayer()];
     const mandate = await subscribe(payer);
@@ -241,6 +295,21 @@ it("asks for a wallet, and recovers from a list that failed to load", async () =
   await Promise.all([page.waitForResponse("**/v1/memberships"), page.sign("Sign in for details")]);
   await page.shows("No memberships");
   await page.audit("memberships-empty");
+});
+
+it("tells a monthly supporter who shares in the jar what really moved", async () => {
+  const partner = await newPayer();
+  const splits = (own) => [own, partner.address].map((to) => ({ to, bps: 5000 }));
+  await site.person("duo", { displayName: "Duo", splits });
+  const page = await site.open("/duo", { as: partner });
+  await page.getByRole("radio", { name: "Monthly" }).check();
+  await page.press("Tip $5.00 monthly");
+  await page.sign("Pay $5.00");
+  await page.shows("$2.50 was paid from");
+  await page.sign("Approve the allowance");
+  await page.sign("Start the schedule");
+  await page.shows("You now give Duo $2.50 every month.");
+  expect(partner.spent()).toBe(25_000_000n);
 });
 
 it("takes a monthly tip across a reload, and collects it a month on", async () => {

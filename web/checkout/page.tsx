@@ -8,8 +8,9 @@ import { Frame } from "../app/page.tsx";
 import { Card } from "../ui/card.tsx";
 import { nameOf } from "../ui/name.ts";
 import { Loaded, Notice } from "../ui/states.tsx";
+import type { Receipt } from "../wallet/use-transaction.ts";
 import styles from "./checkout.module.css";
-import { Ending, hasSucceeded } from "./ending.tsx";
+import { Ending, isAnothers, isOwnSuccess } from "./ending.tsx";
 import { nextStage, usePayment, useProgress } from "./progress.ts";
 import { type Checkout, checkoutQuery, planOf, POLL_INTERVAL_MS } from "./query.ts";
 import { Signing } from "./signing.tsx";
@@ -41,18 +42,18 @@ export default function CheckoutPage({ params: { id } }: { params: { id: string 
 function Order({ checkout }: { checkout: Checkout }) {
   const { status, nextStep, payer, followedLedger, successUrl } = checkout;
   const payment = usePayment(planOf(checkout));
-  const { pay } = payment.progress;
-  const isJudged = status !== "pending" || (pay?.ledger ?? Infinity) <= followedLedger;
-  const isUncounted = pay !== undefined && isJudged && pay.address !== payer;
+  const { pay, schedule } = payment.progress;
+  const isUnread = (receipt?: Receipt) =>
+    status === "pending" && receipt !== undefined && receipt.ledger > followedLedger;
+  const isUncounted = pay !== undefined && !isUnread(pay) && pay.address !== payer;
   // What is on its way may still be in time, so this is no moment to say "expired" or "cancelled".
-  const isOnItsWay = payment.transaction.note !== undefined || (pay !== undefined && !isJudged);
+  const isOnItsWay = payment.transaction.note !== undefined || isUnread(pay) || isUnread(schedule);
   const isOpen = isOnItsWay || (!isUncounted && nextStep !== null);
   const own = useOwnAddress() ?? pay?.address;
-  const isAnothers = own !== undefined && payer !== null && payer !== own;
 
   // Whoever comes back to a paid order has come to look at it.
   const [wasPending] = useState(status === "pending");
-  const isPaid = hasSucceeded(checkout) && !isOpen && !isUncounted && !isAnothers;
+  const isPaid = isOwnSuccess(checkout, own) && !isOpen && !isUncounted;
   const returnTo = wasPending && isPaid ? successUrl : null;
   useEffect(() => {
     if (returnTo === null) return;
@@ -65,7 +66,12 @@ function Order({ checkout }: { checkout: Checkout }) {
       <Summary checkout={checkout} isOpen={isOpen} payer={payment.payer} />
       {!isOpen ? (
         <Card>
-          <Ending checkout={checkout} own={own} uncounted={isUncounted ? pay.hash : undefined} />
+          <Ending
+            checkout={checkout}
+            own={own}
+            uncounted={isUncounted ? pay.hash : undefined}
+            hasScheduled={schedule !== undefined}
+          />
         </Card>
       ) : (
         <Card
@@ -73,7 +79,7 @@ function Order({ checkout }: { checkout: Checkout }) {
             checkout.periodLedgers === null ? "Pay with your wallet" : "Subscribe in three steps"
           }
         >
-          {isAnothers && (
+          {payer && isAnothers(checkout, own) && (
             <Notice tone="warning">
               The wallet {shortAddress(payer)} began this subscription, and only it can finish it.
             </Notice>

@@ -1,5 +1,6 @@
 import { savedStore, useStore } from "../app/store.ts";
 import { allowanceOf } from "../wallet/allowance.ts";
+import { inTime } from "../wallet/use-signing.ts";
 import { type Receipt, type Transaction, useTransaction } from "../wallet/use-transaction.ts";
 import { callFor, type Plan, type Stage } from "./plan.ts";
 
@@ -25,6 +26,11 @@ function note(planId: string, stage: Stage, receipt: Receipt | undefined): void 
 export function nextStage({ payer, recurrence }: Plan, progress: Progress): Stage | undefined {
   const stages: Stage[] = recurrence ? ["pay", "allow", "schedule"] : ["pay"];
   return stages.find((stage) => !(progress[stage] ?? (stage === "pay" && payer)));
+}
+
+/** What the first payment took from the wallet: less than the price, if the payer has a share. */
+export function firstPaid({ plan, progress }: Payment): string {
+  return progress.pay?.movedRaw ?? String(plan.amount);
 }
 
 export interface Payment {
@@ -57,5 +63,14 @@ export function usePayment(plan: Plan): Payment {
       return { ...(await callFor(plan, stage, address)), as: payer };
     }, stage);
   }
-  return { plan, progress, stage, payer, transaction, start };
+
+  /** If the first copy never arrived, this one pays, and the order may have ended meanwhile. */
+  async function sendAgain(): Promise<void> {
+    if (!transaction.note) return;
+    await inTime(new AbortController(), plan.verify(transaction.note)).catch(() => {
+      throw new Error("We could not confirm that this is still wanted, so it was not sent again.");
+    });
+    await transaction.sendAgain();
+  }
+  return { plan, progress, stage, payer, transaction: { ...transaction, sendAgain }, start };
 }

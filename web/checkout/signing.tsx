@@ -5,15 +5,15 @@ import { every } from "../money/period.ts";
 import { allowanceOf } from "../wallet/allowance.ts";
 import { TransactionButton } from "../wallet/transaction-button.tsx";
 import styles from "./checkout.module.css";
-import type { Plan, Recurrence, Stage } from "./plan.ts";
-import type { Payment } from "./progress.ts";
+import type { Recurrence, Stage } from "./plan.ts";
+import { firstPaid, type Payment } from "./progress.ts";
 
 const ORDER = ["pay", "allow", "schedule", undefined];
 const DAY_SECONDS = 86_400;
 
 /** What is left to sign of a plan, and the button for the next of it. */
 export function Signing({ payment }: { payment: Payment }) {
-  const { plan, stage, payer, transaction, start } = payment;
+  const { plan, stage, transaction, start } = payment;
   const actions = {
     pay: `Pay ${money(plan.amount)}`,
     allow: "Approve the allowance",
@@ -21,7 +21,7 @@ export function Signing({ payment }: { payment: Payment }) {
   };
   return (
     <>
-      {plan.recurrence && <Stages {...plan.recurrence} {...{ plan, stage, payer }} />}
+      {plan.recurrence && <Stages {...plan.recurrence} payment={payment} />}
       <TransactionButton
         transaction={transaction}
         variant="primary"
@@ -35,15 +35,10 @@ export function Signing({ payment }: { payment: Payment }) {
   );
 }
 
-interface StagesProps extends Recurrence {
-  plan: Plan;
-  stage: Stage | undefined;
-  payer: string | undefined;
-}
-
 /** The three signatures of a recurring payment, and what each one means. */
-function Stages(props: StagesProps) {
-  const { plan, stage, payer, allowance, periodLedgers, periodSeconds } = props;
+function Stages(props: Recurrence & { payment: Payment }) {
+  const { payment, allowance, periodLedgers, periodSeconds } = props;
+  const { plan, stage, payer } = payment;
   const { data: remaining = 0n } = useQuery({
     queryKey: ["public", "allowance", payer],
     queryFn: () => allowanceOf(payer ?? ""),
@@ -72,7 +67,7 @@ function Stages(props: StagesProps) {
         "First payment",
         stage === "pay" || !payer
           ? `You pay ${price} now.`
-          : `${price} was paid from ${shortAddress(payer)}.`,
+          : `${money(firstPaid(payment))} was paid from ${shortAddress(payer)}.`,
       )}
       {item(
         "allow",

@@ -1,7 +1,7 @@
 import { useEffect, useRef } from "react";
 import { money } from "../../src/platform/words.ts";
 import type { Plan } from "../checkout/plan.ts";
-import { forgetProgress, usePayment } from "../checkout/progress.ts";
+import { firstPaid, forgetProgress, usePayment } from "../checkout/progress.ts";
 import { Signing } from "../checkout/signing.tsx";
 import { Button } from "../ui/button.tsx";
 import { endPledge, type Pledge } from "./pledge.ts";
@@ -11,13 +11,14 @@ import { noteGiven } from "./thanks.tsx";
 export default function Monthly({ creator, pledge }: { creator: Creator; pledge: Pledge }) {
   const payment = usePayment(planOf(creator, pledge));
   const { pay, schedule } = payment.progress;
+  const amountRaw = firstPaid(payment);
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => heading.current?.focus(), []);
   useEffect(() => {
     if (!schedule) return;
-    noteGiven(creator, { hash: schedule.hash, amountRaw: pledge.amountRaw, isMonthly: true });
+    noteGiven(creator, { hash: schedule.hash, amountRaw, isMonthly: true });
     leave(creator, pledge);
-  }, [schedule, creator, pledge]);
+  }, [schedule, amountRaw, creator, pledge]);
 
   return (
     <>

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { money, tokenAmount } from "../../src/platform/words.ts";
 import { Button } from "../ui/button.tsx";
-import { Notice } from "../ui/states.tsx";
+import { ErrorNotice, Notice } from "../ui/states.tsx";
 import type { Terms } from "./prepare.ts";
 import { SigningButton, type StartProps } from "./signing-button.tsx";
 import type { Transaction } from "./use-transaction.ts";
@@ -54,6 +54,7 @@ function Overdue({ onSend }: { onSend: () => Promise<void> }) {
         elsewhere: this page keeps asking, also if you come back later. Sending it again is safe,
         since it can run only once.
       </Notice>
+      <ErrorNotice error={sending.error} />
       <Button busy={sending.isPending} onClick={() => sending.mutate()}>
         Send it again
       </Button>
