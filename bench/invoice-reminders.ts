@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import type { Postgres } from "../scripts/postgres.ts";
 import { readSettings } from "../src/app/settings.ts";
 import { openStorage } from "../src/app/storage.ts";
-import { STREAM } from "../src/invoices/indexing/progress.ts";
+import { PRODUCT } from "../src/invoices/product.ts";
 import { ReminderSender } from "../src/invoices/triggers/reminder-sender.ts";
 import { unixSeconds } from "../src/platform/clock.ts";
 import type { Environment } from "../src/platform/config/settings.ts";
@@ -45,7 +45,7 @@ export async function reminders(
   `.execute(db);
   await sql`vacuum analyze invoices`.execute(db);
   await sql`checkpoint`.execute(db);
-  const stream = { name: STREAM, contractId: "", createdAt: now, cursorLedger: 1, headLedger: 1 };
+  const stream = { name: PRODUCT, contractId: "", createdAt: now, cursorLedger: 1, headLedger: 1 };
   await db.insertInto("chainStreams").values(stream).execute();
 
   const sender = new ReminderSender({ db, clock: () => now, settings });

@@ -9,7 +9,7 @@ export interface Bid {
   amount: bigint;
 }
 
-/** Answers undefined for an event of no interest, and throws for a malformed one. */
+/** Returns undefined for an event of no interest, and throws for a malformed one. */
 export function decodeBid(event: ChainEvent): Bid | undefined {
   const [name, seller] = (event.topic ?? []).map(decodeScVal);
   if (name !== "bid") return undefined;

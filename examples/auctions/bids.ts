@@ -15,7 +15,7 @@ export const bidsMigration: Migration = {
     )`,
 };
 
-/** Answers those that are new, in the chain's order. It is one statement, however many there are. */
+/** Returns those that are new, in the chain's order. It is one statement, however many there are. */
 export async function insertBids(tx: Db, bids: Bid[]): Promise<Bid[]> {
   const incoming = rowSet("incoming", bids, {
     id: ["text", (bid) => bid.id],

@@ -1,5 +1,5 @@
 import { contractCheck } from "../chain/contract-check.ts";
-import { judgeFollower } from "../chain/follower-check.ts";
+import { judgeIndexer } from "../chain/monitoring.ts";
 import type { Rpc } from "../chain/rpc.ts";
 import { streamStatus } from "../chain/status.ts";
 import { channelChecks } from "../delivery/channel-check.ts";
@@ -31,7 +31,7 @@ export function storedChecks(parts: CheckParts): Check[] {
   const indexerCheck = ({ name, title }: FollowedSource): Check => ({
     name: `${name}_indexer`,
     title,
-    run: async () => judgeFollower(await streamStatus(db, name), parts),
+    run: async () => judgeIndexer(await streamStatus(db, name), parts),
   });
   return [
     ...productsOn(settings).flatMap((product) => [

@@ -1,7 +1,7 @@
 import type { AnyConsumer } from "../chain/consumer.ts";
 import type { Source } from "../chain/follower.ts";
 import { Indexer } from "../chain/indexer.ts";
-import { registerChainMetrics } from "../chain/metrics.ts";
+import { registerChainMetrics } from "../chain/monitoring.ts";
 import { checkContract } from "../chain/stream.ts";
 import type { Engine } from "../engine/engine.ts";
 import type { Product, ProductSource } from "../engine/product.ts";

@@ -20,7 +20,7 @@ import {
 import { publicReason } from "./status.ts";
 
 export type { LogEntry } from "./chain-log.ts";
-export { CannotHandle, readFor } from "./set-aside.ts";
+export { CannotHandle, readEach, readFor } from "./set-aside.ts";
 
 /** What a product supplies to act on a source's events. Pages without its events skip it. */
 export interface Consumer<Event = unknown, Page = unknown, Entry extends LogEntry = ChainEvent> {
@@ -253,7 +253,7 @@ export class ConsumerJob implements Job {
       } catch (error) {
         if (!(error instanceof CannotHandle)) throw error;
         if (signal.aborted || this.#waitsOut(error)) throw error.cause;
-        this.#options.log.warn({ ...this.#owner, keys: error.keys }, error.message);
+        this.#options.log.warn({ ...this.#owner, keys: error.keys.slice(0, 10) }, error.message);
         // Health shows the reason to anyone, and only RPC's errors are worded with that in mind.
         const reason = error.cause instanceof RpcError ? error.message : "The log has the reason.";
         for (const key of error.keys) failed.set(asText(key, "key"), reason);

@@ -4,7 +4,7 @@ import { type CheckParts, LEVELS, worst } from "../platform/health/check.ts";
 import { shared } from "../platform/health/routes.ts";
 import { timestamp } from "../platform/http/fields.ts";
 import type { Server } from "../platform/http/server.ts";
-import { judgeFollower } from "./follower-check.ts";
+import { judgeIndexer } from "./monitoring.ts";
 import { LEASE } from "./lease.ts";
 import { ledgerRange, type Rpc } from "./rpc.ts";
 import { lagInTime, streamStatus, type StreamStatus } from "./status.ts";
@@ -56,7 +56,7 @@ export function indexerHealthRoutes(
     const status = await streamStatus(db, stream);
     const head = recentHead(status, clock()) ?? (await probeHead());
     const cursorLedger = status?.cursorLedger ?? 0;
-    const findings = judgeFollower(status, parts);
+    const findings = judgeIndexer(status, parts);
     return {
       level: worst(findings),
       problems: findings.filter(({ level }) => level !== "ok").map(({ text }) => text),

@@ -101,7 +101,7 @@ class Reader {
     }
   }
 
-  /** Passes `length` bytes and their padding, and answers where they start. */
+  /** Passes `length` bytes and their padding, and returns where they start. */
   #take(length: number): number {
     const start = this.#offset;
     this.#offset += length + (-length & 3);

@@ -1,6 +1,7 @@
 // Events that a consumer has passed without handling them. One that does not decode has no keys and
 // waits for another release. One that has keys holds back the later events that share a key with it.
 import { sql } from "kysely";
+import pLimit from "p-limit";
 import type { Db } from "../platform/database/database.ts";
 import { rowSet } from "../platform/database/row-set.ts";
 import { messageOf } from "../platform/operator-error.ts";
@@ -10,6 +11,8 @@ import { asText } from "./sc-fields.ts";
 
 /** For each consumer, and each of the two kinds. */
 export const MOST_SET_ASIDE = 10_000;
+
+const READS_AT_ONCE = 8;
 
 /** Thrown by a consumer's `prepare`, to have the events of these keys set aside. */
 export class CannotHandle extends Error {
@@ -32,6 +35,35 @@ export function readFor<Result>(key: string, read: () => Promise<Result>): Promi
   return read().catch((error: unknown) => {
     throw new CannotHandle([key], error);
   });
+}
+
+/**
+ * Makes a chain read for each item, several at once. Those that fail are named in one `CannotHandle`,
+ * so that only the events of their keys wait.
+ */
+export async function readEach<Item>(
+  items: Item[],
+  keysOf: (item: Item) => string[],
+  read: (item: Item) => Promise<void>,
+): Promise<void> {
+  const failures: CannotHandle[] = [];
+  let outage: CannotHandle | undefined;
+  await pLimit(READS_AT_ONCE).map(items, async (item) => {
+    // The rest would only add to the load of a node that is refusing.
+    if (outage) return;
+    await read(item).catch((error: unknown) => {
+      const failure = new CannotHandle(keysOf(item), error);
+      if (failure.isOutage) outage = failure;
+      else failures.push(failure);
+    });
+  });
+  const [first] = failures;
+  if (first)
+    throw new CannotHandle(
+      failures.flatMap(({ keys }) => keys),
+      first.cause,
+    );
+  if (outage) throw outage;
 }
 
 export interface SetAside {

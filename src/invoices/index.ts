@@ -85,7 +85,7 @@ function createInvoices(engine: Engine): ProductParts {
         mount(server, prefix, (api) => indexerHealthRoutes(api, { ...engine, stream: PRODUCT }));
       }
     },
-    routes(server) {
+    routes(server, engine) {
       confirmationRoutes(server, engine, CONTACT_RULES);
       const budgets = new Budgets(engine);
       serve(server, async (api) => {

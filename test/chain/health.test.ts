@@ -4,7 +4,7 @@ import { Registry } from "prom-client";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { readSettings } from "../../src/app/settings.ts";
 import { indexerHealthRoutes } from "../../src/chain/health-routes.ts";
-import { registerChainMetrics } from "../../src/chain/metrics.ts";
+import { registerChainMetrics } from "../../src/chain/monitoring.ts";
 import { catchUp, connect, running, useWorlds } from "./world.ts";
 
 const createWorld = useWorlds();

@@ -67,7 +67,7 @@ const decoders = new Map<ScValue, Decoder>([
   ["appeal_resolved", () => becomes("Defaulted")],
 ]);
 
-/** Answers undefined for an event that we do not follow, and throws for a malformed one. */
+/** Returns undefined for an event that we do not follow, and throws for a malformed one. */
 export function decodeInvoiceEvent(event: ChainEvent): InvoiceEvent | undefined {
   const [name, ...topics] = event.topic ?? [];
   const decode = name === undefined ? undefined : decoders.get(decodeScVal(name));

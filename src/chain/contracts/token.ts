@@ -15,7 +15,7 @@ export interface Transfer {
   amount: bigint;
 }
 
-/** Answers undefined for any other event, and throws for a malformed transfer. */
+/** Returns undefined for any other event, and throws for a malformed transfer. */
 export function decodeTransfer({
   contractId,
   topic = [],

@@ -1,15 +1,10 @@
-import { Readable } from "node:stream";
-import { CannotHandle, readFor } from "../../chain/consumer.ts";
+import { readEach } from "../../chain/consumer.ts";
 import type { ChainInvoice, InvoiceReader, InvoiceReading } from "../../chain/contracts/invoice.ts";
 import type { TokenInfo } from "../../chain/contracts/token-info.ts";
 import type { Db } from "../../platform/database/database.ts";
 import type { Invoice } from "../state/invoice.ts";
-import { loadTokens, saveToken } from "../state/tokens.ts";
-
-const READS_AT_ONCE = 8;
-
-/** The key under which an invoice's events are set aside. */
-export const invoiceKey = (id: number): string => `invoice ${id}`;
+import { loadTokens, saveToken } from "../state/store.ts";
+import { invoiceKey } from "./progress.ts";
 
 /**
  * What a batch asks the chain. Invoices are kept until `forget`, so that a batch which needs more
@@ -32,12 +27,10 @@ export class ChainReads {
     signal: AbortSignal,
   ): Promise<Map<number, ChainInvoice>> {
     const found = new Map<number, ChainInvoice>();
-    await readEach(ids, async (id) => {
+    const keysOf = (id: number): string[] => [invoiceKey(id)];
+    await readEach(ids, keysOf, async (id) => {
       const kept = this.#readings.get(id);
-      const read =
-        kept && kept.ledger >= ledger
-          ? kept
-          : await readFor(invoiceKey(id), () => this.#reader.getInvoice(id, signal));
+      const read = kept && kept.ledger >= ledger ? kept : await this.#reader.getInvoice(id, signal);
       if (!read) return;
       if (read.ledger < ledger) throw new Error(`The RPC node has not reached ledger ${ledger}.`);
       this.#readings.set(id, read);
@@ -51,11 +44,10 @@ export class ChainReads {
     const addresses = [...new Set(invoices.map(({ token }) => token))];
     const tokens = await loadTokens(this.#db, addresses);
     const unknown = addresses.filter((address) => !tokens.has(address));
-    await readEach(unknown, async (address) => {
-      const token = await this.#reader.getToken(address, signal).catch((error: unknown) => {
-        const ids = invoices.filter(({ token }) => token === address).map(({ id }) => id);
-        throw new CannotHandle(ids.map(invoiceKey), error);
-      });
+    const keysOf = (address: string): string[] =>
+      invoices.filter(({ token }) => token === address).map(({ id }) => invoiceKey(id));
+    await readEach(unknown, keysOf, async (address) => {
+      const token = await this.#reader.getToken(address, signal);
       if (!token) return;
       await saveToken(this.#db, token);
       tokens.set(address, token);
@@ -66,8 +58,4 @@ export class ChainReads {
   forget(): void {
     this.#readings.clear();
   }
-}
-
-function readEach<Key>(keys: Key[], read: (key: Key) => Promise<void>): Promise<void> {
-  return Readable.from(keys).forEach((key: Key) => read(key), { concurrency: READS_AT_ONCE });
 }

@@ -10,11 +10,12 @@ import type { Clock } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
 import type { Log } from "../../platform/log.ts";
 import { PRODUCT } from "../product.ts";
-import { type Advance, advance, type Happening } from "../state/advance.ts";
+import { type Advance, advance, type Announcement } from "../state/advance.ts";
 import type { StoredInvoice } from "../state/invoice.ts";
 import { forgetInvoices, loadInvoices, saveInvoices } from "../state/store.ts";
 import { announce } from "../triggers/announce.ts";
-import { ChainReads, invoiceKey } from "./chain-reads.ts";
+import { ChainReads } from "./chain-reads.ts";
+import { invoiceKey } from "./progress.ts";
 
 interface InvoicesConsumerOptions {
   db: Db;
@@ -25,7 +26,7 @@ interface InvoicesConsumerOptions {
 
 interface Page {
   invoices: StoredInvoice[];
-  happenings: Happening[];
+  announcements: Announcement[];
   tokens: Map<string, TokenInfo>;
 }
 
@@ -58,16 +59,18 @@ export function invoicesConsumer(options: InvoicesConsumerOptions): Consumer<Inv
     async prepare(events, signal) {
       const advances = await advanceAll(events, signal);
       const invoices = advances.flatMap(({ invoice }) => invoice ?? []);
-      const happenings = advances
-        .flatMap((each) => each.happenings)
+      const announcements = advances
+        .flatMap((each) => each.announcements)
         .sort((a, b) => (a.eventId < b.eventId ? -1 : 1));
-      const states = [...invoices, ...happenings.map(({ invoice }) => invoice)];
+      const states = [...invoices, ...announcements.map(({ invoice }) => invoice)];
       const tokens = await chain.tokensOf(states, signal);
       chain.forget();
-      return { invoices, happenings, tokens };
+      return { invoices, announcements, tokens };
     },
-    async store(tx, { invoices, happenings, tokens }) {
-      const events = happenings.flatMap((each) => announce(each, tokens.get(each.invoice.token)));
+    async store(tx, { invoices, announcements, tokens }) {
+      const events = announcements.flatMap((each) =>
+        announce(each, tokens.get(each.invoice.token)),
+      );
       await saveInvoices(tx, invoices);
       await publish(tx, PRODUCT, events, clock());
     },

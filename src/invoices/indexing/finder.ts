@@ -4,10 +4,11 @@ import { streamStatus } from "../../chain/status.ts";
 import { type Clock, MINUTE, SECOND, unixSeconds } from "../../platform/clock.ts";
 import type { Db, Tables } from "../../platform/database/database.ts";
 import type { Job } from "../../platform/loop.ts";
+import { PRODUCT } from "../product.ts";
 import { fromRead, newestEventId, type StoredInvoice } from "../state/invoice.ts";
 import { loadInvoices, saveInvoices } from "../state/store.ts";
 import { ChainReads } from "./chain-reads.ts";
-import { isCaughtUp, STREAM } from "./progress.ts";
+import { isCaughtUp } from "./progress.ts";
 
 type Search = Tables["invoiceSearch"];
 
@@ -47,7 +48,7 @@ export class InvoiceFinder implements Job {
 
   /** Undefined while the follower is behind: what it is still to find in events needs no read. */
   async #progress(): Promise<{ unreadTo: number; search: Search | undefined } | undefined> {
-    const status = await streamStatus(this.#db, STREAM);
+    const status = await streamStatus(this.#db, PRODUCT);
     if (!isCaughtUp(status, this.#clock())) return undefined;
     const unreadTo = Math.max(0, ...(status?.gaps ?? []).map(({ toLedger }) => toLedger));
     const search = await this.#db

@@ -1,10 +1,9 @@
 import type { ChainInvoice, InvoiceEvent } from "../../chain/contracts/invoice.ts";
-import { fold } from "./fold.ts";
-import { rewind, withFunding } from "./hindsight.ts";
 import { fromRead, including, type Invoice, newestEventId, type StoredInvoice } from "./invoice.ts";
+import { applyEvent, rewind, withFunding } from "./transitions.ts";
 
 /** Something that an invoice's parties are told of. */
-export interface Happening {
+export interface Announcement {
   eventId: string;
   type: "submitted" | "funded" | "paid" | "defaulted" | "disputed";
   /** As the event left it. */
@@ -14,7 +13,7 @@ export interface Happening {
 export interface Advance {
   /** Undefined if no event was new, or none could be used. */
   invoice: StoredInvoice | undefined;
-  happenings: Happening[];
+  announcements: Announcement[];
   /** The events did not suffice. Advance again, with what the contract says today. */
   needsRead: boolean;
 }
@@ -27,7 +26,7 @@ export function advance(
 ): Advance {
   const seen = new Set(stored?.eventIds);
   const unseen = events.filter(({ id }) => !seen.has(id));
-  if (unseen.length === 0) return { invoice: undefined, happenings: [], needsRead: false };
+  if (unseen.length === 0) return { invoice: undefined, announcements: [], needsRead: false };
   const newest = newestEventId(stored);
   const older = unseen.filter(({ id }) => id < newest);
   const newer = unseen.slice(older.length);
@@ -36,7 +35,7 @@ export function advance(
     stored && older.length > 0 ? replay(rewind(stored, older), older, stored) : undefined;
   const known = stored && withCoFunders(stored, past?.invoice);
   const start = known && stored.wasRead ? rewind(known, newer) : known;
-  const { invoice, happenings, needsRead } = replay(start, newer, today);
+  const { invoice, announcements, needsRead } = replay(start, newer, today);
   return {
     invoice: invoice && {
       ...invoice,
@@ -44,7 +43,7 @@ export function advance(
       wasRead: newer.length === 0 && stored?.wasRead === true,
       version: (stored?.version ?? 0) + 1,
     },
-    happenings: past ? [...past.happenings, ...happenings] : happenings,
+    announcements: past ? [...past.announcements, ...announcements] : announcements,
     needsRead,
   };
 }
@@ -63,19 +62,20 @@ function replay(start: Invoice | undefined, bare: InvoiceEvent[], later?: ChainI
   const events = later ? withFunding(bare, later) : bare;
   let invoice = start;
   let needsRead = false;
-  const happenings: Happening[] = [];
+  const announcements: Announcement[] = [];
   for (const [index, event] of events.entries()) {
-    let after = fold(invoice, event);
+    let after = applyEvent(invoice, event);
     if (!after || hasMissedFunding(after)) {
       if (!later) needsRead = true;
-      else after = fold(rewind(fromRead(later, event.at, invoice), events.slice(index)), event);
+      else
+        after = applyEvent(rewind(fromRead(later, event.at, invoice), events.slice(index)), event);
     }
     if (!after) continue;
     const type = announced(event, invoice, after);
-    if (type) happenings.push({ eventId: event.id, type, invoice: after });
+    if (type) announcements.push({ eventId: event.id, type, invoice: after });
     invoice = after;
   }
-  return { invoice, happenings, needsRead };
+  return { invoice, announcements, needsRead };
 }
 
 function hasMissedFunding({ status, fundedAt }: Invoice): boolean {
@@ -86,7 +86,7 @@ function announced(
   { kind }: InvoiceEvent,
   before: Invoice | undefined,
   after: Invoice,
-): Happening["type"] | undefined {
+): Announcement["type"] | undefined {
   switch (kind) {
     case "funded":
       return after.status === "Funded" && !before?.funder ? kind : undefined;

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import type { TokenInfo } from "../../chain/contracts/token-info.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { type Columns, lookupSet, rowSet } from "../../platform/database/row-set.ts";
 import type { StoredInvoice } from "./invoice.ts";
@@ -54,9 +55,24 @@ export async function saveInvoices(tx: Db, invoices: StoredInvoice[]): Promise<v
   }
 }
 
-/** For a switch to another contract, whose ids start at 1 again. Answers how many there were. */
+/** For a switch to another contract, whose ids start at 1 again. Returns how many there were. */
 export async function forgetInvoices(tx: Db): Promise<number> {
   await tx.deleteFrom("invoiceSearch").execute();
   const { numDeletedRows } = await tx.deleteFrom("invoices").executeTakeFirstOrThrow();
   return Number(numDeletedRows);
+}
+
+export async function loadTokens(db: Db, addresses: string[]): Promise<Map<string, TokenInfo>> {
+  const { rows } = await sql<TokenInfo>`
+    select address, symbol, decimals from invoice_tokens
+    where address = any(${[...new Set(addresses)]}::text[])`.execute(db);
+  return new Map(rows.map((token) => [token.address, token]));
+}
+
+export async function saveToken(db: Db, token: TokenInfo): Promise<void> {
+  await db
+    .insertInto("invoiceTokens")
+    .values(token)
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
 }

@@ -1,17 +1,17 @@
 import type { TokenInfo } from "../../chain/contracts/token-info.ts";
 import type { NewEvent } from "../../delivery/events.ts";
-import type { Happening } from "../state/advance.ts";
+import type { Announcement } from "../state/advance.ts";
 import type { Invoice } from "../state/invoice.ts";
 import type { Actor, InvoicePayload, Reminder } from "./payload.ts";
 import { messagesOf, subjectOf } from "./wording.ts";
 
-type Occasion = Pick<InvoicePayload, "trigger" | "eventId" | "eventType" | "token"> & {
+type EventFields = Pick<InvoicePayload, "trigger" | "eventId" | "eventType" | "token"> & {
   id: string;
   warningHours?: number;
 };
 
 export function announce(
-  { eventId, type, invoice }: Happening,
+  { eventId, type, invoice }: Announcement,
   token: TokenInfo | null = null,
 ): NewEvent[] {
   const trigger = `invoice_${type}` as const;
@@ -28,8 +28,8 @@ export function remind(
   return toEachParty(invoice, { id, trigger, eventId: null, eventType: null, token, warningHours });
 }
 
-function toEachParty(invoice: Invoice, occasion: Occasion): NewEvent[] {
-  const { id, trigger, eventId, eventType, token, warningHours } = occasion;
+function toEachParty(invoice: Invoice, fields: EventFields): NewEvent[] {
+  const { id, trigger, eventId, eventType, token, warningHours } = fields;
   const messages = messagesOf(trigger, invoice, token);
   const shown = {
     id: invoice.id,

@@ -1,6 +1,6 @@
 import type { InvoiceStatus } from "../../chain/contracts/invoice.ts";
 import type { TokenInfo } from "../../chain/contracts/token-info.ts";
-import type { Happening } from "../state/advance.ts";
+import type { Announcement } from "../state/advance.ts";
 
 export const TRIGGERS = [
   "invoice_funded",
@@ -48,7 +48,7 @@ export interface InvoicePayload {
   message: string;
   /** Null for a reminder, as is `eventType`. */
   eventId: string | null;
-  eventType: Happening["type"] | null;
+  eventType: Announcement["type"] | null;
   /** Null if the token's contract does not say what it is. */
   token: TokenInfo | null;
 }

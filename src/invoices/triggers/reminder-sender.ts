@@ -1,14 +1,14 @@
 import { sql } from "kysely";
-import { streamStatus } from "../../chain/status.ts";
+import { streamStatus, type StreamStatus } from "../../chain/status.ts";
 import { type NewEvent, publish } from "../../delivery/events.ts";
 import { type Clock, HOUR, later, MINUTE, SECOND, unixSeconds } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet } from "../../platform/database/row-set.ts";
 import type { Job } from "../../platform/loop.ts";
-import { isCaughtUp, STREAM } from "../indexing/progress.ts";
+import { isCaughtUp, KEY_PREFIX } from "../indexing/progress.ts";
 import { PRODUCT } from "../product.ts";
-import { loadTokens } from "../state/tokens.ts";
+import { loadTokens } from "../state/store.ts";
 import { remind } from "./announce.ts";
 import type { Reminder } from "./payload.ts";
 
@@ -40,10 +40,18 @@ export class ReminderSender implements Job {
 
   async runOnce(): Promise<number> {
     const now = this.#clock();
-    if (await this.#isFollowerOnItsWay(now)) return SECOND;
+    const status = await streamStatus(this.#db, PRODUCT);
+    if (this.#isFollowerOnItsWay(status, now)) return SECOND;
+    // The event that is set aside may be the payment.
+    const skipped = status?.waiting.map(({ key }) => key) ?? [];
     const counts = [
-      await this.#send("invoice_due_soon", unixSeconds(later(now, this.#warningHours * HOUR)), now),
-      await this.#send("invoice_overdue", unixSeconds(now) - 1, now),
+      await this.#send(
+        "invoice_due_soon",
+        unixSeconds(later(now, this.#warningHours * HOUR)),
+        skipped,
+        now,
+      ),
+      await this.#send("invoice_overdue", unixSeconds(now) - 1, skipped, now),
     ];
     return counts.includes(INVOICES_PER_RUN) ? 0 : BETWEEN_PASSES;
   }
@@ -52,21 +60,21 @@ export class ReminderSender implements Job {
    * After downtime, an invoice that looks overdue may have been paid in a ledger still to be read.
    * An RPC outage is another matter: what we know is then the best there is.
    */
-  async #isFollowerOnItsWay(now: Date): Promise<boolean> {
-    const status = await streamStatus(this.#db, STREAM);
+  #isFollowerOnItsWay(status: StreamStatus | undefined, now: Date): boolean {
     const place = `${status?.cursor ?? ""} ${status?.cursorLedger ?? ""}`;
     if (place !== this.#follower?.place) this.#follower = { place, since: now };
     return !isCaughtUp(status, now) && now < later(this.#follower.since, PATIENCE);
   }
 
-  /** Handles invoices that wait for `next` and are due by `dueBy`, and answers how many. */
-  #send(next: Reminder, dueBy: number, now: Date): Promise<number> {
+  /** Handles invoices that wait for `next` and are due by `dueBy`, and returns how many. */
+  #send(next: Reminder, dueBy: number, skipped: string[], now: Date): Promise<number> {
     return this.#db.transaction().execute(async (tx) => {
       const invoices = await tx
         .selectFrom("invoices")
         .selectAll()
         .where("nextReminder", "=", next)
         .where("dueDate", "<=", dueBy)
+        .where(sql<boolean>`${KEY_PREFIX}::text || id <> all(${skipped}::text[])`)
         .orderBy("dueDate")
         .limit(INVOICES_PER_RUN)
         .forUpdate()

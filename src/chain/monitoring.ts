@@ -1,4 +1,7 @@
-import { MINUTE } from "../platform/clock.ts";
+// How an indexer shows in health checks and metrics.
+import type { Registry } from "prom-client";
+import { type Clock, MINUTE, unixSeconds } from "../platform/clock.ts";
+import type { Db } from "../platform/database/database.ts";
 import {
   type CheckParts,
   fault,
@@ -9,7 +12,8 @@ import {
 } from "../platform/health/check.ts";
 import { count, duration } from "../platform/words.ts";
 import { MOST_SET_ASIDE } from "./set-aside.ts";
-import { lagInTime, type StreamStatus } from "./status.ts";
+import { lagInLedgers, lagInTime, streamStatus, type StreamStatus } from "./status.ts";
+import { storedGauges } from "./stored-gauges.ts";
 
 const LATE_AFTER = 2 * MINUTE;
 const STOPPED_AFTER = 5 * MINUTE;
@@ -18,7 +22,7 @@ const ADD_A_NODE = "Check the nodes in SOROBAN_RPC_URL, or add another. The log 
 
 type Parts = Omit<CheckParts, "db">;
 
-export function judgeFollower(status: StreamStatus | undefined, parts: Parts): Finding[] {
+export function judgeIndexer(status: StreamStatus | undefined, parts: Parts): Finding[] {
   if (!status) return [warning("No follower has run yet.", START_A_WORKER)];
   const findings = [judgeLag(status, parts)];
   const [gap] = status.gaps;
@@ -84,4 +88,43 @@ function judgeLag(status: StreamStatus, { clock, settings }: Parts): Finding {
         `${behind} It is catching up.`,
         "Wait. If the lag does not fall, try another RPC node.",
       );
+}
+
+/** `prefix` names a further stream: a label would change what alerts on Novatip's names match. */
+export function registerChainMetrics(
+  registry: Registry,
+  { db, clock, stream }: { db: Db; clock: Clock; stream: string },
+  prefix?: string,
+): void {
+  const gauge = storedGauges(registry, () => streamStatus(db, stream));
+  gauge(
+    `${prefix ?? "novatip"}_indexer_cursor_ledger`,
+    "The ledger that is read and handled up to.",
+    ({ cursorLedger }) => cursorLedger ?? 0,
+  );
+  gauge(
+    `${prefix ?? "novatip"}_indexer_lag_ledgers`,
+    "How many ledgers the follower, or its slowest consumer, is behind.",
+    (status) => lagInLedgers(status, clock()),
+  );
+  gauge(
+    `${prefix ?? "novatip"}_indexer_last_successful_poll_timestamp`,
+    "When a poll last succeeded, in Unix seconds.",
+    ({ polledAt }) => (polledAt ? unixSeconds(polledAt) : 0),
+  );
+  gauge(
+    `${prefix ?? "ledgerbell"}_indexer_gaps`,
+    "Runs of ledgers that left RPC's history before they were read.",
+    ({ gaps }) => gaps.length,
+  );
+  gauge(
+    `${prefix ?? "ledgerbell"}_indexer_undecoded_events`,
+    "Events that are kept raw because they do not decode.",
+    ({ undecodedEvents }) => undecodedEvents,
+  );
+  gauge(
+    `${prefix ?? "ledgerbell"}_indexer_waiting_events`,
+    "Events that could not be handled, and are being retried.",
+    ({ waitingEvents }) => waitingEvents,
+  );
 }
