@@ -2,7 +2,6 @@ import type { Engine } from "../engine/engine.ts";
 import { mount, type Server } from "../platform/http/server.ts";
 import { serveAssets } from "../web/assets.ts";
 import { configRoute } from "../web/config.ts";
-import { overlayTestRoute } from "../web/overlay-test.ts";
 import { pageRoutes } from "../web/pages.ts";
 import { rpcRelay } from "../web/rpc-relay.ts";
 
@@ -12,7 +11,6 @@ export function serveWebApp(server: Server, engine: Engine): void {
   mount(server, "/api/v1", (api) => configRoute(api, context));
   if (engine.settings.TIP_SPLITTER_CONTRACT_ID !== undefined) {
     mount(server, "/api/v1", (api) => rpcRelay(api, engine));
-    mount(server, "/api/v1", (api) => overlayTestRoute(api, engine));
   }
   mount(server, "", serveAssets);
   pageRoutes(server, context);

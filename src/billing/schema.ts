@@ -1,7 +1,17 @@
 import type { Generated } from "kysely";
-import type { Problem } from "./collector/status.ts";
 import type { ChargeRecord, MandateRecord } from "./mandates/mandate.ts";
 import type { Schedule } from "./schedules/schedule.ts";
+
+/** What keeps the collector from every charge. */
+export const PROBLEMS = [
+  "rpc_unavailable",
+  "unfunded",
+  "fee_budget_spent",
+  "transaction_rejected",
+  "internal_error",
+] as const;
+
+export type Problem = (typeof PROBLEMS)[number];
 
 export interface CollectorTransaction {
   hash: string;

@@ -11,14 +11,16 @@ const BATCH = 1000;
  */
 export async function eraseHistory(db: Db, { product, recipient }: Recipient): Promise<void> {
   const theirs = sql`recipient = ${recipient} and product = ${product}`;
-  for (let after: number | undefined = 0; after !== undefined; await nextTurn()) {
+  for (let after: number | undefined = 0; after !== undefined;) {
+    await nextTurn();
     const { rows }: { rows: { seq: number }[] } = await sql<{ seq: number }>`
       select seq from events where ${theirs} and seq > ${after}
       order by seq limit ${BATCH}`.execute(db);
     await eraseEvents(db, sql`select unnest(${rows.map(({ seq }) => seq)}::bigint[])`);
     after = rows[BATCH - 1]?.seq;
   }
-  for (let deleted = BATCH; deleted === BATCH; await nextTurn()) {
+  for (let deleted = BATCH; deleted === BATCH;) {
+    await nextTurn();
     const { numAffectedRows } = await sql`
       delete from attempts where ctid = any(array(
         select ctid from attempts

@@ -15,6 +15,7 @@ import { creatorRoutes } from "./creators/routes.ts";
 import { tipsAudience } from "./live.ts";
 import { tipsMigrations } from "./migrations.ts";
 import { notificationRoutes } from "./notifications/routes.ts";
+import { overlayTestRoute } from "./overlay-test.ts";
 import { pageRoutes } from "./pages/routes.ts";
 import { tipsSettings } from "./settings.ts";
 import { tipEvents } from "./webhooks/catalog.ts";
@@ -50,6 +51,7 @@ function routesWith(otherProducts: AccountData[]): ProductParts["routes"] {
     confirmationRoutes(server, engine, CONTACT_RULES);
     mount(server, "/api/v1", (api) => pageRoutes(api, context));
     mount(server, "/api/v1", (api) => bookRoutes(api, context));
+    mount(server, "/api/v1", (api) => overlayTestRoute(api, engine));
     mount(server, "/api/v1", (api) => {
       engine.sessions.require(api);
       notificationRoutes(api, engine);

@@ -1,7 +1,7 @@
 import { Registry } from "prom-client";
 import { afterAll, expect, it } from "vitest";
 import { createConsumers } from "../../src/app/indexing.ts";
-import { never, startShop } from "./shop.ts";
+import { startShop } from "./shop.ts";
 
 const shop = await startShop();
 afterAll(shop.close);

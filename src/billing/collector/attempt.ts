@@ -12,10 +12,10 @@ import type { ChainContext } from "../context.ts";
 import type { FailureCode } from "../mandates/life-cycle.ts";
 import { coverage, followedLedger } from "../progress.ts";
 import { ledgersIn, type Hold } from "../schedules/schedule.ts";
+import type { Problem } from "../schema.ts";
 import { conclude, holdMerchant } from "./conclude.ts";
 import { checkFeeBudget } from "./fee-budget.ts";
 import type { DueSchedule } from "./queue.ts";
-import type { Problem } from "./status.ts";
 import { compareWithChain, type ScheduleDrift } from "./drift.ts";
 import { recordTransaction } from "./transactions.ts";
 

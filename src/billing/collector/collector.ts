@@ -5,10 +5,11 @@ import type { Job } from "../../platform/loop.ts";
 import { followedLedger } from "../progress.ts";
 import type { Schedule } from "../schedules/schedule.ts";
 import { loadSchedules } from "../schedules/store.ts";
+import type { Problem } from "../schema.ts";
 import { Attempt, type CollectorContext } from "./attempt.ts";
 import { conclude } from "./conclude.ts";
 import { nextDue } from "./queue.ts";
-import { reportStatus, type Problem } from "./status.ts";
+import { reportStatus } from "./status.ts";
 import { compareWithChain } from "./drift.ts";
 import { openTransaction, settleTransaction, type OpenTransaction } from "./transactions.ts";
 

@@ -6,18 +6,8 @@ import type { Db, Tables } from "../../platform/database/database.ts";
 import type { CheckParts } from "../../platform/health/check.ts";
 import { rawAmount, timestamp } from "../../platform/http/fields.ts";
 import { followerProgress } from "../progress.ts";
+import { PROBLEMS } from "../schema.ts";
 import { feesOfLastDay } from "./transactions.ts";
-
-/** What keeps the collector from every charge. */
-const problemShape = z.enum([
-  "rpc_unavailable",
-  "unfunded",
-  "fee_budget_spent",
-  "transaction_rejected",
-  "internal_error",
-]);
-
-export type Problem = z.infer<typeof problemShape>;
 
 const SILENT_AFTER = 5 * MINUTE;
 
@@ -25,7 +15,7 @@ export const collectorHealthShape = z.object({
   status: z
     .enum(["ok", "failing", "stalled", "off"])
     .describe("`stalled`: this process has the key, but no collector has run for five minutes."),
-  problem: z.enum([...problemShape.options, "fee_too_high"]).nullable(),
+  problem: z.enum([...PROBLEMS, "fee_too_high"]).nullable(),
   address: z.string().nullable().describe("The account that pays the fees."),
   balanceRaw: rawAmount.nullable().describe("What it can spend, in stroops."),
   feesLastDayRaw: rawAmount.describe("In stroops."),

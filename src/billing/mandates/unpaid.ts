@@ -1,12 +1,13 @@
 // Opening a mandate costs its merchant nothing, so those that nobody pays are bounded and deleted.
 import { sql } from "kysely";
 import { deleteReferences } from "../../payments/references.ts";
-import { DAY, HOUR, later } from "../../platform/clock.ts";
+import { DAY, HOUR, later, MINUTE } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
 import type { Job } from "../../platform/loop.ts";
 import { figure } from "../../platform/words.ts";
 import type { BillingContext } from "../context.ts";
+import { coverage } from "../progress.ts";
 import { type MandateRecord, weightOf } from "./mandate.ts";
 
 /** Until then, a late payment is still recognised, and announced as unexpected. */
@@ -44,6 +45,8 @@ export class MandatePruner implements Job {
 
   async runOnce(): Promise<number> {
     const { db, clock } = this.#context;
+    // A late payment to one of them may be among what billing has yet to read.
+    if (!(await coverage(db)).readUntil) return MINUTE;
     const prunable = sql`charges_paid = 0 and status in ('expired', 'revoked')
       and created_at < ${later(clock(), -KEPT_FOR)}
       and not exists (select from charges where mandate_id = mandates.id)`;

@@ -7,10 +7,9 @@ import { queryInteger, queryOffset } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { creatorBySlug, ownCreator } from "../creators/profiles.ts";
 import { slugParams } from "../creators/shapes.ts";
-import { cursorField } from "../../platform/http/paging.ts";
 import { csvOfTips } from "./csv.ts";
 import { asPublic, pageOfTips } from "./reads.ts";
-import { ownTipShape, publicTipShape } from "./shapes.ts";
+import { nonEmptyCursor, ownTipShape, publicTipShape } from "./shapes.ts";
 
 interface HistoryContext {
   db: Db;
@@ -31,7 +30,7 @@ export function historyRoutes(server: Server, { db, settings }: HistoryContext):
         querystring: z.object({
           limit: queryInteger(1, 100, 20),
           offset: queryOffset.describe("Ignored with a cursor."),
-          cursor: cursorField,
+          cursor: nonEmptyCursor,
         }),
         response: { 200: z.object({ tips: z.array(ownTipShape), nextCursor }) },
       },
@@ -92,7 +91,7 @@ export function publicFeedRoute(server: Server, context: HistoryContext & CacheC
         summary: "List a creator's tips, newest first",
         tags: ["Public"],
         params: slugParams,
-        querystring: z.object({ limit: queryInteger(1, 50, 20), cursor: cursorField }),
+        querystring: z.object({ limit: queryInteger(1, 50, 20), cursor: nonEmptyCursor }),
         response: { 200: z.object({ tips: z.array(publicTipShape), nextCursor }) },
       },
     },

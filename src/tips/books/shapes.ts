@@ -1,5 +1,9 @@
 import { z } from "zod";
 import { rawAmount, timestamp } from "../../platform/http/fields.ts";
+import { cursorField } from "../../platform/http/paging.ts";
+
+/** Novatip's routes refuse an empty one. */
+export const nonEmptyCursor = cursorField.refine((cursor) => cursor !== "", "must not be empty");
 
 export const publicTipShape = z.object({
   id: z.string(),

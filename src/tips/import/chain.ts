@@ -1,10 +1,10 @@
 import pLimit from "p-limit";
 import type { TipSplitterReader } from "../../chain/contracts/tip-splitter.ts";
 import { startStreamAt } from "../../chain/stream.ts";
+import { atomically } from "../../platform/database/database.ts";
 import { messageOf } from "../../platform/operator-error.ts";
-import { withBooksLocked } from "../books/lock.ts";
 import { READS_AT_ONCE } from "../../payments/chain-reads.ts";
-import { noteReading } from "../../payments/jars/mirror.ts";
+import { loadJars, noteReading } from "../../payments/jars/mirror.ts";
 import { TIP_SPLITTER } from "../../payments/tip-splitter.ts";
 import type { ImportContext } from "./context.ts";
 import { endOfLedger } from "./same-tip.ts";
@@ -28,18 +28,14 @@ export async function importCursor(context: ImportContext, contractId: string): 
 
 /**
  * Asks the chain about each claimed jar that the mirror lacks, since most were made before the
- * node's history begins. Answers false if the chain stopped answering; what it said is kept.
+ * node's history begins. Returns false if the chain stopped answering; what it said is kept.
  */
 export async function readJars(
   { db, report }: ImportContext,
   reader: Pick<TipSplitterReader, "getJar">,
 ): Promise<boolean> {
-  const unread = db
-    .selectFrom("creators")
-    .leftJoin("jars", "jars.id", "creators.jarId")
-    .where("claimedAt", "is not", null)
-    .where("jars.owner", "is", null);
-  const { total } = await unread
+  const claimed = db.selectFrom("creators").where("claimedAt", "is not", null);
+  const { total } = await claimed
     .select(({ fn }) => fn.countAll<number>().as("total"))
     .executeTakeFirstOrThrow();
   const inTurn = pLimit(READS_AT_ONCE);
@@ -47,15 +43,20 @@ export async function readJars(
 
   for (let done = 0, after = 0; !failing.signal.aborted;) {
     report.progress("jars on chain", done, total);
-    const creators = await unread
-      .select(["creators.id", "book", "wallet", "jarId"])
+    const creators = await claimed
+      .select(["id", "book", "wallet", "jarId"])
       .where("book", ">", after)
       .orderBy("book")
       .limit(JARS_A_COMMIT)
       .execute();
     if (creators.length === 0) return true;
 
-    const answers = await inTurn.map(creators, async (creator) => {
+    const known = await loadJars(
+      db,
+      creators.map(({ jarId }) => jarId),
+    );
+    const unread = creators.filter(({ jarId }) => !known.get(jarId)?.owner);
+    const answers = await inTurn.map(unread, async (creator) => {
       if (failing.signal.aborted) return [];
       try {
         return [{ ...creator, jar: await reader.getJar(creator.jarId) }];
@@ -64,7 +65,7 @@ export async function readJars(
         return [];
       }
     });
-    await withBooksLocked(db, async (tx) => {
+    await atomically(db, async (tx) => {
       for (const { id, wallet, jarId, jar } of answers.flat()) {
         if (jar) await noteReading(tx, jarId, jar);
         if (jar?.owner === wallet) continue;

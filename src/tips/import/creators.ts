@@ -23,7 +23,7 @@ interface OldCreator extends Versioned, OldContact {
 
 type Checked = OldCreator & { validSplits: Split[] | undefined; isPlaceholder: boolean };
 
-/** Answers the ids of the creators whose splits were invalid. */
+/** Returns the ids of the creators whose splits were invalid. */
 export async function importCreators(context: ImportContext): Promise<Set<string>> {
   const { source, report } = context;
   const select = `

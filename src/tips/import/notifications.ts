@@ -96,7 +96,7 @@ function eventOf(row: OldNotification, owner: Claimant): NewEvent | undefined {
   return announcement({ event }, owner);
 }
 
-/** Answers the `seq` of the first. `publish` would queue deliveries, and date them all today. */
+/** Returns the `seq` of the first. `publish` would queue deliveries, and date them all today. */
 async function storeEvents(tx: Db, copies: Copy[]): Promise<number> {
   const incoming = rowSet("incoming", [...copies.entries()], {
     position: ["integer", ([index]) => index],

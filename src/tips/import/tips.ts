@@ -86,7 +86,7 @@ function asOldTip(row: Row, creator: Claimant | undefined): OldTip {
   return { ...row, amount: BigInt(row.amount), jarId, likelyJar: creator?.jarId, creator };
 }
 
-/** Makes a function that answers an unused id in a ledger. */
+/** Makes a function that returns an unused id in a ledger. */
 function standInIds(stored: StoredTip[]): (ledger: number) => string {
   const lastUsed = new Map(
     stored.filter(hasStandInId).map(({ ledger, eventId }) => [ledger, Number(eventId.slice(-10))]),

@@ -52,7 +52,7 @@ export async function importWebhooks(context: ImportContext): Promise<void> {
   });
 }
 
-/** Answers it with its secret in plain text. */
+/** Returns it with its secret in plain text. */
 function check(webhook: OldWebhook, { settings, report }: ImportContext): OldWebhook {
   const subject = `webhook ${webhook.id} of creator ${webhook.creatorId}`;
   const target = targetOf(webhook.url, settings.WEBHOOK_ALLOW_PRIVATE_HOSTS);

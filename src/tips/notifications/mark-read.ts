@@ -9,13 +9,13 @@ interface Mark {
   readAt: Date | string;
 }
 
-/** Answers how many of `seqs` were the creator's and unread. */
+/** Returns how many of `seqs` were the creator's and unread. */
 export function markRead(db: Db, creatorId: string, seqs: number[], now: Date): Promise<number> {
   const marks = [...new Set(seqs)].map((seq) => ({ recipient: creatorId, seq, readAt: now }));
   return withFeedLocked(db, creatorId, (tx) => markEachRead(tx, marks));
 }
 
-/** For any number of creators, whose feeds nobody else may be writing. Answers like `markRead`. */
+/** For any number of creators, whose feeds nobody else may be writing. Returns like `markRead`. */
 export async function markEachRead(tx: Db, marks: Mark[]): Promise<number> {
   const asked = lookupSet("asked", marks, {
     recipient: ["text", ({ recipient }) => recipient],
@@ -46,7 +46,7 @@ export async function markEachRead(tx: Db, marks: Mark[]): Promise<number> {
   return rows[0]?.count ?? 0;
 }
 
-/** Answers how many were unread. It writes two rows, however many that is. */
+/** Returns how many were unread. It writes two rows, however many that is. */
 export function markAllRead(db: Db, creatorId: string, now: Date): Promise<number> {
   return withFeedLocked(db, creatorId, async (tx) => {
     const { rows } = await sql<{ count: number }>`

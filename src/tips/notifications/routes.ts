@@ -4,7 +4,8 @@ import type { Db } from "../../platform/database/database.ts";
 import { queryFlag, queryInteger, queryOffset } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
-import { cursorField, keyIn, opaqueCursor, pageOf } from "../../platform/http/paging.ts";
+import { keyIn, opaqueCursor, pageOf } from "../../platform/http/paging.ts";
+import { nonEmptyCursor } from "../books/shapes.ts";
 import { countUnread, endpointsIn, listFeed } from "./feed.ts";
 import { markAllRead, markRead } from "./mark-read.ts";
 import { notificationShape, showNotification } from "./shapes.ts";
@@ -32,7 +33,7 @@ export function notificationRoutes(
           limit: queryInteger(1, 100, 20),
           offset: queryOffset.describe("Ignored with a cursor, which is quicker for deep pages."),
           unread: queryFlag.default(false),
-          cursor: cursorField,
+          cursor: nonEmptyCursor,
         }),
         response: {
           200: z.object({

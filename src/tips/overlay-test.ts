@@ -5,7 +5,7 @@ import { publish } from "../delivery/events.ts";
 import type { Clock } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
 import type { Server } from "../platform/http/server.ts";
-import { OVERLAY_TEST } from "../tips/live.ts";
+import { OVERLAY_TEST } from "./live.ts";
 
 const MOST_A_MINUTE = 10;
 
