@@ -1,17 +1,10 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from "node:v8";
 import { Command, Option } from "commander";
 import type { Role } from "../app/app.ts";
 import { OperatorError } from "../platform/operator-error.ts";
 import { version } from "../platform/version.ts";
 import { readEnvironment } from "./terminal/environment.ts";
 import type { Output } from "./terminal/output.ts";
-
-// Where memory is plentiful, V8 lets the heap grow to four times what is live before it collects.
-setFlagsFromString("--heap-growing-percent=110");
-// Once a batch has outlived a collection, V8 would make later ones in the old generation. There they
-// keep all that they refer to alive until a full collection.
-setFlagsFromString("--no-allocation-site-pretenuring");
 
 // Each command loads its own code, so that one does not wait for the libraries of the others.
 const program = new Command("ledgerbell")

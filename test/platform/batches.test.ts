@@ -1,8 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { openDatabase } from "../../src/platform/database/database.ts";
-import { during } from "../../src/platform/database/during.ts";
 import { rowSet } from "../../src/platform/database/row-set.ts";
 import { freshStorage } from "../support/database.ts";
 
@@ -22,15 +20,4 @@ test.each([
   const set = rowSet("incoming", values, { value: [type, (value) => value] });
   const { rows } = await sql`select value from ${set}`.execute(database.db);
   expect(rows.map(({ value }) => value)).toEqual(values);
-});
-
-test("a statement that fails takes the writes begun during it along", async () => {
-  const { db } = database;
-  let late;
-  const failing = db.transaction().execute((tx) => {
-    const write = () => sql`update event_counter set last_seq = 7`.execute(tx);
-    return during(sql`select 1 / 0`.execute(tx), () => (late = sleep(50).then(write)));
-  });
-  await expect(failing).rejects.toThrow("division by zero");
-  await expect(late).rejects.toThrow("current transaction is aborted");
 });

@@ -1,6 +1,7 @@
 import { sql } from "kysely";
 import { expect, it, onTestFinished } from "vitest";
-import { AS_ONE_MESSAGE, openDatabase } from "../../src/platform/database/database.ts";
+import { openDatabase } from "../../src/platform/database/database.ts";
+import { FROZEN_CLIENT_TIMEOUTS } from "../../src/platform/database/server.ts";
 import { serverUrl } from "../support/database-server.ts";
 import { freshStorage } from "../support/database.ts";
 import { startRelay } from "../support/relay.ts";
@@ -24,7 +25,7 @@ it.runIf(serverUrl && process.platform === "linux")(
     // Opens the second connection while answers still arrive.
     await sql`select 1`.execute(frozen.db);
     relay.make("frozen");
-    const unread = sql`${AS_ONE_MESSAGE}; select pg_advisory_xact_lock(2);
+    const unread = sql`${sql.raw(FROZEN_CLIENT_TIMEOUTS)}; select pg_advisory_xact_lock(2);
       select repeat('x', 1000000) from generate_series(1, 100)`.execute(frozen.db);
     onTestFinished(async () => {
       relay.make("cut");

@@ -14,7 +14,7 @@ export async function rotate(
   options: Output & { stopped?: boolean },
 ): Promise<number> {
   const settings = readSettings(environment);
-  // With this, a server that was not restarted after the key changed refuses.
+  // Lets a server that still runs with the old key notice, and refuse.
   const keyCheck = settings.ENCRYPTION_KEY && keyCheckOf(new Vault(settings.ENCRYPTION_KEY));
   const body = { keyCheck, alone: options.stopped };
   const call: Call = { method: "POST", path: "/keys/rotate", body };

@@ -7,12 +7,12 @@ import {
   sql,
   type DatabaseConnection,
   type Driver,
+  type PostgresPool,
   type TransactionSettings,
 } from "kysely";
-import type pg from "pg";
 import { DEFAULT_POOL_SIZE } from "../config/groups/storage.ts";
 import type { Sealed } from "../secrets/vault.ts";
-import type { Backend } from "./pool.ts";
+import { forKysely, type Backend } from "./pool.ts";
 import { REQUEST_TIMEOUTS, RequestDriver } from "./requests.ts";
 import { connectToServer, FROZEN_CLIENT_TIMEOUTS } from "./server.ts";
 
@@ -42,9 +42,10 @@ export async function openDatabase({
   DATABASE_POOL_SIZE?: number;
   DATA_DIR: string;
 }): Promise<Database> {
-  const { pool, ...backend } = url
+  const { pool: pgPool, ...backend } = url
     ? await connectToServer(url, size)
     : await (await import("./embedded.ts")).openEmbedded(dataDir);
+  const pool = forKysely(pgPool);
   let commits = 0;
   // The embedded database has no other client to wait for, and cannot interrupt a statement.
   const driver = (...timeouts: string[]): Driver =>
@@ -58,7 +59,7 @@ export async function openDatabase({
   };
 }
 
-function createDb(pool: pg.Pool, driver: Driver): Db {
+function createDb(pool: PostgresPool, driver: Driver): Db {
   return new Kysely<Tables>({
     dialect: Object.assign(new PostgresDialect({ pool }), { createDriver: () => driver }),
     plugins: [new CamelCasePlugin({ maintainNestedObjectKeys: true })],
@@ -70,7 +71,7 @@ class TransactionDriver extends PostgresDriver {
   readonly #timeouts: string[];
   readonly #onCommit: () => void;
 
-  constructor(pool: pg.Pool, timeouts: string[], onCommit: () => void) {
+  constructor(pool: PostgresPool, timeouts: string[], onCommit: () => void) {
     super({ pool });
     this.#timeouts = timeouts;
     this.#onCommit = onCommit;
@@ -94,14 +95,6 @@ class TransactionDriver extends PostgresDriver {
 export function atomically<Result>(db: Db, work: (tx: Db) => Promise<Result>): Promise<Result> {
   return db.isTransaction ? work(db) : db.transaction().execute(work);
 }
-
-/**
- * Goes before statements that travel as one message, which is a whole transaction in one round
- * trip. They can take no parameters, and the answer is the last one's.
- */
-export const AS_ONE_MESSAGE = sql.raw(
-  `set transaction isolation level read committed; ${FROZEN_CLIENT_TIMEOUTS}`,
-);
 
 /** Wakes listeners in every process once the surrounding transaction commits. */
 export async function notify(db: Db, topic: string): Promise<void> {

@@ -6,7 +6,7 @@ import { PGlite } from "@electric-sql/pglite";
 import { createPgConfig } from "@electric-sql/pglite/node-postgres";
 import type pg from "pg";
 import { lock } from "proper-lockfile";
-import { DAY, MINUTE, SECOND } from "../clock.ts";
+import { DAY, SECOND } from "../clock.ts";
 import type { Job } from "../loop.ts";
 import { messageOf, OperatorError } from "../operator-error.ts";
 import { createPool, type Backend } from "./pool.ts";
@@ -87,6 +87,8 @@ function start(folder: string): Promise<PGlite> {
     startParams: [
       ...PGlite.defaultStartParams.filter((parameter) => parameter !== "-F"),
       ...["-c", "wal_sync_method=fsync"],
+      // With the default of 100, analyzing a large table blocks the process ten times as long.
+      ...["-c", "default_statistics_target=10"],
       ...["-c", "log_min_messages=fatal", "-c", "log_line_prefix="],
     ],
   });
@@ -142,19 +144,26 @@ async function lockFolder(folder: string): Promise<() => Promise<void>> {
   }
 }
 
-/** PGlite has no autovacuum and no checkpointer. This applies autovacuum's rule of thumb. */
+/**
+ * PGlite has no autovacuum and no checkpointer, so this does their work. Each statement blocks the
+ * process, and takes as long as what changed since the last: frequent runs keep each one short.
+ */
 function vacuum(pool: pg.Pool): Job {
   return {
     name: "vacuum",
     async runOnce() {
       await pool.query("select pg_stat_force_next_flush()");
-      const { rows } = await pool.query<{ name: string }>(`
-        select relid::regclass::text as name from pg_stat_user_tables
-        where n_dead_tup > 50 + least(n_live_tup / 5, 20000)
-           or n_mod_since_analyze > 50 + n_live_tup / 10`);
-      for (const { name } of rows) await pool.query(`vacuum (analyze) ${name}`);
-      await pool.query("checkpoint");
-      return MINUTE;
+      const { rows } = await pool.query<{ statement: string }>(`
+        select 'vacuum ' || relid::regclass as statement from pg_stat_user_tables
+        where n_dead_tup + n_ins_since_vacuum > 50 + least(n_live_tup / 5, 20000)
+        union all
+        select 'analyze ' || relid::regclass from pg_stat_user_tables
+        where n_mod_since_analyze > 50 + n_live_tup / 10
+        union all
+        select 'checkpoint' from pg_control_checkpoint()
+        where pg_current_wal_lsn() - redo_lsn > pg_size_bytes('8 MB')`);
+      for (const { statement } of rows) await pool.query(statement);
+      return 10 * SECOND;
     },
   };
 }

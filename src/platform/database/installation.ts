@@ -16,7 +16,7 @@ export interface Keyed {
   vault: Vault;
 }
 
-/** Shows which key a vault seals with, to those who have that key and to nobody else. */
+/** A known text, sealed: only the right key opens it. */
 export function keyCheckOf(vault: Vault): Sealed {
   return vault.seal("ledgerbell");
 }

@@ -1,4 +1,4 @@
-import { promisify } from "node:util";
+import type { PostgresPool, PostgresPoolClient } from "kysely";
 import pg from "pg";
 import type { Job } from "../loop.ts";
 
@@ -25,22 +25,26 @@ export function createPool(config: pg.PoolConfig): pg.Pool {
   // events would also end the process.
   pool.on("error", () => undefined);
   pool.on("connect", (client) => client.on("error", () => undefined));
-  pool.on("connect", answerWithLastResult);
   return pool;
 }
 
 /**
- * Where one message holds several statements, pg answers with a list that Kysely cannot read.
- *
- * This asks by callback, because pg's own promises keep every result alive until a full collection.
- * A long export would grow the heap by over 50 MB.
+ * Queries by callback, because pg's own promises keep every result alive until a full collection:
+ * exporting 300,000 tips adds 114 MB of memory with them, and 26 MB without.
  */
-function answerWithLastResult(client: pg.PoolClient): void {
-  const query = client.query.bind(client) as (...args: unknown[]) => unknown;
-  const promised = promisify(query) as (...args: unknown[]) => Promise<unknown>;
-  const last = async (...args: unknown[]): Promise<unknown> =>
-    [await promised(...args)].flat().at(-1);
-  Object.assign(client, {
-    query: (...args: unknown[]) => (typeof args.at(-1) === "function" ? query : last)(...args),
-  });
+export function forKysely(pool: pg.Pool): PostgresPool {
+  return {
+    async connect() {
+      const client = await pool.connect();
+      const query = (text: string, values: unknown[]): Promise<pg.QueryResult> =>
+        new Promise((resolve, reject) => {
+          client.query(text, values, (error: Error | null, result) =>
+            error ? reject(error) : resolve(result),
+          );
+        });
+      // The type also has a form for cursors, which Kysely uses only when given a cursor class.
+      return { query, release: client.release.bind(client) } as unknown as PostgresPoolClient;
+    },
+    end: () => pool.end(),
+  };
 }

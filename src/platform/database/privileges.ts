@@ -5,7 +5,7 @@ const CREATED =
   /\bcreate\s+(?:or replace\s+|unlogged\s+|materialized\s+)?(?:table|view|sequence|function|procedure)\s+(?:if not exists\s+)?(\w+)/gi;
 
 /**
- * Leaves what the migrations make to its owner alone. Some hosts grant each new table to the role
+ * Lets only their owner use our tables and functions. Some hosts grant each new table to the role
  * behind their public web API, and PostgreSQL lets every role call a new function. The schema may
  * hold the operator's own tables too, so ours are found by name.
  */

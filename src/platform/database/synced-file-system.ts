@@ -7,7 +7,7 @@ interface EmscriptenNodeFs {
   stream_ops: { fsync?: (stream: { nfd?: number; node: unknown }) => number };
 }
 
-/** PGlite's file system, in which `fsync` does nothing, given an `fsync` that reaches the disk. */
+/** PGlite's file system, with an `fsync` that reaches the disk. Its own does nothing. */
 export class SyncedFileSystem extends NodeFS {
   override async init(...args: Parameters<NodeFS["init"]>): ReturnType<NodeFS["init"]> {
     const { emscriptenOpts } = await super.init(...args);
