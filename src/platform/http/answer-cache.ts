@@ -9,7 +9,6 @@ export interface CacheContext {
 }
 
 interface CacheOptions {
-  tables?: readonly string[];
   /** Sent with each success. */
   headers?: Record<string, string>;
 }
