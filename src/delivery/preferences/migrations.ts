@@ -6,4 +6,9 @@ export const preferencesMigrations: Migration[] = [
     name: "unsubscribed inboxes",
     statements: "alter table endpoints add column unsubscribed_at timestamptz",
   },
+  {
+    name: "unsubscribes outlast their endpoints",
+    statements: `
+      alter table preferences add column unsubscribed_inboxes text[] not null default '{}'`,
+  },
 ];

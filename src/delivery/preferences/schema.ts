@@ -1,4 +1,4 @@
-import type { JSONColumnType } from "kysely";
+import type { Generated, JSONColumnType } from "kysely";
 import type { Override, Preferences } from "./preferences.ts";
 import type { QuietHours } from "./times.ts";
 
@@ -13,6 +13,8 @@ declare module "../../platform/database/database.ts" {
       channelsByType: JSONColumnType<Record<string, string[]>>;
       frequency: Preferences["frequency"];
       quietHours: JSONColumnType<QuietHours | null, string | null, string | null>;
+      /** Digests of the addresses of inboxes that were deleted while unsubscribed. */
+      unsubscribedInboxes: Generated<string[]>;
       updatedAt: Date;
     };
     quotas: { key: string; endsAt: Date; tickets: string[] };

@@ -1,12 +1,14 @@
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
 import { pageSender } from "../../delivery/contacts/link-routes.ts";
-import type { Signer } from "../../delivery/contacts/signer.ts";
-import { stopEmail, whoseLink } from "../../delivery/contacts/unsubscribing.ts";
+import {
+  stopEmail,
+  whoseLink,
+  type UnsubscribeParts,
+} from "../../delivery/contacts/unsubscribing.ts";
 import { pages } from "../../delivery/contacts/wording.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import type { Server } from "../../platform/http/server.ts";
-import type { Vault } from "../../platform/secrets/vault.ts";
 import { PRODUCT } from "../product.ts";
 import {
   preferencesOf,
@@ -16,9 +18,7 @@ import {
 import { ownAddress } from "./access.ts";
 import { addressParams, preferencesShape, showPreferences } from "./shapes.ts";
 
-export interface OptOutParts extends PreferenceParts {
-  vault: Vault;
-  signer: Signer;
+export interface OptOutParts extends UnsubscribeParts {
   settings: Settings;
 }
 

@@ -5,6 +5,12 @@ import { phoneNumber } from "../../delivery/channels/sms/fields.ts";
 import { assertPublic, webhookUrl } from "../../delivery/channels/webhook/fields.ts";
 import { formatOfUrl } from "../../delivery/channels/webhook/formats.ts";
 import type { Confirmations, ContactRules } from "../../delivery/contacts/confirmations.ts";
+import type { Signer } from "../../delivery/contacts/signer.ts";
+import {
+  hasKeptUnsubscribe,
+  keepUnsubscribe,
+  restoreUnsubscribe,
+} from "../../delivery/contacts/unsubscribing.ts";
 import {
   confirmEndpoints,
   createEndpoint,
@@ -51,6 +57,7 @@ export interface SubscriptionParts {
   vault: Vault;
   settings: Settings;
   confirmations: Confirmations;
+  signer: Signer;
 }
 
 interface Wanted extends Owner {
@@ -97,7 +104,8 @@ export async function subscribe(parts: SubscriptionParts, wanted: Wanted): Promi
 
   const known = duplicatesIn(await endpointsOf(db, who));
   const wasOff = isSwitchedOff(await readPreferences(db, who), "email");
-  if (channel !== "webhook" && !hasConsent(wanted, known, wasOff)) {
+  const hadLeft = await hasKeptUnsubscribe(parts, who, destination);
+  if (channel !== "webhook" && (hadLeft || !hasConsent(wanted, known, wasOff))) {
     await confirmations.ask({ ...who, channel, address: destination }, CONTACT_RULES);
   }
 
@@ -128,8 +136,11 @@ export async function subscribe(parts: SubscriptionParts, wanted: Wanted): Promi
           { most, now },
         );
     if (!endpoint) throw tooMany(most);
+    const inTx = { ...parts, db: tx };
+    const hasLeft = await hasKeptUnsubscribe(inTx, who, destination);
+    const stored = hasLeft ? await restoreUnsubscribe(inTx, endpoint) : endpoint;
     await resolveOverlap(tx, vault, who);
-    return endpoint;
+    return stored;
   });
 }
 
@@ -204,7 +215,7 @@ export async function askAgain(
  * have stored an inbox or a number several times, and those go together.
  */
 export function unsubscribe(
-  { db, vault }: { db: Db; vault: Vault },
+  { db, vault, signer }: Pick<SubscriptionParts, "db" | "vault" | "signer">,
   who: Recipient,
   matches: (endpoint: Endpoint) => boolean,
 ): Promise<number> {
@@ -214,7 +225,10 @@ export function unsubscribe(
     const endpoints = await lockRecipient(tx, who);
     const chosen = new Set(endpoints.filter(matches).map(identity));
     const leaving = endpoints.filter((each) => chosen.has(identity(each)));
-    for (const endpoint of leaving) await deleteEndpoint(tx, endpoint);
+    for (const endpoint of leaving) {
+      await keepUnsubscribe({ db: tx, vault, signer }, endpoint);
+      await deleteEndpoint(tx, endpoint);
+    }
     return leaving.length;
   });
 }
