@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { DAY, later, MINUTE, unixSeconds, type Clock } from "../../platform/clock.ts";
+import { DAY, HOUR, later, MINUTE, unixSeconds, type Clock } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
@@ -11,6 +11,7 @@ import type { Mailer } from "../channels/email/mailer.ts";
 import type { Texter } from "../channels/sms/texter.ts";
 import { deleteEndpoint, lockRecipient, type Recipient } from "../endpoints/endpoints.ts";
 import { ProviderState } from "../provider-state.ts";
+import { drawQuotas } from "../quotas.ts";
 import { guessingLimits, sendingLimits, spend, type Requester } from "./limits.ts";
 import type { Signer } from "./signer.ts";
 import { confirmationCode, confirmationLink, whyNotSent } from "./wording.ts";
@@ -108,7 +109,11 @@ export class Confirmations {
     if (outcome.verdict.kind === "set-aside") return;
     const { db, clock } = this.#parts;
     const provider = new ProviderState(channel);
-    provider.hear(outcome, clock());
+    const isDown = await isRepeatedOutage(db, channel, outcome, clock());
+    provider.hear(
+      isDown ? { ...outcome, verdict: { kind: "blocked", afterMs: 0 } } : outcome,
+      clock(),
+    );
     await provider.saveProblem(db, clock());
   }
 
@@ -165,4 +170,18 @@ export class Confirmations {
       return true;
     });
   }
+}
+
+/** No retry of a confirmation is queued for health to see, so the second failure in an hour counts. */
+async function isRepeatedOutage(
+  db: Db,
+  channel: Contact["channel"],
+  { verdict, statusCode }: Outcome,
+  now: Date,
+): Promise<boolean> {
+  // A mail server's 45x may concern one inbox alone.
+  const isOutage = statusCode === null || statusCode === 421 || statusCode >= 500;
+  if (verdict.kind !== "retry" || !isOutage) return false;
+  const quota = { key: `confirm-failed:${channel}`, most: 1, windowMs: HOUR };
+  return (await drawQuotas(db, [{ quota, ticket: randomUUID() }], now)).length > 0;
 }
