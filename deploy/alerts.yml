@@ -24,10 +24,3 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: The check {{ $labels.check }} needs attention. The console has the cause and the fix.
-
-      - alert: LedgerbellRequestsFailing
-        expr: sum(rate(novatip_http_requests_total{status=~"5.."}[5m])) / sum(rate(novatip_http_requests_total[5m])) > 0.01
-        for: 5m
-        labels: { severity: critical }
-        annotations:
-          summary: "{{ $value | humanizePercentage }} of requests fail."

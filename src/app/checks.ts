@@ -6,6 +6,7 @@ import { channelChecks } from "../delivery/channel-check.ts";
 import type { Check, CheckParts } from "../platform/health/check.ts";
 import { databaseCheck, diskCheck } from "../platform/health/database.ts";
 import { proxyCheck } from "../platform/health/proxy.ts";
+import { requestsCheck } from "../platform/health/requests.ts";
 import { type FollowedSource, sourcesOf } from "./indexing.ts";
 import { productsOn } from "./products.ts";
 
@@ -42,5 +43,6 @@ export function storedChecks(parts: CheckParts): Check[] {
     databaseCheck(parts),
     ...(settings.DATABASE_URL === undefined ? [diskCheck(settings.DATA_DIR)] : []),
     proxyCheck(parts),
+    requestsCheck(parts),
   ];
 }

@@ -7,6 +7,7 @@ import { forRequests, type Engine } from "../engine/engine.ts";
 import type { ProductParts } from "../engine/product.ts";
 import type { HealthMonitor } from "../platform/health/monitor.ts";
 import { noteForwardedRequests } from "../platform/health/proxy.ts";
+import { noteFailingRequests } from "../platform/health/requests.ts";
 import { statusRoute } from "../platform/health/routes.ts";
 import { healthRoutes } from "../platform/http/health-routes.ts";
 import { metricsRoute } from "../platform/http/metrics-route.ts";
@@ -40,6 +41,7 @@ export async function buildServer(
   const { settings, metrics } = engine;
   const server = await createServer(engine);
   if (role !== "worker") noteForwardedRequests(server, engine);
+  noteFailingRequests(server, engine);
   if (role !== "worker") await serveReference(server, bearerTokens);
   if (settings.METRICS_ENABLED) {
     collectDefaultMetrics({ register: metrics });

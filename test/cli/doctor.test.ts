@@ -122,7 +122,7 @@ describe("beside a running server", { timeout }, () => {
     expect(code).toBe(0);
     expect(output.match(/^\S+( contract| indexer)?(?= +ok)/gm).join()).toBe(
       "Settings,Database,Keys,Network,Tip-splitter,Invoice contract,Billing,Mail,SMS,Creators," +
-        `Tips indexer,Collector,Invoices indexer,Webhooks,${serverUrl ? "" : "Disk,"}Proxy`,
+        `Tips indexer,Collector,Invoices indexer,Webhooks,${serverUrl ? "" : "Disk,"}Proxy,Requests`,
     );
     expect(output).toContain("ENCRYPTION_KEY opens the database");
     expect(output).not.toMatch(SECRETS);

@@ -3,10 +3,10 @@ import { sql } from "kysely";
 /** Makes a function that answers a digest of each table's rows, by the table's name. */
 export async function fingerprinter(db) {
   const rowsOf = async (query) => (await query.execute(db)).rows;
-  // Health notes that a request came through a proxy, whatever its answer.
+  // Health notes that a request came through a proxy, or failed.
   const tables = await rowsOf(sql`
     select tablename from pg_tables
-    where schemaname = 'public' and tablename <> 'forwarded_requests'`);
+    where schemaname = 'public' and tablename not in ('forwarded_requests', 'failing_requests')`);
   const digests = sql.join(
     tables.map(
       ({ tablename }) => sql`
