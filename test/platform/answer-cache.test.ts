@@ -69,7 +69,7 @@ test.each([
   ["insert into notes values (1)", 2],
   ['UPDATE "notes" set n = 2', 2],
   ["with gone as (delete\n from notes returning n) select * from gone", 2],
-  ["select * from notes", 1],
+  ["select n as share from notes", 1],
 ])("after %j, the answer is from read %i", async (statement, expected) => {
   const { read } = await startRoute();
   await read();

@@ -87,3 +87,17 @@ it.skipIf(serverUrl)(
     expect(rows).toEqual([{ size: 0 }]);
   },
 );
+
+it.skipIf(serverUrl)("checkpoints the embedded database by how much was written", async () => {
+  const { db, upkeep } = await testDatabase();
+  const checkpointAfterUpkeep = async () => {
+    for (const job of upkeep) await job.runOnce();
+    return (await sql`select redo_lsn from pg_control_checkpoint()`.execute(db)).rows[0].redoLsn;
+  };
+  const first = await checkpointAfterUpkeep();
+  expect(await checkpointAfterUpkeep()).toBe(first);
+  await sql`create table bulk as select repeat('x', 1000) from generate_series(1, 10000)`.execute(
+    db,
+  );
+  expect(await checkpointAfterUpkeep()).not.toBe(first);
+});

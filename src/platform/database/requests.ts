@@ -21,7 +21,7 @@ export const REQUEST_TIMEOUTS = `
 const TIMED_OUT = ["55P03", "57014"];
 
 /** Statements that may write, or wait for a row. */
-const LOCKS_ROWS = /\b(?:insert|update|delete|merge|share)\b/i;
+const LOCKS_ROWS = /\b(?:insert|update|delete|merge|for (?:key )?share)\b/i;
 
 class DatabaseTimeout extends Error {}
 
