@@ -1,6 +1,6 @@
 import { Registry } from "prom-client";
 import { onTestFinished } from "vitest";
-import { followedContracts } from "../../src/app/products.ts";
+import { createConsumers } from "../../src/app/indexing.ts";
 import { DAY, HOUR, later, MINUTE, unixSeconds } from "../../src/platform/clock.ts";
 import { InvoiceContract } from "../../src/sandbox/chain/invoice-contract.ts";
 import { invoiceToken } from "../../src/sandbox/chain/invoice-token.ts";
@@ -41,7 +41,7 @@ export async function storeEveryKindOfRow() {
   for (const act of [formerContract, imported, billing, invoicing, tips, mishaps]) {
     requests.push(...(await act(scene)));
   }
-  for (const follower of app.jobs("follower")) await follower.finish();
+  await app.stopIndexing();
   return { app, requests };
 }
 
@@ -55,8 +55,10 @@ async function formerContract({ app }) {
   const { token, jarId } = await app.creator("veteran");
   tip(app, jarId);
   await app.index();
-  const [target] = followedContracts({ ...app.engine, metrics: new Registry() });
-  await app.db.transaction().execute((tx) => target.retire(tx, someToken()));
+  const consumers = createConsumers({ ...app.engine, metrics: new Registry() });
+  await app.db.transaction().execute(async (tx) => {
+    for (const consumer of consumers) await consumer.retire(tx, someToken());
+  });
   return gets(token, "/api/v1", ["/creators/me", "/analytics/totals"]);
 }
 
@@ -186,6 +188,10 @@ async function mishaps({ app, providers }) {
   const malformed = { name: "tip", topics: [string("@ada")], data: none() };
   chain.submit([emittedBy(splitter.contractId, malformed)]);
   await app.index();
+  // A page that no consumer has read yet.
+  tip(app, "@ada");
+  chain.closeLedger();
+  for (const follower of app.jobs("follower")) await follower.runOnce(never);
   const journal = ["pending", "failed"].map((status) => `/deliveries?status=${status}`);
   return [
     ...gets(undefined, "/api/v1/health", ["/indexer", "/channels"]),

@@ -15,6 +15,21 @@ import { answerTo, migrationHashes, rowCounts } from "./manifest.ts";
 
 const fixtures = fileURLToPath(new URL("fixtures", import.meta.url));
 
+/** The row counts of a release, where a later migration has moved its rows to other tables. */
+function migratedRows(release, rows) {
+  if (release !== "0.1.0") return rows;
+  const { undecoded_events, book_other_tokens, ...kept } = rows;
+  // The fixture's one tip in another token, which paid two wallets, joins the books by asset.
+  return {
+    ...kept,
+    set_aside_events: undecoded_events,
+    book_totals: rows.book_totals + book_other_tokens,
+    book_days: rows.book_days + 1,
+    book_supporters: rows.book_supporters + 1,
+    book_collaborators: rows.book_collaborators + 2,
+  };
+}
+
 /** A CSV file may gain columns at the end of each line. */
 function withoutNewColumns(text, before) {
   const old = before.split("\n");
@@ -48,7 +63,7 @@ describe.each(readdirSync(fixtures))("the data of release %s", (release) => {
     onTestFinished(() => app.close());
 
     // A later release may add tables and fields. It may not lose or change any.
-    expect(await rowCounts(app.engine.db)).toMatchObject(manifest.rows);
+    expect(await rowCounts(app.engine.db)).toMatchObject(migratedRows(release, manifest.rows));
     for (const { answer, ...request } of manifest.reads) {
       const now = await answerTo(app.server, request);
       if (answer.text) now.text = withoutNewColumns(now.text, answer.text);
