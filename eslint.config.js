@@ -6,6 +6,7 @@ import tseslint from "typescript-eslint";
 
 const parts = ["platform", "accounts", "chain", "delivery"];
 const engine = [...parts, "engine"];
+const belowApp = [...engine, "payments", "tips", "billing", "invoices", "sandbox", "web"];
 
 /** What each part of `src/` may import. docs/architecture.md draws the same levels. */
 const mayImport = {
@@ -14,14 +15,15 @@ const mayImport = {
   chain: ["platform"],
   delivery: ["platform"],
   engine: parts,
-  tips: engine,
+  payments: engine,
+  tips: [...engine, "payments"],
+  billing: [...engine, "payments", "client"],
   invoices: engine,
-  billing: [...engine, "tips", "client"],
   sandbox: engine,
-  web: [...engine, "tips"],
+  web: engine,
   client: [],
-  app: [...engine, "tips", "billing", "invoices", "sandbox", "web"],
-  cli: [...engine, "tips", "billing", "invoices", "sandbox", "web", "app"],
+  app: belowApp,
+  cli: [...belowApp, "app"],
 };
 
 const importDirection = Object.entries(mayImport).map(([part, allowed]) => ({
