@@ -45,7 +45,7 @@ export type Verdict =
 export interface Outcome {
   verdict: Verdict;
   statusCode: number | null;
-  /** The answer, or why there was none. The destination's owner can read it. */
+  /** The response, or why there was none. The destination's owner can read it. */
   response: string;
 }
 

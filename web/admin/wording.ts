@@ -25,6 +25,7 @@ export const WAITS: Record<string, string> = {
   retry: "Another attempt",
   paused: "Its webhook to be resumed",
   rate_limited: "A rate limit",
+  earlier_event: "An earlier event, as its endpoint is ordered",
   quiet_hours: "The end of quiet hours",
   provider: "A fix at the provider",
   digest: "Its digest",

@@ -1,7 +1,7 @@
 import { sql, type RawBuilder } from "kysely";
-import type { z } from "zod";
+import { z } from "zod";
 import type { Db } from "../../platform/database/database.ts";
-import { ApiError } from "../../platform/http/api-error.ts";
+import { pageOf, parseCursor, positionIn } from "../../platform/http/paging.ts";
 import { deliveryId, narrowedBy, type Filters } from "../journal/filters.ts";
 import { hasStatus, isHeldInOrder, type Status } from "../journal/status.ts";
 import type { deliveriesShape, requeuesShape } from "./shapes.ts";
@@ -20,6 +20,8 @@ interface Page {
   cursor?: string;
 }
 
+const timeAndId = z.string().regex(/^\d{1,13}-\d{1,15}-\d{1,9}$/);
+
 /** Pending ones oldest first, since those are the worry; settled ones newest first. */
 export async function listDeliveries(
   db: Db,
@@ -33,7 +35,7 @@ export async function listDeliveries(
   const order = sql`${time} ${direction}, event_seq ${direction}, endpoint_id ${direction}`;
   const conditions: RawBuilder<unknown>[] = [hasStatus[status], ...narrowedBy(filters, time)];
   if (cursor !== undefined) {
-    const [ms = 0, eventSeq, endpointId] = numbersIn(cursor, /^\d{1,13}-\d{1,15}-\d{1,9}$/);
+    const [ms = 0, eventSeq, endpointId] = parseCursor(cursor, timeAndId).split("-").map(Number);
     const last = sql.join([new Date(ms), eventSeq, endpointId]);
     conditions.push(sql`(${time}, event_seq, endpoint_id) ${beyond} (${last})`);
   }
@@ -51,7 +53,7 @@ export async function listDeliveries(
     ) deliveries
     join events on seq = event_seq
     order by ${order}`.execute(db);
-  const { page, nextCursor } = paged(rows, limit, (last) => {
+  const { data: page, nextCursor } = pageOf(rows, limit, (last) => {
     return `${(last.settledAt ?? last.queuedAt).getTime()}-${last.id}`;
   });
   const named = await names.of(
@@ -85,26 +87,9 @@ export async function listRequeues(
     .selectAll()
     .select(outcomes.as("outcomes"))
     .orderBy("id", "desc");
-  if (cursor !== undefined) {
-    const [last = 0] = numbersIn(cursor, /^\d{1,15}$/);
-    query = query.where("id", "<", last);
-  }
+  const last = positionIn({ cursor });
+  if (last !== undefined) query = query.where("id", "<", last);
   const rows = await query.limit(limit + 1).execute();
-  const { page, nextCursor } = paged(rows, limit, (last) => String(last.id));
+  const { data: page, nextCursor } = pageOf(rows, limit, ({ id }) => id);
   return { requeues: page, nextCursor };
-}
-
-/** `rows` holds one more than `limit` if there is another page. */
-function paged<Row>(
-  rows: Row[],
-  limit: number,
-  placeOf: (last: Row) => string,
-): { page: Row[]; nextCursor: string | null } {
-  const last = rows.length > limit ? rows[limit - 1] : undefined;
-  return { page: rows.slice(0, limit), nextCursor: last === undefined ? null : placeOf(last) };
-}
-
-function numbersIn(cursor: string, form: RegExp): number[] {
-  if (form.test(cursor)) return cursor.split("-").map(Number);
-  throw new ApiError(400, "INVALID_CURSOR", "cursor must be the nextCursor of an earlier page.");
 }

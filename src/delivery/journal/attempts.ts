@@ -45,10 +45,10 @@ export async function findAttempt(
 
 /** A ping has no event and no delivery, and is never retried. */
 export function logPing(db: Db, endpointId: number, attempt: Attempt): Promise<LoggedAttempt> {
-  const { verdict, ...answer } = attempt;
+  const { verdict, ...logged } = attempt;
   return db
     .insertInto("attempts")
-    .values({ ...answer, endpointId, number: 1, success: verdict.kind === "delivered" })
+    .values({ ...logged, endpointId, number: 1, success: verdict.kind === "delivered" })
     .returningAll()
     .executeTakeFirstOrThrow();
 }

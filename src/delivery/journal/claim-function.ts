@@ -17,7 +17,8 @@ export const claimFunction = `
     recipient text, payload text
   )
   language plpgsql
-  -- Its plans are kept, and the statistics of a queue are always out of date.
+  -- Its plans are kept, and a queue's statistics are always out of date. For the same reason, some
+  -- conditions below avoid equality, so that only the intended index gives their order.
   set plan_cache_mode = force_generic_plan set jit = off set enable_memoize = off
   set enable_seqscan = off set enable_bitmapscan = off
   set enable_hashjoin = off set enable_mergejoin = off
@@ -25,10 +26,14 @@ export const claimFunction = `
   #variable_conflict use_column
   declare
     target record;
-    size integer; weight integer; cap integer; busy integer; room integer; used integer;
-    first_new bigint; first_waiting bigint; span int8range;
+    size integer;  -- Events in one request.
+    weight integer;  -- Slots that a full request takes.
+    cap integer; busy integer; room integer;  -- In requests.
+    first_new bigint; first_waiting bigint;
     fresh tid[]; retries tid[]; queue tid[]; members tid[]; locked tid[];
-    taken tid[] := '{}'; spans int8range[] := '{}'; paused integer[] := '{}'; taken_before integer;
+    span int8range; used integer; cost integer;
+    taken tid[] := '{}'; spans int8range[] := '{}';  -- The rows to lease, and the batch of each.
+    taken_before integer; paused integer[] := '{}';
   begin
     -- A process that freezes while it reads the result must not keep its locks.
     perform set_config('tcp_user_timeout', '20s', true);
@@ -78,6 +83,13 @@ export const claimFunction = `
       if target.failing then room := least(room, (failing_slots + weight - 1) / weight); end if;
       continue when room <= 0;
 
+      -- Read before the retries: a row that becomes due in between would otherwise be in neither.
+      if target.ordered then
+        select event_seq into first_waiting from deliveries
+        where state = 'waiting' and endpoint_id = any(array[target.id])
+        order by endpoint_id, event_seq limit 1;
+      end if;
+
       -- A retry that passed older events would, once leased, be out of the head that is counted.
       retries := array(
         select ctid from (
@@ -89,9 +101,6 @@ export const claimFunction = `
       fresh := coalesce(fresh, '{}');
 
       if target.ordered then
-        select event_seq into first_waiting from deliveries
-        where state = 'waiting' and endpoint_id = any(array[target.id])
-        order by endpoint_id, event_seq limit 1;
         queue := array(
           select ctid from deliveries where ctid = any(fresh || retries)
             and (coalesce(lower(batch), event_seq) > first_waiting) is not true
@@ -103,6 +112,7 @@ export const claimFunction = `
         queue := fresh[:room * size - cardinality(retries)] || retries;
       end if;
 
+      -- One pass for each batch, or a single one for an endpoint that takes none.
       taken_before := cardinality(taken);
       while room > 0 and cardinality(queue) > 0 loop
         span := null;
@@ -112,6 +122,7 @@ export const claimFunction = `
         else
           select batch into span from deliveries where ctid = queue[1];
           if span is null then
+            -- A new batch ends before the first row that has one already.
             select array_agg(place), int8range(min(event_seq), max(event_seq), '[]'), max(nth)
             into members, span, used
             from (
@@ -131,7 +142,8 @@ export const claimFunction = `
               select ctid from deliveries
               where state = 'waiting' and endpoint_id = target.id and batch = span
                 and event_seq >= lower(span) and event_seq < upper(span));
-            queue := array(select place from unnest(queue) place where place not in (select unnest(members)));
+            queue := array(
+              select place from unnest(queue) place where place not in (select unnest(members)));
             used := 0;
           end if;
         end if;
@@ -147,9 +159,9 @@ export const claimFunction = `
         taken := taken || locked;
         spans := spans || array_fill(span, array[cardinality(locked)]);
         room := room - 1;
-        used := case when span is null then cardinality(locked) else ceil(cardinality(locked) / 10.0) end;
-        slots := slots - used;
-        if target.failing then failing_slots := failing_slots - used; end if;
+        cost := ceil(cardinality(locked) / case when span is null then 1 else 10.0 end);
+        slots := slots - cost;
+        if target.failing then failing_slots := failing_slots - cost; end if;
       end loop;
 
       if cardinality(taken) > taken_before and target.address is not null then
