@@ -219,6 +219,21 @@ describe("checkout", () => {
     await page.shows("You are subscribed");
   });
 
+  it("does not call a payment uncounted while its order waits for missed ledgers", async () => {
+    const [payer, order] = [await newPayer(), await open()];
+    const unpaid = await call("GET", `/checkout/${order.id}`);
+    const page = await visit(order, payer);
+    await page.sign("Pay $12.00");
+    await page.shows("Payment complete");
+
+    const json = { ...unpaid, nextStep: null, followedLedger: site.chain.latestLedger };
+    await page.route("**/v1/checkout/*", (route) => route.fulfill({ json }));
+    await page.reload();
+    await page.shows("If you finished in time, do not pay again");
+    await page.unroute("**/v1/checkout/*");
+    await page.shows("Payment complete");
+  });
+
   it("says whose subscription a link is", async () => {
     const [payer, other] = [await newPayer(), await newPayer()];
     const mandate = await subscribe(payer);

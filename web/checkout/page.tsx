@@ -40,12 +40,15 @@ export default function CheckoutPage({ params: { id } }: { params: { id: string 
 }
 
 function Order({ checkout }: { checkout: Checkout }) {
-  const { status, nextStep, payer, followedLedger, successUrl } = checkout;
+  const { status, nextStep, payer, jar, followedLedger, successUrl } = checkout;
   const payment = usePayment(planOf(checkout));
   const { pay, schedule } = payment.progress;
   const isUnread = (receipt?: Receipt) =>
     status === "pending" && receipt !== undefined && receipt.ledger > followedLedger;
-  const isUncounted = pay !== undefined && !isUnread(pay) && pay.address !== payer;
+  // An unpaid order outlives its deadline while the server looks for ledgers that it has missed.
+  const isUndecided =
+    status === "pending" && nextStep === null && payer === null && jar.status === "verified";
+  const isUncounted = pay !== undefined && !isUnread(pay) && !isUndecided && pay.address !== payer;
   // What is on its way may still be in time, so this is no moment to say "expired" or "cancelled".
   const isOnItsWay = payment.transaction.note !== undefined || isUnread(pay) || isUnread(schedule);
   const isOpen = isOnItsWay || (!isUncounted && nextStep !== null);
