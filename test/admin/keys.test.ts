@@ -81,6 +81,7 @@ it("re-encrypts in batches, keeps changes made meanwhile, and reports the unread
     { column: "endpoints.address", resealed: 1199, unreadable: 1, unreadableRows: ["700"] },
     { column: "endpoints.secret", values: 1200, unreadable: 0 },
     { column: "endpoints.previousSecret", values: 0 },
+    { column: "endpoints.headers", values: 0 },
   ]);
 
   app = await restart(NEW);

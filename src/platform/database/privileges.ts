@@ -3,6 +3,7 @@ import type { Db } from "./database.ts";
 
 const CREATED =
   /\bcreate\s+(?:or replace\s+|unlogged\s+|materialized\s+)?(?:table|view|sequence|function|procedure)\s+(?:if not exists\s+)?(\w+)/gi;
+const RENAMED = /\brename\s+to\s+(\w+)/gi;
 
 /**
  * Lets only their owner use our tables and functions. Some hosts grant each new table to the role
@@ -13,7 +14,10 @@ export async function revokeFromOthers(
   tx: Db,
   migrations: { statements: string }[],
 ): Promise<void> {
-  const created = migrations.flatMap(({ statements }) => [...statements.matchAll(CREATED)]);
+  const created = migrations.flatMap(({ statements }) => [
+    ...statements.matchAll(CREATED),
+    ...statements.matchAll(RENAMED),
+  ]);
   const names = ["ledgerbell_migrations", ...created.map(([, name]) => name)];
   const { rows } = await sql<{ statement: string }>`
     with home as (select oid from pg_namespace where nspname = current_schema()),
