@@ -1,4 +1,4 @@
-const LEAST = 2;
+const LEAST = 1;
 const MOST = 512;
 const GROWTH = 1.5;
 /** Fewer responses than this say too little of an endpoint's speed. */
@@ -17,7 +17,7 @@ const MOST_ROUNDS_PREFETCHED = 7;
 export class AdaptiveConcurrency {
   limit = LEAST;
   /** The limit, and those that should be at hand to follow. */
-  leases = 2 * LEAST;
+  leases = SHORTEST_ROUND;
   #usualMs = Infinity;
   #round = { responses: 0, failures: 0, totalMs: 0, wasLimited: false };
 
@@ -34,31 +34,40 @@ export class AdaptiveConcurrency {
     // At the least limit, an endpoint that is slow is not slow because of us.
     this.#usualMs = this.limit === LEAST ? meanMs : Math.min(this.#usualMs, meanMs);
     const slowdown = (meanMs - NOISE_MS) / this.#usualMs;
-    if (round.failures > round.responses * TOLERATED_FAILURES) this.#scale(1 / 2);
-    else if (slowdown > 2) this.#scale(1 / GROWTH);
-    else if (slowdown < 1.25 && round.wasLimited && !isProcessBusy()) this.#scale(GROWTH);
+    if (round.failures > round.responses * TOLERATED_FAILURES) this.limit = this.#scaled(1 / 2);
+    else if (slowdown > 2) this.limit = this.#scaled(1 / GROWTH);
+    else if (slowdown < 1.25 && round.wasLimited) {
+      this.limit += takeSpareConnections(this.#scaled(GROWTH) - this.limit);
+    }
 
     const roundsAhead = Math.min(PREFETCH_MS / meanMs, MOST_ROUNDS_PREFETCHED);
     this.leases = this.limit + Math.ceil(this.limit * roundsAhead);
     this.#round = { responses: 0, failures: 0, totalMs: 0, wasLimited: false };
   }
 
-  #scale(factor: number): void {
-    this.limit = Math.min(Math.max(Math.round(this.limit * factor), LEAST), MOST);
+  #scaled(factor: number): number {
+    return Math.min(Math.max(Math.round(this.limit * factor), LEAST), MOST);
   }
 }
 
 const BUSY_FROM = 0.85;
 const SAMPLE_MS = 100;
+/** About what a TLS handshake costs this process. It is as much as forty requests. */
+const HANDSHAKE_MS = 2;
 let sampleStart = performance.eventLoopUtilization();
-let wasBusy = false;
+let spare = SAMPLE_MS / HANDSHAKE_MS;
 
-/** More requests would then only open more connections, and each handshake costs twenty requests. */
-function isProcessBusy(): boolean {
+/**
+ * Returns how many of the `wanted` connections the process has the idle time to open. All endpoints
+ * draw on the same time, or a hundred would grow at once, far past what it can keep busy.
+ */
+function takeSpareConnections(wanted: number): number {
   const { idle, active, utilization } = performance.eventLoopUtilization(sampleStart);
   if (idle + active >= SAMPLE_MS) {
     sampleStart = performance.eventLoopUtilization();
-    wasBusy = utilization > BUSY_FROM;
+    spare = Math.ceil((Math.max(BUSY_FROM - utilization, 0) * SAMPLE_MS) / HANDSHAKE_MS);
   }
-  return wasBusy;
+  const taken = Math.min(wanted, spare);
+  spare -= taken;
+  return taken;
 }

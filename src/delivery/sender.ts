@@ -38,7 +38,10 @@ const RESERVED_SHARE = 1 / 4;
 const FAILING_SHARE = 1 / 4;
 const FAILING_CAP = 2;
 const USUAL_CAP = 32;
-/** With fewer requests in flight, an endpoint gets `USUAL_CAP` of them without earning it. */
+/** With more endpoints than this at work, slots go further if each leases only a few. */
+const CROWDED_ABOVE = 128;
+const CROWDED_CAP = 4;
+/** With fewer requests in flight, an endpoint gets its share of these without earning it. */
 const QUIET_BELOW = 128;
 const FORGET_IDLE_AFTER = 30 * SECOND;
 
@@ -53,6 +56,8 @@ export class Sender {
   readonly #queues = new Map<number, EndpointQueue>();
   readonly #whenIdle: (() => void)[] = [];
   #inFlight = 0;
+  /** How many endpoints had a request in flight at the last claim. */
+  #atWork = 0;
   #slots = 0;
   #failingSlots = 0;
 
@@ -71,11 +76,13 @@ export class Sender {
   room(now: Date): Room {
     const { slots, slotsPerEndpoint } = this.#parts.channel;
     const unreserved = Math.ceil(slots * (1 - RESERVED_SHARE)) - this.#slots;
-    const usualCap = unreserved > 0 ? (slotsPerEndpoint ?? USUAL_CAP) : 1;
+    this.#atWork = [...this.#queues.values()].filter(({ inFlight }) => inFlight > 0).length;
+    const leastCap = this.#atWork > CROWDED_ABOVE ? CROWDED_CAP : USUAL_CAP;
+    const usualCap = unreserved > 0 ? (slotsPerEndpoint ?? leastCap) : 1;
     const caps: Room["caps"] = {};
     for (const [id, { waiting, inFlight, concurrency, isBatched, lastClaimAt }] of this.#queues) {
       const earned = Math.min(concurrency.leases, Math.ceil(slots * RESERVED_SHARE));
-      const cap = slotsPerEndpoint ?? Math.max(earned, isBatched ? 1 : USUAL_CAP);
+      const cap = slotsPerEndpoint ?? Math.max(earned, isBatched ? 1 : leastCap);
       const isStale = now.getTime() - lastClaimAt.getTime() > FORGET_IDLE_AFTER;
       if (isStale && waiting.length + inFlight === 0) this.#queues.delete(id);
       // One large refill later costs the database less than many small ones.
@@ -116,7 +123,8 @@ export class Sender {
   #startNext(queue: EndpointQueue): void {
     const { channel, clock } = this.#parts;
     for (;;) {
-      const unearned = this.#inFlight < QUIET_BELOW ? USUAL_CAP : 0;
+      const share = Math.min(USUAL_CAP, Math.floor(QUIET_BELOW / this.#atWork));
+      const unearned = this.#inFlight < QUIET_BELOW ? share : 0;
       const limit = channel.slotsPerEndpoint ?? Math.max(queue.concurrency.limit, unearned);
       const next = queue.inFlight < limit && queue.waiting.shift();
       if (!next) return;
@@ -154,7 +162,7 @@ export class Sender {
       // Their next claim sees what the endpoint has asked for.
       for (const unsent of queue.waiting.splice(0)) this.#end(unsent.send, handBack(now));
     }
-    // A connection is free for another request only on the next turn of the event loop.
+    // Not at once, or a channel that fails without any I/O would hold up the event loop.
     if (queue.waiting.length > 0) setImmediate(() => this.#startNext(queue));
   }
 

@@ -28,7 +28,7 @@ function slowChannel(delayMs: (open: number) => number, more = {}) {
 async function crowd() {
   for (let n = 0; n < 5; n++) await rig.endpoint("https://hook.example");
   await rig.publish(32);
-  return { claimed: 160, started: 128 + 2 };
+  return { claimed: 160, started: 128 + 1 };
 }
 
 it("sends more at once to an endpoint that keeps up, and fewer once it does not", async () => {

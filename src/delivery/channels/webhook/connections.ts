@@ -25,7 +25,7 @@ const MAX_IDLE_MS = 30_000;
 /** Cookies and security policies can pass Node's 16 KiB, and the status counts all the same. */
 const MAX_HEADER_BYTES = 128 * 1024;
 /** A handshake takes milliseconds of CPU, so a thousand in one turn would stall the API. */
-const CONNECTS_PER_TURN = 8;
+const CONNECTS_PER_TURN = 3;
 const CONTINUE = Buffer.from("HTTP/1.1 100");
 
 /** The undici agents that webhooks go through, and the bound on their sockets. */
