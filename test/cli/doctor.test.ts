@@ -121,8 +121,8 @@ describe("beside a running server", { timeout }, () => {
     expect(output).toContain("Faults: 0. Warnings: 0.");
     expect(code).toBe(0);
     expect(output.match(/^\S+( contract| indexer)?(?= +ok)/gm).join()).toBe(
-      "Settings,Database,Keys,Network,Tip-splitter,Invoice contract,Billing,Mail,SMS,Creators," +
-        `Tips indexer,Collector,Invoices indexer,Webhooks,${serverUrl ? "" : "Disk,"}Proxy,Requests`,
+      "Settings,Database,Keys,Network,Tip-splitter,Invoice contract,Billing,Mail,SMS," +
+        `Tips indexer,Collector,Invoices indexer,Webhooks,${serverUrl ? "" : "Disk,"}Proxy,Requests,Creators`,
     );
     expect(output).toContain("ENCRYPTION_KEY opens the database");
     expect(output).not.toMatch(SECRETS);
@@ -170,9 +170,9 @@ describe("beside a running server", { timeout }, () => {
         /^Tip-splitter fault: .*5000, but RPC ends.*was reset/,
         /^Invoice contract fault: .*10, but RPC begins at 1000/,
         /^SMS fault: .*Check the sender/,
-        /^Creators warning: .*: checkout\. .*creators\/me\/slug/,
         /^Invoices indexer warning: .*reindex --from 3/,
         /^Invoices indexer warning: .*cannot decode 2 events/,
+        /^Creators warning: .*: checkout\. .*creators\/me\/slug/,
       ),
     );
   });
