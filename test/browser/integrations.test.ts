@@ -36,7 +36,8 @@ it("adds a billing webhook and an API key, and rotates with an overlap", async (
 
   await page.getByRole("link", { name: "Webhooks" }).click();
   await page.press("Add a webhook");
-  await page.getByRole("radio", { name: "Billing" }).check();
+  await page.getByLabel("Tips", { exact: true }).uncheck();
+  await page.getByLabel("Billing").check();
   await page.getByLabel("URL").fill(`${receiver.url}/billing`);
   await page.audit("add-webhook");
   await page.press("Add");

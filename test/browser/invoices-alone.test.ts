@@ -97,14 +97,14 @@ it("adds, confirms, tests, resumes and removes subscriptions", async () => {
   await page.press("Subscribe");
   await page.getByText("Fallback", { exact: true }).waitFor();
 
-  await page.press("Add a subscription");
-  await page.getByRole("radio", { name: "Webhook" }).check();
+  await page.getByRole("link", { name: "your webhooks" }).click();
+  await page.press("Add a webhook");
   await page.getByLabel("URL").fill(receiver.url);
-  await page.press("Subscribe");
+  await page.press("Add");
   await page.shows(/^whsec_/);
   await page.press("Done");
   await page.press("Send a test");
-  await page.shows("The test was delivered.");
+  await page.shows("The test arrived");
 
   receiver.respond = answering(410);
   submit(ada);
@@ -113,14 +113,15 @@ it("adds, confirms, tests, resumes and removes subscriptions", async () => {
   await expect.poll(async () => (await list())[2].paused).toBe(true);
   await page.reload();
   await page.press("Send a test");
-  await page.shows("The test failed: the webhook answered 410.");
-  await page.audit("invoices-subscriptions");
+  await page.shows("The test failed: HTTP 410");
   receiver.respond = answering(200);
   await page.press("Resume");
-  await page.shows("It is resumed");
+  await page.getByText("We paused this webhook").waitFor({ state: "detached" });
   site.chain.passTime(2 * MINUTE);
   expect((await receiver.waitFor(4))[3].headers["x-iln-trigger"]).toBe("invoice_submitted");
 
+  await page.getByRole("link", { name: "Subscriptions" }).click();
+  await page.audit("invoices-subscriptions");
   await page.getByLabel("Code from the text").fill(/\d{6}/.exec(providers.texts[0].body)[0]);
   await page.press("Confirm");
   await page.getByText("Not confirmed").waitFor({ state: "detached" });
@@ -195,19 +196,19 @@ it("lists every alert, beyond the first fifty", async () => {
 
 it("adds a webhook once, shows what it missed, and sends that again", async () => {
   const [ada, receiver] = [await site.person(), await startReceiver(answering(503))];
-  const page = await site.open("/invoices/subscriptions", { as: ada });
+  const page = await site.open("/invoices/webhooks", { as: ada });
   async function add() {
-    await page.press("Add a subscription");
-    await page.getByRole("radio", { name: "Webhook" }).check();
+    await page.press("Add a webhook");
     await page.getByLabel("URL").fill(receiver.url);
     // Twice in one turn, before the button can show that it is busy.
-    await page.getByRole("button", { name: "Subscribe" }).evaluate((button: HTMLElement) => {
+    await page.getByRole("button", { name: "Add", exact: true }).evaluate((button: HTMLElement) => {
       button.click();
       button.click();
     });
   }
   await add();
   await page.press("Done");
+  await page.getByRole("link", { name: "All webhooks" }).click();
   await add();
   await page.shows("You have this webhook already.");
   const list = async () =>
@@ -223,21 +224,21 @@ it("adds a webhook once, shows what it missed, and sends that again", async () =
   await page.reload();
   await page.getByRole("link", { name: "Alerts", exact: true }).click();
   await page.getByRole("link", { name: "See which" }).click();
-  await page.shows("2 alerts could not be delivered.");
+  await page.shows("2 given up");
   await page.audit("invoices-missed");
 
-  await page.press("Log");
-  await page.getByText("It answered 503. No retries are left.").first().waitFor();
+  await page.getByRole("link", { name: new URL(receiver.url).host }).click();
+  await page.getByText("Failed: no retries left").first().waitFor();
   await page.audit("invoices-log");
   receiver.respond = answering(200);
-  await page
-    .getByRole("row", { name: `Invoice #${ids[0]}:` })
-    .getByRole("button")
-    .click();
-  await page.getByText("Delivered", { exact: true }).waitFor();
+  await page.press("Earlier events");
+  await page.getByRole("dialog").getByRole("button", { name: "Send" }).last().click();
+  await receiver.waitFor(5);
+  await page.audit("invoices-earlier");
   await page.press("Close");
-  await page.press("Send what it missed");
-  await page.shows("Sending 1 alert again.");
+  await page.press("Resend all failed");
+  await page.press("Resend them");
+  await page.shows("Sending 1 event again.");
   await page.shows("Active");
   expect(receiver.requests.slice(4).map(({ body }) => JSON.parse(body).invoice.id)).toEqual(ids);
 });

@@ -41,7 +41,7 @@ it("adds one webhook through a lost answer, a reload and a double click, and no 
     await page.press("Add a webhook");
     await page.getByLabel("URL").fill(receiver.url);
   }
-  await loseAnswer(page, "**/api/v1/webhooks");
+  await loseAnswer(page, "**/v1/webhook_endpoints");
   await fillIn();
   await page.press("Add");
   await page.getByRole("alert").waitFor();
@@ -137,4 +137,35 @@ it("keeps an open delivery up to date after it has ended", async () => {
   const [attempt] = (await as.call("GET", `/webhooks/${id}/deliveries`)).deliveries;
   await as.call("POST", `/webhooks/${id}/deliveries/${attempt.id}/resend`);
   await page.getByRole("dialog").getByText("Next retry").waitFor();
+});
+
+it("adds a webhook for two products with headers, order and batches, and edits them", async () => {
+  const [receiver, as] = [await startReceiver(), await creator("thorough")];
+  const page = await site.open("/dashboard/webhooks", { as });
+  await page.press("Add a webhook");
+  await page.getByLabel("URL").fill(receiver.url);
+  await page.getByLabel("Billing").check();
+  await page.getByText("Headers, order and batches").click();
+  await page.getByLabel("Headers", { exact: true }).fill("X-Api-Key: hush:hush\n\n");
+  await page.getByLabel("Send in order").check();
+  await page.getByLabel("Batch size").fill("1,000");
+  await page.audit("webhook-options");
+  await page.press("Add");
+  await page.press("Done");
+  await page.shows("Tips, billing");
+  await page.shows("Up to 1,000 events");
+  await page.press("Send a test");
+  const [batch] = await receiver.waitFor(1);
+  expect(batch.headers["x-api-key"]).toBe("hush:hush");
+  expect(JSON.parse(batch.body).events).toHaveLength(1);
+
+  await page.press("Edit");
+  await page.getByLabel("Batch size").fill("");
+  await page.getByLabel("Replace or remove its headers (x-api-key)").check();
+  await page.press("Save");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+  await page.press("Send a test");
+  const [, single] = await receiver.waitFor(2);
+  expect(single.headers).not.toHaveProperty("x-api-key");
+  expect(JSON.parse(single.body).test).toBe(true);
 });
