@@ -33,6 +33,7 @@ export const merchantExamples = {
   "DELETE /v1/webhook_endpoints/:id": ofEndpoint(),
   "POST /v1/webhook_endpoints/:id/rotate_secret": ofEndpoint({ overlapSeconds: 60 }),
   "POST /v1/webhook_endpoints/:id/ping": ofEndpoint(),
+  "POST /v1/webhook_endpoints/:id/skip": ofEndpoint(),
   "GET /v1/webhook_endpoints/:id/deliveries": ofEndpoint(),
   "GET /v1/webhook_endpoints/:id/undelivered": ofEndpoint(),
   "POST /v1/webhook_endpoints/:id/deliveries/resend": ofEndpoint({ since: "2020-01-01" }),

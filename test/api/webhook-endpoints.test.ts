@@ -219,6 +219,40 @@ it("pings a batching endpoint with a batch, which a Standard Webhooks library ac
   ).toThrow();
 });
 
+it("shows what holds an ordered endpoint, and lets its owner skip it and resend it later", async () => {
+  const [ada, receiver] = [await account(), await startReceiver(answering(500))];
+  const path = pathOf(await ada.addEndpoint(receiver.url, { ordered: true }));
+  const skip = (body?) => ada.call("POST", `${path}/skip`, body);
+  expect((await skip()).body).toEqual({ skipped: 0 });
+  const [first, second] = await ada.announce("mandate.created", "charge.succeeded");
+  await app.deliver();
+  expect(await ada.ok("GET", path)).toMatchObject({
+    pendingCount: 2,
+    heldBy: { eventId: first.id, attempts: 1, nextRetryAt: expect.any(String) },
+  });
+
+  receiver.respond = answering(200);
+  expect((await skip({ eventId: second.id })).body).toEqual({ skipped: 0 });
+  expect((await skip({ eventId: first.id })).body).toEqual({ skipped: 1 });
+  await app.deliver();
+  expect(await ada.ok("GET", path)).toMatchObject({ heldBy: null, failedCount: 1 });
+  await ada.ok("POST", `/events/${first.id}/resend`);
+  await app.deliver();
+  const ids = receiver.requests.map(({ headers }) => headers["webhook-id"]);
+  expect(ids).toEqual([first.id, second.id, first.id]);
+});
+
+it("sends batches that the client verifies, and logs each as one attempt", async () => {
+  const [ada, receiver] = [await account(), await startReceiver()];
+  const endpoint = await ada.addEndpoint(receiver.url, { batchSize: 2, ordered: true });
+  const events = await ada.announce("mandate.created", "charge.failed", "charge.succeeded");
+  await app.deliver();
+  const batches = receiver.requests.map((request) => verified(request, endpoint.secret));
+  expect(batches).toEqual([events.slice(0, 2), events.slice(2)]);
+  const { data } = await ada.ok("GET", `${pathOf(endpoint)}/deliveries`);
+  expect(data.map(({ eventCount }) => eventCount)).toEqual([1, 2]);
+});
+
 it("is served, with API keys, when invoices run alone", async () => {
   const alone = await startInvoices({
     TIP_SPLITTER_CONTRACT_ID: undefined,

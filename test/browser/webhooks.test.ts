@@ -54,10 +54,16 @@ it("adds one webhook through a lost answer, a reload and a double click, and no 
   expect(verify(secret, (await receiver.waitFor(1))[0]).test).toBe(true);
 
   await page.getByRole("link", { name: "All webhooks" }).click();
+  await page.press("Add a webhook");
+  await page.getByLabel("URL").fill(`${receiver.url}/other`);
+  await loseAnswer(page, "**/v1/webhook_endpoints");
+  await page.press("Add");
+  await page.getByRole("alert").waitFor();
+  await page.reload();
   await fillIn();
   await page.press("Add");
   await page.shows("You have this webhook already.");
-  expect((await as.call("GET", "/webhooks")).webhooks).toHaveLength(1);
+  expect((await as.call("GET", "/webhooks")).webhooks).toHaveLength(2);
 });
 
 it("shows a rotated secret despite Escape or a lost answer, and keeps the overlap", async () => {
@@ -168,4 +174,18 @@ it("adds a webhook for two products with headers, order and batches, and edits t
   const [, single] = await receiver.waitFor(2);
   expect(single.headers).not.toHaveProperty("x-api-key");
   expect(JSON.parse(single.body).test).toBe(true);
+});
+
+it("shows the failure that holds an ordered webhook, and skips it", async () => {
+  const [receiver, as] = [await startReceiver(answering(503)), await creator("orderly")];
+  const { id } = await site.addWebhook(as, receiver.url, { ordered: true });
+  const [, second] = await announce(site, as, 2);
+  const page = await site.open(`/dashboard/webhooks/${id}`, { as });
+  await page.shows("holds back the events after it");
+  await page.shows("Waits its turn");
+  await page.audit("webhook-held");
+  receiver.respond = answering(200);
+  await page.press("Skip it");
+  await page.press("Skip and go on");
+  expect((await receiver.waitFor(2))[1].headers["webhook-id"]).toBe(second);
 });

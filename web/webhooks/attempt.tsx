@@ -10,7 +10,7 @@ import { Save } from "../ui/save.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { dateTime } from "../ui/time.tsx";
 import { ENDPOINT, POLL_INTERVAL_MS, type Webhook } from "./queries.ts";
-import { Fate, Result } from "./wording.tsx";
+import { Carried, Fate, Result } from "./wording.tsx";
 
 interface AttemptProps {
   webhook: Webhook;
@@ -43,12 +43,12 @@ export function AttemptDialog({ webhook: { id }, attemptId, onClose }: AttemptPr
                 Attempt: attempt.attempt,
                 Took: `${figure(attempt.durationMs)} ms`,
                 Outcome: attempt.state && <Fate of={attempt} />,
-                Event: <code>{attempt.eventType ?? "webhook.test"}</code>,
+                Event: <Carried by={attempt} />,
                 "Event ID": attempt.eventId && <code>{attempt.eventId}</code>,
               }}
             />
             <div className="row spread">
-              <h3>Request</h3>
+              <h3>{attempt.eventCount > 1 ? "The batch’s first event" : "Request"}</h3>
               {attempt.requestBody && <CopyButton text={attempt.requestBody} />}
             </div>
             {attempt.requestBody ? (

@@ -10,7 +10,7 @@ import { Time } from "../ui/time.tsx";
 import { AttemptDialog } from "./attempt.tsx";
 import { EarlierEvents } from "./earlier.tsx";
 import { type Attempt, ENDPOINT, pageAt, POLL_INTERVAL_MS, type Webhook } from "./queries.ts";
-import { Fate, Result } from "./wording.tsx";
+import { Carried, Fate, Result } from "./wording.tsx";
 
 const FILTERS = [
   { value: undefined, label: "All" },
@@ -25,7 +25,7 @@ export function Deliveries({ webhook }: { webhook: Webhook }) {
   const [isChoosing, setChoosing] = useState(false);
   const columns: Column<Attempt>[] = [
     { header: "Answer", cell: (attempt) => <Result of={attempt} /> },
-    { header: "Event", cell: ({ eventType }) => <code>{eventType ?? "webhook.test"}</code> },
+    { header: "Event", cell: (attempt) => <Carried by={attempt} /> },
     { header: "Attempt", cell: ({ attempt }) => attempt },
     { header: "Sent", cell: ({ attemptedAt }) => <Time at={attemptedAt} /> },
     { header: "Outcome", cell: (attempt) => <Fate of={attempt} /> },

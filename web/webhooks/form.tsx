@@ -13,9 +13,7 @@ import { Segmented } from "../ui/segmented.tsx";
 import { useEdit } from "../ui/use-edit.ts";
 import { at, ENDPOINT, ENDPOINTS, type EventType, once, type Webhook } from "./queries.ts";
 import styles from "./webhooks.module.css";
-import { capitalized, productsOf } from "./wording.tsx";
-
-const PURPOSE = "add webhook";
+import { capitalized, displayUrl, productsOf } from "./wording.tsx";
 
 type Format = Webhook["format"];
 
@@ -108,9 +106,11 @@ export function AddButton({ webhooks, types, product }: AddProps) {
   });
   const change = (changes: Partial<Values>) => setValues({ ...values, ...changes });
   const url = values.url.trim();
+  // Each address has its own key, so an unanswered request for one excuses no twin of another.
+  const purpose = `add webhook ${URL.canParse(url) ? displayUrl(url) : ""}`;
   const events = among(offeredFor(format, types), values.events);
 
-  const adding = useNewSecret(PURPOSE, async (typed: Values, key) => {
+  const adding = useNewSecret(purpose, async (typed: Values, key) => {
     // A server's URL that turns out to be a chat's is recognised by the API.
     const body =
       format === "json" ? { ...bodyOf(typed), url } : { ...bodyOf({ events }), url, format };
@@ -123,7 +123,7 @@ export function AddButton({ webhooks, types, product }: AddProps) {
 
   // A twin may be the work of a request whose answer was lost, and whose secret is still owed.
   const isTwin =
-    !isUnseen(PURPOSE) &&
+    !isUnseen(purpose) &&
     webhooks.some((each) => each.url === url && each.events.some((type) => events.includes(type)));
 
   const added = adding.data;

@@ -85,6 +85,7 @@ export function Undelivered({ webhook }: { webhook: Webhook }) {
           </ConfirmButton>
         )}
       </div>
+      {webhook.heldBy && <Holder id={id} event={webhook.heldBy} />}
       {outcome && <Notice>{outcome}</Notice>}
       {!isEmpty && (
         <Paged
@@ -104,5 +105,40 @@ export function Undelivered({ webhook }: { webhook: Webhook }) {
         </Paged>
       )}
     </Card>
+  );
+}
+
+/** The failure that an ordered webhook waits for. */
+function Holder({ id, event }: { id: string; event: UndeliveredEvent }) {
+  const { eventId, eventType, createdAt, attempts } = event;
+  async function skip() {
+    const { skipped } = await answer(
+      api.POST(`${ENDPOINT}/skip`, { ...at(id), body: { eventId } }),
+    );
+    await refresh("webhooks", "deliveries");
+    if (skipped === 0) throw new Error("It is being tried again just now, so it was not skipped.");
+  }
+  return (
+    <>
+      <Notice tone="warning">
+        The <code>{eventType}</code> from <Time at={createdAt} /> has failed{" "}
+        {count(attempts, "time")}, and holds back the events after it. <Fate of={event} />.
+      </Notice>
+      <div className="row">
+        <ConfirmButton
+          key={eventId}
+          label="Skip it"
+          size="small"
+          title="Skip this event?"
+          action="Skip and go on"
+          onConfirm={skip}
+        >
+          <p>
+            It is given up, with the rest of its batch if it is in one. You can still resend it
+            later.
+          </p>
+        </ConfirmButton>
+      </div>
+    </>
   );
 }

@@ -57,6 +57,15 @@ export function Health({ of }: { of: Webhook }) {
   );
 }
 
+export function Carried({ by: { eventType, eventCount } }: { by: Attempt }) {
+  return (
+    <>
+      <code>{eventType ?? "webhook.test"}</code>
+      {eventCount > 1 && ` and ${figure(eventCount - 1)} more`}
+    </>
+  );
+}
+
 export function Result({ of: { success, statusCode } }: { of: Outcome }) {
   const answer = statusCode === null ? "No answer" : `${statusCode} ${success ? "OK" : "Error"}`;
   return <Badge tone={success ? "good" : "bad"}>{answer}</Badge>;

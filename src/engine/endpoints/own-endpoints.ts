@@ -27,6 +27,7 @@ import { later, SECOND } from "../../platform/clock.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
 import type { Limit } from "../../platform/http/rate-limits.ts";
+import { count } from "../../platform/words.ts";
 import type { Engine } from "../engine.ts";
 import type { EventCatalog } from "../event-catalog.ts";
 import type { EndpointInput, Rotation } from "./shapes.ts";
@@ -204,7 +205,7 @@ export class OwnEndpoints {
     const isArriving = home.product !== old?.product;
     const most = this.parts.settings[home.limitedBy] || Infinity;
     if (isArriving && all.filter(({ product }) => product === home.product).length >= most) {
-      const message = `You may have ${most} webhooks (${home.limitedBy}). Delete one first.`;
+      const message = `You may have ${count(most, "webhook")}. Delete one first.`;
       throw new ApiError(409, "WEBHOOK_LIMIT_REACHED", message);
     }
     const needsWallet = taken.some(({ addressedTo }) => addressedTo !== home.addressedTo);

@@ -6,8 +6,9 @@ import { resendEvent, resendMissed } from "../../delivery/endpoints/resend.ts";
 import { listUndelivered } from "../../delivery/endpoints/undelivered.ts";
 import { listAttempts } from "../../delivery/journal/attempts.ts";
 import { sinceField } from "../../delivery/journal/filters.ts";
+import { skipFirst } from "../../delivery/journal/requeue.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
-import { choiceField, queryFlag } from "../../platform/http/fields.ts";
+import { choiceField, queryFlag, storableText } from "../../platform/http/fields.ts";
 import { pageOf, pageQuery, pageShape, positionIn } from "../../platform/http/paging.ts";
 import { mount, type Server } from "../../platform/http/server.ts";
 import type { Engine } from "../engine.ts";
@@ -192,6 +193,31 @@ function attemptRoutes(server: Server, own: OwnEndpoints): void {
       },
     },
     async (request) => showAttempt(await own.ping(request)),
+  );
+
+  server.post(
+    `${path}/skip`,
+    {
+      schema: {
+        summary: "Give up the event or batch that holds an ordered endpoint; it can be resent",
+        tags,
+        params,
+        body: z
+          .object({
+            eventId: storableText.optional().describe("Skip only if `heldBy` is still this event."),
+          })
+          .nullish(),
+        response: {
+          200: z.object({ skipped: z.int().describe("0 if no such event waits for a retry.") }),
+        },
+      },
+    },
+    async (request) => {
+      const endpoint = await own.find(request, request.params.id);
+      const holder = (await showEndpoint(own.parts, endpoint)).heldBy?.eventId;
+      const meant = request.body?.eventId ?? holder;
+      return { skipped: meant === holder ? await skipFirst(own.parts, endpoint.id) : 0 };
+    },
   );
 }
 

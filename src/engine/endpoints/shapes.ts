@@ -99,6 +99,7 @@ export function showAttempt(attempt: LoggedAttempt): z.infer<typeof attemptShape
 export const deliveryShape = attemptShape.extend({
   eventId: z.string().nullable().describe("Shared by the attempts at one event. A ping has none."),
   eventType: z.string().nullable(),
+  eventCount: z.int().describe("More than 1 for a batch, which is listed under its first event."),
   state: z
     .enum(STATUSES)
     .nullable()
@@ -111,7 +112,9 @@ export const deliveryWithBody = deliveryShape.extend({
   requestBody: z
     .string()
     .nullable()
-    .describe("The event's JSON, which the `json` format sends byte for byte."),
+    .describe(
+      "The event's JSON, which the `json` format sends byte for byte. Of a batch, the first event's.",
+    ),
 });
 
 export function showDelivery(attempt: TracedAttempt): z.infer<typeof deliveryShape> {
@@ -120,6 +123,7 @@ export function showDelivery(attempt: TracedAttempt): z.infer<typeof deliverySha
     ...showAttempt(attempt),
     eventId,
     eventType,
+    eventCount: attempt.batchSize ?? 1,
     state: state && statusOf(state),
     ...showWait(attempt),
   };
