@@ -232,7 +232,10 @@ it("adds a webhook once, shows what it missed, and sends that again", async () =
   await page.audit("invoices-log");
   receiver.respond = answering(200);
   await page.press("Earlier events");
-  await page.getByRole("dialog").getByRole("button", { name: "Send" }).last().click();
+  await page
+    .getByRole("row", { name: `#${ids[0]} ` })
+    .getByRole("button")
+    .click();
   await receiver.waitFor(5);
   await page.audit("invoices-earlier");
   await page.press("Close");

@@ -8,8 +8,15 @@ import { Empty, ErrorNotice } from "../ui/states.tsx";
 import { type Column, Table } from "../ui/table.tsx";
 import { Time } from "../ui/time.tsx";
 import { at } from "./queries.ts";
+import styles from "./webhooks.module.css";
 
 type Event = Answer<"/v1/events/{id}">;
+
+/** An invoice's event has a subject. The others are known by the id that their receiver sees. */
+function about({ id, data }: Event) {
+  if ("subject" in data && typeof data.subject === "string") return data.subject;
+  return <code className={styles.url}>{id}</code>;
+}
 
 /** The stored events of an endpoint's types, also those from before it was added. */
 export function EarlierEvents({
@@ -22,6 +29,7 @@ export function EarlierEvents({
   const query = { endpointId, order: "desc", limit: PAGE_SIZE } as const;
   const columns: Column<Event>[] = [
     { header: "Event", cell: ({ type }) => <code>{type}</code> },
+    { header: "About", cell: about },
     { header: "Happened", cell: ({ createdAt }) => <Time at={createdAt} /> },
     { header: "Action", align: "end", cell: ({ id }) => <Send {...{ id, endpointId }} /> },
   ];

@@ -103,6 +103,27 @@ export function webhooksOf(
     .execute();
 }
 
+/** Those of a product that have any of these ids, whoever owns them. Oldest first. */
+export function findEndpoints(
+  db: Db,
+  product: string,
+  { ids, publicIds = [] }: { ids: number[]; publicIds?: string[] },
+): Promise<Endpoint[]> {
+  return db
+    .selectFrom("endpoints")
+    .selectAll()
+    .where(sql<boolean>`(id = any(${ids}::bigint[]) or public_id = any(${publicIds}::text[]))`)
+    .where("product", "=", product)
+    .orderBy("id")
+    .execute();
+}
+
+/** Every endpoint that is made from now on gets a higher id. */
+export async function skipIdsThrough(db: Db, id: number): Promise<void> {
+  const sequence = sql`pg_get_serial_sequence('endpoints', 'id')`;
+  await sql`select setval(${sequence}, greatest(nextval(${sequence}), ${id}::bigint))`.execute(db);
+}
+
 /** The secret that it replaces goes on signing until `overlapUntil`; any before that one stops. */
 export function replaceSecret(
   db: Db,

@@ -1,13 +1,15 @@
 import { z } from "zod";
 import { endpointsOf } from "../../delivery/endpoints/endpoints.ts";
+import { sentTo, webhookSends } from "../../delivery/endpoints/sends.ts";
 import { eraseRecipient } from "../../delivery/erase.ts";
 import { CHANNEL_NAMES } from "../../delivery/schema.ts";
 import { timestamp } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { alertsOf } from "../subscriptions/alerts.ts";
-import { sentTo, webhookSends } from "../subscriptions/history.ts";
+import { subscriptionId } from "../subscriptions/ids.ts";
 import { preferencesOf } from "../subscriptions/preferences.ts";
 import type { SubscriptionParts } from "../subscriptions/subscriptions.ts";
+import { TRIGGERS, type InvoicePayload } from "../triggers/payload.ts";
 import { ownAddress } from "./access.ts";
 import {
   addressParams as params,
@@ -83,22 +85,25 @@ export function dataRoutes(server: Server, parts: SubscriptionParts): void {
       preferences: showPreferences(address, await preferencesOf(parts, who)),
       subscriptions,
       alerts: (await alertsOf(db, who)).map(showAlert),
-      sentLog: (await sentTo(db, who, limit)).map((sent) => ({
-        invoice_id: sent.invoiceId,
-        trigger: sent.trigger,
-        channel: sent.channel,
-        destination: destinations.get(sent.endpointId) ?? "",
-        sent_at: sent.sentAt.getTime(),
-      })),
+      sentLog: (await sentTo(db, { ...who, types: TRIGGERS }, limit)).map((sent) => {
+        const { invoice, trigger } = JSON.parse(sent.payload) as InvoicePayload;
+        return {
+          invoice_id: invoice.id,
+          trigger,
+          channel: sent.channel,
+          destination: destinations.get(sent.endpointId) ?? "",
+          sent_at: sent.sentAt.getTime(),
+        };
+      }),
       sentLogUnavailable: false as const,
       webhookLogsAvailable: true as const,
-      webhookLogs: subscriptions
-        .filter(({ channel }) => channel === "webhook")
-        .map(({ id, destination }) => ({
-          subscription_id: id,
-          destination,
-          logs: sends.filter(({ subscriptionId }) => subscriptionId === id).map(showLog),
-        })),
+      webhookLogs: webhooks.map((webhook) => ({
+        subscription_id: subscriptionId(webhook),
+        destination: destinations.get(webhook.id) ?? "",
+        logs: sends
+          .filter(({ endpointId }) => endpointId === webhook.id)
+          .map((send) => showLog(webhook, send)),
+      })),
     };
     return reply
       .header("content-disposition", `attachment; filename="iln-preferences-${address}.json"`)

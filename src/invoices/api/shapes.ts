@@ -2,6 +2,7 @@ import assert from "node:assert";
 import { z } from "zod";
 import type { Endpoint } from "../../delivery/endpoints/endpoints.ts";
 import { typesAskedFor } from "../../delivery/endpoints/overlap.ts";
+import type { WebhookSend } from "../../delivery/endpoints/sends.ts";
 import { withShortfalls } from "../../delivery/endpoints/undelivered.ts";
 import { quietHoursField } from "../../delivery/preferences/fields.ts";
 import type { StoredPreferences } from "../../delivery/preferences/preferences.ts";
@@ -11,10 +12,10 @@ import type { Db } from "../../platform/database/database.ts";
 import { timestamp } from "../../platform/http/fields.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
 import { partyAddress } from "../../platform/stellar-address.ts";
+import { TEST } from "../messages/test-message.ts";
 import type { Alert } from "../subscriptions/alerts.ts";
-import type { WebhookSend } from "../subscriptions/history.ts";
 import { subscriptionId } from "../subscriptions/ids.ts";
-import { isTrigger, TRIGGERS } from "../triggers/payload.ts";
+import { isTrigger, TRIGGERS, type InvoicePayload } from "../triggers/payload.ts";
 
 export const addressParams = z.object({ address: partyAddress });
 
@@ -104,14 +105,15 @@ export const logShape = z.object({
   updated_at: milliseconds,
 });
 
-export function showLog(send: WebhookSend): z.output<typeof logShape> {
+export function showLog(webhook: Endpoint, send: WebhookSend): z.output<typeof logShape> {
+  const body = send.payload === null ? undefined : (JSON.parse(send.payload) as InvoicePayload);
   return {
     id: send.id,
-    subscription_id: send.subscriptionId,
-    event_id: send.eventId,
-    trigger: send.trigger,
-    invoice_id: send.invoiceId,
-    recipient_address: send.recipient,
+    subscription_id: subscriptionId(webhook),
+    event_id: body?.eventId ?? null,
+    trigger: body?.trigger ?? TEST.trigger,
+    invoice_id: body?.invoice.id ?? TEST.invoiceId,
+    recipient_address: webhook.recipient,
     status: send.status,
     attempts: send.attempts,
     response_status: send.statusCode,

@@ -5,11 +5,11 @@ import type { Courier } from "../../delivery/courier.ts";
 import { resumeEndpoint, type Endpoint } from "../../delivery/endpoints/endpoints.ts";
 import { ping } from "../../delivery/endpoints/ping.ts";
 import { resendEvent, resendMissed } from "../../delivery/endpoints/resend.ts";
+import { eventOfSend, webhookSends } from "../../delivery/endpoints/sends.ts";
 import { resentShape } from "../../engine/endpoints/shapes.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { testMessage } from "../messages/test-message.ts";
-import { eventOfSend, webhookSends } from "../subscriptions/history.ts";
 import type { SubscriptionParts } from "../subscriptions/subscriptions.ts";
 import { noSuchSubscription, ownSubscription, findOwnSubscription } from "./access.ts";
 import { badRequest } from "./errors.ts";
@@ -86,7 +86,8 @@ export function webhookRoutes(server: Server, parts: WebhookParts): void {
   server.get("/subscriptions/:id/logs", { schema: logsSchema }, async (request) => {
     const endpoint = await findOwnSubscription(db, request, request.params.id);
     if (endpoint?.channel !== "webhook") return { logs: [] };
-    return { logs: (await webhookSends(db, [endpoint], request.query.limit)).map(showLog) };
+    const sends = await webhookSends(db, [endpoint], request.query.limit);
+    return { logs: sends.map((send) => showLog(endpoint, send)) };
   });
 
   server.post("/test-webhook", { schema: testSchema, preValidation }, async (request) => {

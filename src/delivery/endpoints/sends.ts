@@ -1,20 +1,17 @@
 import { sql } from "kysely";
-import type { Endpoint, Recipient } from "../../delivery/endpoints/endpoints.ts";
-import type { ChannelName } from "../../delivery/schema.ts";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet } from "../../platform/database/row-set.ts";
-import { TEST } from "../messages/test-message.ts";
-import { TRIGGERS } from "../triggers/payload.ts";
-import { subscriptionId } from "./ids.ts";
+import type { ChannelName } from "../schema.ts";
+import type { Endpoint } from "./endpoints.ts";
+import type { EventSource } from "./event-history.ts";
 
-/** One webhook, over all its attempts. */
+/** One event's delivery to a webhook over all its attempts, or one ping. */
 export interface WebhookSend {
+  /** Odd for a ping, and even for a delivery. */
   id: number;
-  subscriptionId: number;
-  recipient: string;
-  eventId: string | null;
-  trigger: string;
-  invoiceId: number;
+  endpointId: number;
+  /** Null for a ping. */
+  payload: string | null;
   status: "pending" | "success" | "failed";
   attempts: number;
   statusCode: number | null;
@@ -26,7 +23,7 @@ export interface WebhookSend {
   updatedAt: Date;
 }
 
-/** The newest of each webhook, tests included. Those have odd ids, and deliveries even ones. */
+/** The newest of each webhook, pings included. */
 export async function webhookSends(
   db: Db,
   webhooks: Endpoint[],
@@ -34,13 +31,12 @@ export async function webhookSends(
 ): Promise<WebhookSend[]> {
   const hook = lookupSet("hook", webhooks, {
     id: ["integer", ({ id }) => id],
-    subscription_id: ["integer", subscriptionId],
     recipient: ["text", ({ recipient }) => recipient],
   });
   const { rows } = await sql<WebhookSend>`
-    select hook.subscription_id, hook.recipient, send.* from ${hook}, lateral (
+    select hook.id as endpoint_id, send.* from ${hook}, lateral (
       with newest as (
-        select seq, type, payload::json, state, reason, attempts, last_error, queued_at, due_at,
+        select seq, payload, state, reason, attempts, last_error, queued_at, due_at,
           settled_at
         from events join deliveries on (event_seq, endpoint_id) = (seq, hook.id)
         -- As a range: with an equality, the planner may walk the primary key through everyone's.
@@ -51,8 +47,7 @@ export async function webhookSends(
         where endpoint_id = hook.id and event_seq in (select seq from newest)
         order by event_seq, id desc
       )
-      select seq * 2 as id, payload ->> 'eventId' as event_id, type as trigger,
-        (payload #>> '{invoice,id}')::bigint as invoice_id,
+      select seq * 2 as id, payload,
         case state when 'delivered' then 'success' when 'failed' then 'failed' else 'pending' end
           as status,
         attempts, status_code,
@@ -63,7 +58,7 @@ export async function webhookSends(
         queued_at as created_at, coalesce(settled_at, attempted_at, queued_at) as updated_at
       from newest left join answers using (seq)
       union all
-      select id * 2 + 1, null, ${TEST.trigger}, ${TEST.invoiceId},
+      select id * 2 + 1, null,
         case when success then 'success' else 'failed' end, number, status_code,
         case when not success then concat_ws(' ', status_code, left(response, 200)) end,
         null, null, attempted_at, attempted_at
@@ -74,7 +69,7 @@ export async function webhookSends(
   return rows;
 }
 
-/** The event of one of the webhook's sends. A test has none. */
+/** The event of one of the webhook's sends. A ping has none. */
 export async function eventOfSend(
   db: Db,
   webhook: Endpoint,
@@ -91,23 +86,21 @@ export async function eventOfSend(
 
 export interface Sent {
   endpointId: number;
-  invoiceId: number;
-  trigger: string;
+  payload: string;
   channel: ChannelName;
   sentAt: Date;
 }
 
-/** What reached an address on any channel, by itself or in a digest. Newest first. */
-export async function sentTo(db: Db, who: Recipient, limit: number): Promise<Sent[]> {
+/** What reached a recipient on any channel, by itself or in a digest. Newest first. */
+export async function sentTo(db: Db, who: EventSource, limit: number): Promise<Sent[]> {
   const { rows } = await sql<Sent>`
-    select sent.endpoint_id, (payload::json #>> '{invoice,id}')::bigint as invoice_id,
-      type as trigger, sent.channel, sent.settled_at as sent_at
+    select sent.endpoint_id, payload, sent.channel, sent.settled_at as sent_at
     from events
     join deliveries own on own.event_seq = seq
     join deliveries sent
       on (sent.event_seq, sent.endpoint_id) = (coalesce(own.digest_seq, seq), own.endpoint_id)
     where recipient = ${who.recipient} and product = ${who.product}
-      and type = any(${TRIGGERS}::text[]) and sent.state = 'delivered'
+      and type = any(${who.types}::text[]) and sent.state = 'delivered'
     order by sent_at desc, seq desc limit ${limit}`.execute(db);
   return rows;
 }
