@@ -16,13 +16,12 @@ import { exemptFromLimits } from "../platform/http/rate-limits.ts";
 import { measureRequests } from "../platform/http/request-metrics.ts";
 import { createServer, mount, type Server } from "../platform/http/server.ts";
 import { creatorProfiles } from "../tips/creators/profiles.ts";
-import { tipEvents } from "../tips/webhooks/catalog.ts";
-import { billingEvents } from "../billing/events/catalog.ts";
-import { invoiceEvents } from "../invoices/subscriptions/catalog.ts";
 import { operatorRoutes } from "./admin/routes.ts";
-import type { Role } from "./app.ts";
 import { productsOn } from "./products.ts";
 import { serveWebApp } from "./web.ts";
+
+/** `api` serves requests and sockets alone; `worker` serves only health and metrics. */
+export type Role = "all" | "api" | "worker";
 
 /** The schemes that a route's `security` may name. */
 const bearerTokens = {
@@ -64,9 +63,8 @@ export async function buildServer(
   // The operator's bulk work may outlast the timeouts of a request.
   await operatorRoutes(server, engine, monitor);
   unsubscribeRoutes(server, forRoutes);
-  const isOn = ({ product }: { product: string }) =>
-    productsOn(settings).some(({ name }) => name === product);
-  serveEndpointApi(server, forRoutes, [tipEvents, billingEvents, invoiceEvents].filter(isOn));
+  const catalogs = productsOn(settings).flatMap(({ events }) => events ?? []);
+  serveEndpointApi(server, forRoutes, catalogs);
   for (const product of products) product.routes(server, forRoutes);
   serveWebApp(server, forRoutes);
   return server;

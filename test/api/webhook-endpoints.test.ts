@@ -253,6 +253,17 @@ it("sends batches that the client verifies, and logs each as one attempt", async
   expect(data.map(({ eventCount }) => eventCount)).toEqual([1, 2]);
 });
 
+it("deletes an endpoint with more queued events than one statement takes", async () => {
+  const ada = await account();
+  const endpoint = await ada.addEndpoint((await startReceiver()).url, { events: ["tip.received"] });
+  const queued = () =>
+    app.db.selectFrom("deliveries").select("eventSeq").where("state", "=", "ready").execute();
+  const before = await queued();
+  await announce(app, ada, 1001);
+  await ada.ok("DELETE", pathOf(endpoint));
+  expect(await queued()).toHaveLength(before.length);
+});
+
 it("is served, with API keys, when invoices run alone", async () => {
   const alone = await startInvoices({
     TIP_SPLITTER_CONTRACT_ID: undefined,

@@ -1,9 +1,18 @@
 import { randomUUID } from "node:crypto";
-import { sql, type Selectable, type SelectQueryBuilder, type UpdateObject } from "kysely";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import {
+  sql,
+  type RawBuilder,
+  type Selectable,
+  type SelectQueryBuilder,
+  type UpdateObject,
+} from "kysely";
 import { atomically, notify, type Db, type Tables } from "../../platform/database/database.ts";
 import type { Sealed } from "../../platform/secrets/vault.ts";
 import { DELIVERIES_READY } from "../events.ts";
 import type { ChannelName, EndpointTable } from "../schema.ts";
+
+const BATCH = 1000;
 
 /** A destination: where one recipient gets one product's events on one channel. */
 export type Endpoint = Selectable<EndpointTable>;
@@ -184,18 +193,27 @@ export function resumeEndpoint(db: Db, id: number, now: Date): Promise<Endpoint 
 }
 
 /** Takes its queue and history along. The dispatcher closes any delivery that slips past this. */
-export function deleteEndpoint(db: Db, { id, channel }: Endpoint): Promise<void> {
-  return atomically(db, async (tx) => {
-    await tx.deleteFrom("endpoints").where("id", "=", id).execute();
-    await sql`
-      delete from deliveries where ctid = any(array(
-        select ctid from deliveries
-        where endpoint_id = ${id}
-          and (state in ('waiting', 'held', 'failed') or (state = 'ready' and channel = ${channel}))
-        for update skip locked
-      ))`.execute(tx);
-    await tx.deleteFrom("attempts").where("endpointId", "=", id).execute();
-  });
+export async function deleteEndpoint(db: Db, { id, channel }: Endpoint): Promise<void> {
+  await db.deleteFrom("endpoints").where("id", "=", id).execute();
+  const undelivered = sql`state in ('waiting', 'held', 'failed') or (state = 'ready' and channel = ${channel})`;
+  await deleteInBatches(db, "deliveries", sql`endpoint_id = ${id} and (${undelivered})`);
+  await deleteInBatches(db, "attempts", sql`endpoint_id = ${id}`);
+}
+
+/** One statement for a long history would run into its timeout, and stall the embedded database. */
+async function deleteInBatches(
+  db: Db,
+  table: keyof Tables,
+  condition: RawBuilder<unknown>,
+): Promise<void> {
+  for (;;) {
+    const { numAffectedRows } = await sql`
+      delete from ${sql.table(table)} where ctid = any(array(
+        select ctid from ${sql.table(table)} where ${condition} limit ${BATCH} for update skip locked
+      ))`.execute(db);
+    if (Number(numAffectedRows) < BATCH) return;
+    await nextTurn();
+  }
 }
 
 function ofRecipients(

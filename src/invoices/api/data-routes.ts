@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { endpointsOf } from "../../delivery/endpoints/endpoints.ts";
 import { sentTo, webhookSends } from "../../delivery/endpoints/sends.ts";
-import { eraseRecipient } from "../../delivery/erase.ts";
+import { eraseHistory, eraseRecipient } from "../../delivery/erase.ts";
 import { CHANNEL_NAMES } from "../../delivery/schema.ts";
 import { timestamp } from "../../platform/http/fields.ts";
 import type { Server } from "../../platform/http/server.ts";
@@ -111,7 +111,9 @@ export function dataRoutes(server: Server, parts: SubscriptionParts): void {
   });
 
   server.delete("/preferences/:address/data", { schema: eraseSchema }, async (request, reply) => {
-    await eraseRecipient(db, ownAddress(request, request.params.address));
+    const who = ownAddress(request, request.params.address);
+    await eraseHistory(db, who);
+    await eraseRecipient(db, who);
     return reply.status(204).send();
   });
 }
