@@ -1,5 +1,5 @@
 import { streamStatus, type StreamStatus } from "../chain/status.ts";
-import { PAYMENTS, TIP_SPLITTER } from "../payments/tip-splitter.ts";
+import { jarKey, PAYMENTS, TIP_SPLITTER } from "../payments/tip-splitter.ts";
 import type { Db } from "../platform/database/database.ts";
 import { PRODUCT } from "./product.ts";
 
@@ -11,6 +11,19 @@ export function followerProgress(db: Db): Promise<StreamStatus | undefined> {
 /** Mandates and schedules reflect every event up to this ledger. */
 export async function followedLedger(db: Db): Promise<number> {
   return (await followerProgress(db))?.cursorLedger ?? 0;
+}
+
+/** The same for one mandate, whose payment may lie in a gap, or be set aside with its jar's events. */
+export function followedLedgerFor(
+  { jarId, createdAt }: { jarId: string; createdAt: Date },
+  status: StreamStatus | undefined,
+): number {
+  if (!status) return 0;
+  const unread = [
+    ...status.gaps.filter(({ foundAt }) => foundAt >= createdAt).map((gap) => gap.fromLedger),
+    ...status.waiting.filter(({ key }) => key === jarKey(jarId)).map(({ ledger }) => ledger),
+  ];
+  return Math.min(status.cursorLedger ?? 0, ...unread.map((ledger) => ledger - 1));
 }
 
 /** How far the chain has been read, for judging whether a mandate's time has run out. */

@@ -106,6 +106,9 @@ describe("an order whose day passes in a gap", () => {
     shop.pay(order, shop.newPayer());
     await follow();
     expect(await merchant.news()).toEqual(["mandate.created", "charge.unexpected"]);
+    // Or the payer's page would say that the payment did not count, and offer another.
+    const checkout = await shop.expectOk("GET", `/v1/checkout/${order.id}`, { root: true });
+    expect(checkout.followedLedger).toBeLessThanOrEqual(startLedger);
 
     await shop.readAgain(startLedger, () => shop.jobs("expirer")[0].runOnce(never));
     expect(await merchant.read(order)).toMatchObject({ status: "completed", payer });

@@ -63,6 +63,7 @@ it("holds back only the jar that cannot be read, shows it, and keeps its order o
       shop.rpc.faults.failNext({ simulationError: "HostError: Error(Budget, ExceededLimit)" });
     return getJar.call(this, id, signal);
   });
+  const paidIn = chain.openLedger;
   shop.pay(stuckOrder, shop.newPayer());
   shop.pay(otherOrder, shop.newPayer());
   tip(other, 7n);
@@ -72,6 +73,9 @@ it("holds back only the jar that cannot be read, shows it, and keeps its order o
   expect(await totalOf(shop, other)).toBe(String(PRICE + 7n));
   expect(await statusOf(other, otherOrder)).toBe("completed");
   expect(await statusOf(stuck, stuckOrder)).toBe("pending");
+  const checkoutOf = ({ id }) => shop.expectOk("GET", `/v1/checkout/${id}`, { root: true });
+  expect((await checkoutOf(stuckOrder)).followedLedger).toBeLessThan(paidIn);
+  expect((await checkoutOf(otherOrder)).followedLedger).toBe(chain.latestLedger);
   expect(JSON.stringify((await shop.request("GET", "/health/indexer")).body)).toContain(
     stuck.jarId,
   );

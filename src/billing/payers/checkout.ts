@@ -8,7 +8,7 @@ import { deadlineOf } from "../mandates/life-cycle.ts";
 import type { MandateRecord } from "../mandates/mandate.ts";
 import { findMandate, mandateNotFound } from "../mandates/reads.ts";
 import { idField, isoTime, mandateShape, showMandate } from "../mandates/shapes.ts";
-import { followedLedger } from "../progress.ts";
+import { followedLedgerFor, followerProgress } from "../progress.ts";
 import { allowanceNeed, allowanceNeedShape } from "../schedules/allowance.ts";
 
 export const merchantShape = z.object({
@@ -66,7 +66,7 @@ export function checkoutRoute(server: Server, context: ChainContext): void {
 async function checkoutOf(context: ChainContext, id: string): Promise<Checkout> {
   const { db, clock, settings, profiles, contractId, token } = context;
   // Read first, so that the rest is at least as new.
-  const followed = await followedLedger(db);
+  const progress = await followerProgress(db);
   const mandate = await findMandate(db, id);
   const { jarId, jarOwner, periodLedgers, periodSeconds, successUrl, cancelUrl } = mandate;
   const jar = await jarStatus(db, { jarId, wallet: jarOwner });
@@ -78,7 +78,7 @@ async function checkoutOf(context: ChainContext, id: string): Promise<Checkout> 
     ...showMandate(mandate, settings),
     merchant,
     nextStep: jar.status === "verified" ? nextStep(mandate, clock()) : null,
-    followedLedger: followed,
+    followedLedger: followedLedgerFor(mandate, progress),
     jarOwner,
     expiresAt: deadlineOf(mandate)?.toISOString() ?? null,
     allowanceNeed: recurs
