@@ -11,7 +11,9 @@ import { products } from "./products.ts";
 /** Every setting, under the heading that it has in docs/settings.md. */
 export const settingGroups: Record<string, Record<string, z.ZodType>> = {
   ...engineSettings,
-  ...Object.fromEntries(products.map(({ title, settings }) => [title, settings])),
+  ...Object.fromEntries(
+    products.flatMap(({ title, settings }) => (settings ? [[title, settings]] : [])),
+  ),
 };
 
 export const settingsSchema = z.object(

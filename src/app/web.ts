@@ -1,5 +1,6 @@
 import type { Engine } from "../engine/engine.ts";
 import { mount, type Server } from "../platform/http/server.ts";
+import { creatorPreview } from "../tips/pages/preview.ts";
 import { serveAssets } from "../web/assets.ts";
 import { configRoute } from "../web/config.ts";
 import { pageRoutes } from "../web/pages.ts";
@@ -13,5 +14,5 @@ export function serveWebApp(server: Server, engine: Engine): void {
     mount(server, "/api/v1", (api) => rpcRelay(api, engine));
   }
   mount(server, "", serveAssets);
-  pageRoutes(server, context);
+  pageRoutes(server, { ...context, previewOf: (name) => creatorPreview(engine, name) });
 }

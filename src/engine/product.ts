@@ -19,7 +19,7 @@ export interface Product {
   name: string;
   /** Its heading in the list of settings, and in `doctor`'s report. */
   title: string;
-  settings: Record<string, z.ZodType>;
+  settings?: Record<string, z.ZodType>;
   /** It is on when any of these is set. */
   turnedOnBy: (keyof Settings)[];
   /** They apply whether it is on or not. */

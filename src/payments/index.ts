@@ -20,7 +20,6 @@ export function payments(newestTransaction: NewestTransaction): Product {
   return {
     name: PAYMENTS,
     title: "Payments",
-    settings: {},
     turnedOnBy: ["TIP_SPLITTER_CONTRACT_ID"],
     migrations: paymentsMigrations,
     sources: [

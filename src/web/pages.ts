@@ -1,8 +1,5 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
-import type { Settings } from "../platform/config/settings.ts";
-import type { Db } from "../platform/database/database.ts";
 import type { Server } from "../platform/http/server.ts";
-import { slugParams } from "../tips/creators/shapes.ts";
 import { appConfig, type ConfigContext } from "./config.ts";
 import { sendDocument, type Preview } from "./document.ts";
 
@@ -15,9 +12,14 @@ const PATHS = {
 
 const schema = { hide: true };
 
+interface PageContext extends ConfigContext {
+  /** That of the creator's page with this name, if there is one. */
+  previewOf(name: string): Promise<Preview | undefined>;
+}
+
 /** Give it the root scope, as it also answers the paths that no route has. */
-export function pageRoutes(server: Server, context: ConfigContext & { db: Db }): void {
-  const { db, settings } = context;
+export function pageRoutes(server: Server, context: PageContext): void {
+  const { settings } = context;
   const config = () => appConfig(server, context);
   const general = { title: settings.APP_NAME, description: "Payments on Stellar." };
   const { tips, invoices } = config().products;
@@ -45,11 +47,14 @@ export function pageRoutes(server: Server, context: ConfigContext & { db: Db }):
   );
 
   const limit = { bucket: "page", perMinute: settings.RESOLVE_RATE_LIMIT, code: "RATE_LIMITED" };
-  server.get("/:slug", { schema, config: { limit } }, async (request, reply) => {
-    const { data: params } = slugParams.safeParse(request.params);
-    const preview = params && (await creatorPreview(db, settings, params.slug));
-    return preview ? sendDocument(reply, config(), preview) : notFound(reply);
-  });
+  server.get<{ Params: { slug: string } }>(
+    "/:slug",
+    { schema, config: { limit } },
+    async (request, reply) => {
+      const preview = await context.previewOf(request.params.slug);
+      return preview ? sendDocument(reply, config(), preview) : notFound(reply);
+    },
+  );
 }
 
 function notFound(reply: FastifyReply): FastifyReply {
@@ -61,27 +66,6 @@ function notFound(reply: FastifyReply): FastifyReply {
 function wantsPage({ method, url, headers }: FastifyRequest): boolean {
   const isApi = /^\/(api|v1)\//.test(url);
   return method === "GET" && !isApi && (headers.accept?.includes("text/html") ?? false);
-}
-
-async function creatorPreview(
-  db: Db,
-  settings: Settings,
-  slug: string,
-): Promise<Preview | undefined> {
-  const creator = await db
-    .selectFrom("creators")
-    .select(["displayName", "bio", "avatarUrl"])
-    .where("slug", "=", slug)
-    .executeTakeFirst();
-  if (!creator) return undefined;
-
-  const name = creator.displayName ?? `@${slug}`;
-  return {
-    title: `Support ${name} · ${settings.APP_NAME}`,
-    description: creator.bio ?? `Send ${name} a tip in USDC, straight from your Stellar wallet.`,
-    url: `${settings.APP_BASE_URL}/${slug}`,
-    image: creator.avatarUrl ?? undefined,
-  };
 }
 
 /**
