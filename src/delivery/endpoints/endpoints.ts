@@ -176,6 +176,19 @@ export async function confirmEndpoints(db: Db, ids: number[], now: Date): Promis
   return Number(numAffectedRows);
 }
 
+/** Silences the owner's other endpoints on this channel, until each confirms again. */
+export async function unsubscribeAllBut(
+  db: Db,
+  { product, recipient, channel }: Owner,
+  ids: number[],
+  now: Date,
+): Promise<void> {
+  await sql`
+    update endpoints set confirmed = false, unsubscribed_at = ${now}, updated_at = ${now}
+    where recipient = ${recipient} and product = ${product} and channel = ${channel}
+      and confirmed and id <> all(${ids}::integer[])`.execute(db);
+}
+
 /** Its deliveries go on being queued; the dispatcher sets each aside as it comes up. */
 export function pauseEndpoint(db: Db, id: number, now: Date): Promise<Endpoint | undefined> {
   return update(db, id, { pausedBy: "owner", updatedAt: now });

@@ -18,9 +18,8 @@ export interface AccessParts {
 
 /** The callers of an open API count as the operator, who acts for every address. */
 export function requireAccess(scope: Server, { settings, operator, sessions }: AccessParts): void {
-  if (!settings.INVOICES_OPEN_API)
-    return requireCaller(scope, [sessionCredential(sessions), operator]);
-  scope.decorateRequest("caller", "operator");
+  if (settings.INVOICES_OPEN_API) scope.decorateRequest("caller", "operator");
+  else requireCaller(scope, [sessionCredential(sessions), operator]);
 }
 
 /** The address as a recipient, if the caller may act for it. */

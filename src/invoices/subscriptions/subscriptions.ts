@@ -1,4 +1,3 @@
-import { sql } from "kysely";
 import type { z } from "zod";
 import { emailAddress } from "../../delivery/channels/email/fields.ts";
 import { phoneNumber } from "../../delivery/channels/sms/fields.ts";
@@ -12,11 +11,13 @@ import {
   restoreUnsubscribe,
 } from "../../delivery/contacts/unsubscribing.ts";
 import {
+  changeEndpoint,
   confirmEndpoints,
   createEndpoint,
   deleteEndpoint,
   endpointsOf,
   lockRecipient,
+  unsubscribeAllBut,
   type Endpoint,
   type Owner,
   type Recipient,
@@ -167,17 +168,15 @@ function hasConsent(
   return duplicates.some(({ confirmed }) => confirmed) && !(channel === "email" && isEmailOff);
 }
 
-function widen(tx: Db, endpoint: Endpoint, wanted: Wanted, now: Date): Promise<Endpoint> {
-  return tx
-    .updateTable("endpoints")
-    .set({
-      eventTypes: [...new Set([...typesAskedFor(endpoint), ...wanted.triggers])],
-      fallback: endpoint.fallback && wanted.fallback,
-      updatedAt: now,
-    })
-    .where("id", "=", endpoint.id)
-    .returningAll()
-    .executeTakeFirstOrThrow();
+function widen(
+  tx: Db,
+  endpoint: Endpoint,
+  wanted: Wanted,
+  now: Date,
+): Promise<Endpoint | undefined> {
+  const eventTypes = [...new Set([...typesAskedFor(endpoint), ...wanted.triggers])];
+  const fallback = endpoint.fallback && wanted.fallback;
+  return changeEndpoint(tx, endpoint.id, { eventTypes, fallback }, now);
 }
 
 /**
@@ -185,12 +184,9 @@ function widen(tx: Db, endpoint: Endpoint, wanted: Wanted, now: Date): Promise<E
  * that, so each that is not among `consenting` stays silent until it confirms again.
  */
 async function switchOn(tx: Db, owner: Owner, now: Date, consenting: number[] = []): Promise<void> {
-  const { product, recipient, channel } = owner;
+  const { channel } = owner;
   if (channel === "email" && isSwitchedOff(await readPreferences(tx, owner), channel)) {
-    await sql`
-      update endpoints set confirmed = false, unsubscribed_at = ${now}, updated_at = ${now}
-      where recipient = ${recipient} and product = ${product} and channel = ${channel}
-        and confirmed and id <> all(${consenting}::integer[])`.execute(tx);
+    await unsubscribeAllBut(tx, owner, consenting, now);
   }
   const enable = (stored = DEFAULT_PREFERENCES): Preferences => withChannel(stored, channel, true);
   await changePreferences(tx, owner, enable, now);
