@@ -374,7 +374,7 @@ it("leaves a tip with its creator when a rescan finds that the jar was sold afte
 
 it("refuses while a server follows the chain", async () => {
   await app.index();
-  await expect(importInto({ ...app, jobs: () => [] }, novatip)).rejects.toThrow(
+  await expect(importInto({ ...app, stopIndexing() {} }, novatip)).rejects.toThrow(
     "Stop every server",
   );
 });
