@@ -12,12 +12,11 @@ import { createEngine } from "./engine.ts";
 import { createIndexer } from "./indexing.ts";
 import { deliveryJobs } from "./messaging.ts";
 import { productsOn } from "./products.ts";
-import { buildServer } from "./server.ts";
+import { buildServer, type Role } from "./server.ts";
 import { openStorage, type Storage } from "./storage.ts";
 import { listenForSockets, serveWebSocket } from "./websocket.ts";
 
-/** `api` serves requests and sockets alone; `worker` serves only health and metrics. */
-export type Role = "all" | "api" | "worker";
+export type { Role };
 
 export interface App {
   engine: Engine;
