@@ -31,7 +31,8 @@ export class Dispatcher implements Job {
   readonly #provider: ProviderState;
   readonly #sender: Sender;
   readonly #recorder: Recorder;
-  #lastEndpoint = 0;
+  /** Whose turn it was last. The reserved slots go round apart, or the lowest ids would get more. */
+  readonly #lastEndpoint = { usual: 0, reserved: 0 };
   #lastFailing = 0;
   #retriesFirst = false;
   #nextRelease = new Date(0);
@@ -88,10 +89,11 @@ export class Dispatcher implements Job {
     }
     if (room.slots <= 0) return false;
 
-    const afterEndpoint = this.#lastEndpoint;
+    const round = room.usualCap > 1 ? "usual" : "reserved";
+    const afterEndpoint = this.#lastEndpoint[round];
     if (this.#lastFailing > 0) room.failingSlots = 0;
-    this.#lastEndpoint = lastIfFull(await this.#claim(room, afterEndpoint, now), room.slots);
-    return this.#lastEndpoint > 0 || afterEndpoint > 0;
+    this.#lastEndpoint[round] = lastIfFull(await this.#claim(room, afterEndpoint, now), room.slots);
+    return this.#lastEndpoint[round] > 0 || afterEndpoint > 0;
   }
 
   async #claim(room: Room, afterEndpoint: number, now: Date): Promise<Send[]> {

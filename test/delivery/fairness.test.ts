@@ -172,3 +172,24 @@ it("starts an endpoint's send without waiting for those of failing ones", async 
   expect(channel.sent).toHaveLength(101);
   expect(channel.sent.findIndex(({ recipient }) => recipient === "bob")).toBeLessThan(100);
 });
+
+it("goes on with the next endpoint's turn after handing out the reserved slots", async () => {
+  for (const name of ["alice", "bob", "carol"]) {
+    await rig.endpoint("https://hook.example", name);
+    await rig.publish(40, name);
+  }
+  let respond;
+  const responded = new Promise((resolve) => (respond = resolve));
+  const channel = scriptedChannel(() => ({ kind: "delivered" }), { slots: 16 });
+  const slow = { ...channel, send: (message) => responded.then(() => channel.send(message)) };
+  const { dispatcher } = rig.worker({}, slow);
+  await dispatcher.runOnce();
+  await dispatcher.runOnce();
+  respond();
+  await dispatcher.finish();
+  expect(channel.sent).toHaveLength(12 + 2);
+
+  await dispatcher.runOnce();
+  await dispatcher.finish();
+  expect(channel.sent.slice(14).map(({ recipient }) => recipient)).toEqual(Array(12).fill("bob"));
+});
