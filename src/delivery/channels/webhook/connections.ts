@@ -92,9 +92,9 @@ export class Connections {
       connect: (target, callback) =>
         void this.#connect(client, options.connect as Dial, target).then(
           (socket) => callback(null, this.#watch(client, skippingContinue(socket))),
-          (error: Error) => {
+          (error: unknown) => {
             this.#sockets.delete(client);
-            callback(error, null);
+            callback(error as Error, null);
           },
         ),
     });

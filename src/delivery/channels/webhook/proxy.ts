@@ -46,9 +46,15 @@ function toCheckedAddress(
 ): buildConnector.connector {
   return (target, callback) => {
     const { hostname, port } = target;
-    if (isIP(hostname)) return tunnel(target, callback);
+    if (isIP(hostname)) {
+      tunnel(target, callback);
+      return;
+    }
     lookup(hostname, { all: true }, (error, addresses) => {
-      if (error) return callback(error, null);
+      if (error) {
+        callback(error, null);
+        return;
+      }
       const [{ address }] = addresses as [LookupAddress];
       const host = (isIPv6(address) ? `[${address}]` : address) + (port && `:${port}`);
       tunnel({ ...target, host, servername: hostname }, callback);

@@ -56,7 +56,7 @@ export function createGuardedLookup(resolve: Resolve, allowPrivateHosts: boolean
     underWay.set(hostname, query);
     query.then(
       (addresses) => callback(null, addresses),
-      (error: Error) => callback(error, []),
+      (error: unknown) => callback(error as Error, []),
     );
   };
 }
