@@ -1,5 +1,5 @@
 import type { NewEvent } from "../../src/delivery/events.ts";
-import type { Voice } from "../../src/delivery/voice.ts";
+import type { DeliveryPolicy } from "../../src/delivery/policy.ts";
 import { formatAmount } from "../../src/platform/amount.ts";
 import type { Bid } from "./bid-events.ts";
 
@@ -16,10 +16,10 @@ export function announce({ id, seller, bidder, amount }: Bid): NewEvent {
   return { id, type: "bid.placed", recipient: seller, payload: JSON.stringify(body) };
 }
 
-export const auctionsVoice: Voice = {
+export const auctionsDeliveryPolicy: DeliveryPolicy = {
   // Every webhook has the Standard Webhooks headers. These would come beside them.
   headers: () => ({}),
-  wordings: {
+  templates: {
     "bid.placed": ({ bidder, amount }: BidPlaced) => ({
       subject: `A bid of ${amount}`,
       paragraphs: [`${bidder} has bid ${amount}.`],

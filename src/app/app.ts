@@ -1,6 +1,6 @@
 import { NEW_PAGE } from "../chain/chain-log.ts";
 import type { Indexer } from "../chain/indexer.ts";
-import type { Engine, Surroundings } from "../engine/engine.ts";
+import type { Engine, AppOptions } from "../engine/engine.ts";
 import type { ProductParts } from "../engine/product.ts";
 import { isInvoicesAlone } from "../platform/config/contracts.ts";
 import { HealthMonitor } from "../platform/health/monitor.ts";
@@ -24,16 +24,16 @@ export interface App {
   jobs: Job[];
   indexer: Indexer;
   health: HealthMonitor;
-  /** Listens, starts the background loops, and answers the server's URL. */
+  /** Listens, starts the background loops, and returns the server's URL. */
   start(): Promise<string>;
   /** Finishes the requests and sends in flight first. */
   close(): Promise<void>;
 }
 
-export async function createApp(surroundings: Surroundings, role: Role = "all"): Promise<App> {
-  const storage = await openStorage(surroundings.settings);
+export async function createApp(options: AppOptions, role: Role = "all"): Promise<App> {
+  const storage = await openStorage(options.settings);
   try {
-    return await assemble(await createEngine(surroundings, storage), storage, role);
+    return await assemble(await createEngine(options, storage), storage, role);
   } catch (error) {
     await storage.close();
     throw error;

@@ -4,9 +4,9 @@ import type { Weights } from "../accounts/sign-in.ts";
 import { RpcError } from "../chain/rpc-errors.ts";
 import type { Rpc } from "../chain/rpc.ts";
 import { accountState } from "../chain/transactions/ledger-entries.ts";
-import { Courier } from "../delivery/courier.ts";
+import { Sender } from "../delivery/sender.ts";
 import { registerQueueMetrics } from "../delivery/queue-metrics.ts";
-import type { Engine, Surroundings } from "../engine/engine.ts";
+import type { Engine, AppOptions } from "../engine/engine.ts";
 import { registerSnapshotAge } from "../platform/health/database.ts";
 import { ApiError } from "../platform/http/api-error.ts";
 import type { Log } from "../platform/log.ts";
@@ -16,7 +16,7 @@ import { createRpc } from "./rpc.ts";
 import type { Storage } from "./storage.ts";
 
 export async function createEngine(
-  { settings, clock, log }: Surroundings,
+  { settings, clock, log }: AppOptions,
   { db, requestDb, commitCount, ping, vault }: Storage,
 ): Promise<Engine> {
   const metrics = new Registry();
@@ -38,7 +38,7 @@ export async function createEngine(
     rpc,
     sessions: new Sessions({ db: requestDb, clock, secret, lifetimeMs: settings.JWT_EXPIRES_IN }),
     weightsOf: (wallet) => weightsOnChain(rpc, log, wallet),
-    courier: new Courier({
+    sender: new Sender({
       vault,
       clock,
       log,

@@ -13,37 +13,37 @@ import { DigestSender } from "../delivery/digests/digest-sender.ts";
 import { Dispatcher } from "../delivery/dispatcher.ts";
 import type { Caps } from "../delivery/preferences/holds.ts";
 import { Pruner } from "../delivery/pruner.ts";
-import { noticeOf } from "../delivery/voice.ts";
-import type { Engine, Surroundings, Messaging } from "../engine/engine.ts";
+import { noticeOf } from "../delivery/policy.ts";
+import type { Engine, AppOptions, Messaging } from "../engine/engine.ts";
 import type { Db } from "../platform/database/database.ts";
 import type { Job } from "../platform/loop.ts";
 import type { Vault } from "../platform/secrets/vault.ts";
-import { productVoices } from "./products.ts";
+import { deliveryPolicies } from "./products.ts";
 
 export async function createMessaging(
-  parts: Surroundings & { db: Db; vault: Vault },
+  parts: AppOptions & { db: Db; vault: Vault },
   secret: string,
 ): Promise<Messaging> {
   const { settings } = parts;
-  const voices = productVoices(settings);
+  const policies = deliveryPolicies(settings);
   const signer = new Signer(secret);
   const [mailer, texter] = await Promise.all([createMailer(settings), createTexter(settings)]);
   const content = {
-    noticeOf: (message: Message) => noticeOf(voices, message),
+    noticeOf: (message: Message) => noticeOf(policies, message),
     unsubscribeUrl(message: Message) {
-      const inbox = voices[message.product]?.severalInboxes ? message.address : undefined;
+      const inbox = policies[message.product]?.severalInboxes ? message.address : undefined;
       return unsubscribeUrl(signer, settings.API_BASE_URL, message, inbox);
     },
   };
   const channels = {
-    webhooks: webhookChannel(settings, voices),
+    webhooks: webhookChannel(settings, policies),
     email: mailer && emailChannel(mailer, content),
     sms: texter && smsChannel(texter, content),
   };
   return {
     ...channels,
     configuredChannels: Object.values(channels).filter((channel) => channel !== undefined),
-    voices,
+    policies,
     signer,
     confirmations: new Confirmations({ ...parts, signer, mailer, texter }),
   };
@@ -51,19 +51,19 @@ export async function createMessaging(
 
 /** The jobs that deliver, and how to tell them that there may be new work. */
 export function deliveryJobs(engine: Engine): { jobs: Job[]; wake: () => void } {
-  const { settings, voices, webhooks, email, sms } = engine;
+  const { settings, policies, webhooks, email, sms } = engine;
   const retrySchedule = (product: string): number[] =>
-    settings.DELIVERY_RETRY_SCHEDULE.slice(0, (voices[product]?.mostAttempts ?? Infinity) - 1);
+    settings.DELIVERY_RETRY_SCHEDULE.slice(0, (policies[product]?.mostAttempts ?? Infinity) - 1);
   const dispatcher = (channel: Channel, caps?: Caps): Dispatcher =>
     new Dispatcher({ ...engine, channel, caps, retrySchedule });
   const emailCaps: Caps = (product) => {
-    const { emailCap, dustBelow } = voices[product] ?? {};
+    const { emailCap, dustBelow } = policies[product] ?? {};
     return emailCap && { ...emailCap, dustBelow };
   };
   const smsCaps: Caps = (product) => ({
     most: settings.SMS_RATE_LIMIT_MAX,
     windowMs: settings.SMS_RATE_LIMIT_WINDOW_MS,
-    dustBelow: voices[product]?.dustBelow,
+    dustBelow: policies[product]?.dustBelow,
   });
 
   const dispatchers = [

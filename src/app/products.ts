@@ -1,6 +1,6 @@
 import { billing } from "../billing/index.ts";
 import { merchantData } from "../billing/mandates/endings.ts";
-import type { Voices } from "../delivery/voice.ts";
+import type { DeliveryPolicies } from "../delivery/policy.ts";
 import type { Product } from "../engine/product.ts";
 import { invoices } from "../invoices/index.ts";
 import { payments } from "../payments/index.ts";
@@ -32,8 +32,10 @@ export function isTrial(settings: Settings): boolean {
   return productsOn(settings).length === 0 && !DATABASE_URL && NODE_ENV !== "production";
 }
 
-export function productVoices(settings: Settings): Voices {
+export function deliveryPolicies(settings: Settings): DeliveryPolicies {
   return Object.fromEntries(
-    products.flatMap((product) => (product.voice ? [[product.name, product.voice(settings)]] : [])),
+    products.flatMap((product) =>
+      product.deliveryPolicy ? [[product.name, product.deliveryPolicy(settings)]] : [],
+    ),
   );
 }

@@ -24,7 +24,7 @@ import { membershipTermsRoute } from "./payers/membership-terms.ts";
 import { membershipRoute, publicMembershipRoute } from "./payers/memberships.ts";
 import { PRODUCT } from "./product.ts";
 import { billingSettings } from "./settings.ts";
-import { billingVoice } from "./voice.ts";
+import { billingDeliveryPolicy } from "./delivery-policy.ts";
 
 /** `profiles` name a merchant's jar, and show payers whom they pay. */
 export function billing(profiles: Profiles): Product {
@@ -34,7 +34,7 @@ export function billing(profiles: Profiles): Product {
     settings: billingSettings,
     turnedOnBy: ["TIP_SPLITTER_CONTRACT_ID"],
     migrations: billingMigrations,
-    voice: () => billingVoice,
+    deliveryPolicy: () => billingDeliveryPolicy,
     events: billingEvents,
     consumers: (engine) => [billingConsumer(billingContext(engine, profiles))],
     checks: (parts) => [collectorCheck(parts, tipSplitterIn(parts.settings).contractId)],

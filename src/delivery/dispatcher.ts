@@ -7,9 +7,9 @@ import { stepInsteadOfAttempt, type Result } from "./journal/next-step.ts";
 import { Recorder } from "./journal/recorder.ts";
 import { holdBack, type Caps } from "./preferences/holds.ts";
 import { ProviderState } from "./provider-state.ts";
-import { Sender, type Room, type SenderParts } from "./sender.ts";
+import { SendQueue, type Room, type SendQueueParts } from "./send-queue.ts";
 
-export interface DispatcherParts extends SenderParts {
+export interface DispatcherParts extends SendQueueParts {
   db: Db;
   log: Log;
   /** Given for a channel that people read, where quiet hours and digests then apply too. */
@@ -29,7 +29,7 @@ export class Dispatcher implements Job {
   readonly name: string;
   readonly #parts: DispatcherParts;
   readonly #provider: ProviderState;
-  readonly #sender: Sender;
+  readonly #sends: SendQueue;
   readonly #recorder: Recorder;
   /** Whose turn it was last. The reserved slots go round apart, or the lowest ids would get more. */
   readonly #lastEndpoint = { usual: 0, reserved: 0 };
@@ -44,7 +44,7 @@ export class Dispatcher implements Job {
     this.#parts = parts;
     this.#provider = new ProviderState(parts.channel.name);
     this.#recorder = new Recorder(parts, () => this.wake());
-    this.#sender = new Sender(parts, this.#provider, (results) => this.#record(results));
+    this.#sends = new SendQueue(parts, this.#provider, (results) => this.#record(results));
   }
 
   attach(wake: () => void): void {
@@ -61,13 +61,13 @@ export class Dispatcher implements Job {
 
   /** Waits for the sends that it has claimed, and records them. */
   async finish(): Promise<void> {
-    await this.#sender.idle();
+    await this.#sends.idle();
     await this.#recorder.finish();
     await this.#provider.saveProblem(this.#parts.db, this.#parts.clock());
   }
 
   #record(results: Result[]): void {
-    this.#recorder.add(results, this.#sender.slotsTaken);
+    this.#recorder.add(results, this.#sends.slotsTaken);
   }
 
   async #release(): Promise<boolean> {
@@ -81,11 +81,11 @@ export class Dispatcher implements Job {
   async #refill(): Promise<boolean> {
     const now = this.#parts.clock();
     if (this.#provider.isThrottled(now)) return false;
-    let room = this.#sender.room(now);
+    let room = this.#sends.room(now);
     // Failing endpoints take turns at their share, or the oldest would keep it from the others.
     if (this.#lastFailing > 0 && room.slots > 0 && room.failingSlots > 0) {
       await this.#claim(room, this.#lastFailing, now);
-      room = this.#sender.room(now);
+      room = this.#sends.room(now);
     }
     if (room.slots <= 0) return false;
 
@@ -110,7 +110,7 @@ export class Dispatcher implements Job {
     const failing = sends.filter(([claim]) => claim.failing);
     if (room.failingSlots > 0) this.#lastFailing = lastIfFull(failing, room.failingSlots);
     for (const send of await this.#sendable([...healthy, ...failing], now)) {
-      this.#sender.add(send, now);
+      this.#sends.add(send, now);
     }
     return sends;
   }

@@ -3,7 +3,7 @@ import { DAY, later, MINUTE, type Clock } from "../platform/clock.ts";
 import type { Settings } from "../platform/config/settings.ts";
 import type { Db } from "../platform/database/database.ts";
 import type { Job } from "../platform/loop.ts";
-import type { Voices } from "./voice.ts";
+import type { DeliveryPolicies } from "./policy.ts";
 
 /** Leaves the database to deliveries and requests most of the time. */
 const BETWEEN_BATCHES = 50;
@@ -14,24 +14,24 @@ export class Pruner implements Job {
   readonly #db: Db;
   readonly #clock: Clock;
   readonly #settings: Settings;
-  readonly #voices: Voices;
+  readonly #policies: DeliveryPolicies;
   #lastEventSeen = 0;
 
   constructor({
     db,
     clock,
     settings,
-    voices = {},
+    policies = {},
   }: {
     db: Db;
     clock: Clock;
     settings: Settings;
-    voices?: Voices;
+    policies?: DeliveryPolicies;
   }) {
     this.#db = db;
     this.#clock = clock;
     this.#settings = settings;
-    this.#voices = voices;
+    this.#policies = policies;
   }
 
   async runOnce(): Promise<number> {
@@ -95,7 +95,7 @@ export class Pruner implements Job {
 
   /** Conditions that spare the event `seq` while its product keeps it for longer than `days`. */
   #unlessKept(seq: RawBuilder<unknown>, days: number): RawBuilder<unknown> {
-    const conditions = Object.entries(this.#voices).map(([product, { keptDays = 0 }]) =>
+    const conditions = Object.entries(this.#policies).map(([product, { keptDays = 0 }]) =>
       keptDays <= days
         ? sql``
         : sql`and not exists (

@@ -19,7 +19,7 @@ export function windowEnd({ windowMs }: Quota, now: Date): Date {
   return new Date((Math.floor(now.getTime() / windowMs) + 1) * windowMs);
 }
 
-/** Draws in order, exactly however many processes do, and answers the draws that were refused. */
+/** Draws in order, exactly however many processes do, and returns the draws that were refused. */
 export async function drawQuotas<Each extends Draw>(
   db: Db,
   draws: readonly Each[],

@@ -5,15 +5,15 @@ import type { Rpc } from "../chain/rpc.ts";
 import type { Channel } from "../delivery/channel.ts";
 import type { Confirmations } from "../delivery/contacts/confirmations.ts";
 import type { Signer } from "../delivery/contacts/signer.ts";
-import type { Courier } from "../delivery/courier.ts";
-import type { Voices } from "../delivery/voice.ts";
+import type { Sender } from "../delivery/sender.ts";
+import type { DeliveryPolicies } from "../delivery/policy.ts";
 import type { Clock } from "../platform/clock.ts";
 import type { Settings } from "../platform/config/settings.ts";
 import type { Database } from "../platform/database/database.ts";
 import type { Log } from "../platform/log.ts";
 import type { Vault } from "../platform/secrets/vault.ts";
 
-export interface Surroundings {
+export interface AppOptions {
   settings: Settings;
   clock: Clock;
   log: Log;
@@ -21,7 +21,7 @@ export interface Surroundings {
 
 /** The ways to reach people. */
 export interface Messaging {
-  voices: Voices;
+  policies: DeliveryPolicies;
   webhooks: Channel;
   /** Undefined when not configured, like `sms`. */
   email: Channel | undefined;
@@ -33,13 +33,13 @@ export interface Messaging {
 
 /** What the products share. Each function below the wiring names only the parts that it uses. */
 export interface Engine
-  extends Surroundings, Messaging, Pick<Database, "db" | "requestDb" | "commitCount" | "ping"> {
+  extends AppOptions, Messaging, Pick<Database, "db" | "requestDb" | "commitCount" | "ping"> {
   vault: Vault;
   metrics: Registry;
   rpc: Rpc;
   sessions: Sessions;
   weightsOf: (wallet: string) => Promise<Weights | undefined>;
-  courier: Courier;
+  sender: Sender;
   close(): Promise<void>;
 }
 

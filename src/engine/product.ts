@@ -3,7 +3,7 @@ import type { AnyConsumer } from "../chain/consumer.ts";
 import type { ExpectedContract } from "../chain/contract-check.ts";
 import type { Rpc } from "../chain/rpc.ts";
 import type { Audience } from "../delivery/channels/websocket/audience.ts";
-import type { Voice } from "../delivery/voice.ts";
+import type { DeliveryPolicy } from "../delivery/policy.ts";
 import type { Settings } from "../platform/config/settings.ts";
 import type { Db } from "../platform/database/database.ts";
 import type { Migration } from "../platform/database/migrate.ts";
@@ -25,7 +25,7 @@ export interface Product {
   /** They apply whether it is on or not. */
   migrations: Migration[];
   /** Used while it is off too, so that what it has queued is still sent. */
-  voice?(settings: Settings): Voice;
+  deliveryPolicy?(settings: Settings): DeliveryPolicy;
   /** What its accounts' endpoints may ask for. */
   events?: EventCatalog;
   /** What it has the follower read. */

@@ -13,7 +13,7 @@ import { invoiceHealthRoute, invoiceRoutes } from "./api/routes.ts";
 import { invoicesConsumer } from "./indexing/consumer.ts";
 import { InvoiceFinder } from "./indexing/finder.ts";
 import { invoicesAudience } from "./messages/audience.ts";
-import { invoicesVoice } from "./messages/voice.ts";
+import { invoicesDeliveryPolicy } from "./messages/delivery-policy.ts";
 import { invoicesMigrations } from "./migrations.ts";
 import { checkNewInvoiceContract } from "./new-contract.ts";
 import { PRODUCT } from "./product.ts";
@@ -30,7 +30,7 @@ export const invoices: Product = {
   settings: invoicesSettings,
   turnedOnBy: ["NOTIFICATIONS_CONTRACT_ID"],
   migrations: invoicesMigrations,
-  voice: invoicesVoice,
+  deliveryPolicy: invoicesDeliveryPolicy,
   events: invoiceEvents,
   sources: [
     {

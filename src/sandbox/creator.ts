@@ -13,7 +13,7 @@ export interface Profile {
 
 const withSecret = z.object({ secret: z.string() });
 
-/** Signs in, claims the slug and adds a webhook to the inbox. Answers the API as that creator. */
+/** Signs in, claims the slug and adds a webhook to the inbox. Returns the API as that creator. */
 export async function enrolCreator(
   { api, inbox }: { api: Api; inbox: Inbox },
   wallet: Keypair,

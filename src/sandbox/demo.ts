@@ -28,7 +28,7 @@ export function demoNetwork(): Required<Network> {
   return { chain, splitter: new TipSplitter(chain), invoices: new InvoiceContract(chain) };
 }
 
-/** Sets up the creator and brings the clock to the present. Answers the API as that creator. */
+/** Sets up the creator and brings the clock to the present. Returns the API as that creator. */
 export async function setUpDemo(stage: DemoStage, stopping: AbortSignal): Promise<Api> {
   const { api, chain, splitter, inbox, cast } = stage;
   const address = cast.creator.publicKey();

@@ -33,7 +33,7 @@ export class Director {
     return hash;
   }
 
-  /** Takes an invoice through its life, and answers the steps. */
+  /** Takes an invoice through its life, and returns the steps. */
   playInvoice(story: Story, freelancer: string): Promise<string[]> {
     return this.#inTurn(async () => {
       const steps: string[] = [];

@@ -6,7 +6,7 @@ import { mount } from "../platform/http/server.ts";
 import { CONTACT_RULES } from "./alerts/contacts.ts";
 import { phoneRoutes } from "./alerts/phone-routes.ts";
 import { preferenceRoutes } from "./alerts/preference-routes.ts";
-import { tipsVoice } from "./alerts/voice.ts";
+import { tipsDeliveryPolicy } from "./alerts/delivery-policy.ts";
 import { bookRoutes } from "./books/routes.ts";
 import { tipsConsumer } from "./consumer.ts";
 import { checkSlugs } from "./creators/doctor.ts";
@@ -29,7 +29,7 @@ export function tips(otherProducts: AccountData[]): Product {
     settings: tipsSettings,
     turnedOnBy: ["TIP_SPLITTER_CONTRACT_ID"],
     migrations: tipsMigrations,
-    voice: tipsVoice,
+    deliveryPolicy: tipsDeliveryPolicy,
     events: tipEvents,
     consumers: (engine) => [tipsConsumer(engine, tipSplitter(engine))],
     doctor: {

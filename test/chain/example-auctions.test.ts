@@ -2,7 +2,7 @@ import { Keypair, xdr } from "@stellar/stellar-sdk";
 import { expect, it, onTestFinished } from "vitest";
 import { bidsMigration } from "../../examples/auctions/bids.ts";
 import { auctionsConsumer } from "../../examples/auctions/consumer.ts";
-import { auctionsVoice } from "../../examples/auctions/messages.ts";
+import { auctionsDeliveryPolicy } from "../../examples/auctions/messages.ts";
 import { Indexer } from "../../src/chain/indexer.ts";
 import { Rpc } from "../../src/chain/rpc.ts";
 import { migrations } from "../../src/app/migrations.ts";
@@ -43,5 +43,5 @@ it("announces a bid once, as the example of docs/extending.md", async () => {
   const events = await db.selectFrom("events").selectAll().execute();
   expect(events).toMatchObject([{ product: "auctions", id: again.id, recipient: seller }]);
   const { type, payload } = events[0];
-  expect(auctionsVoice.wordings[type](JSON.parse(payload)).subject).toBe("A bid of 2.50");
+  expect(auctionsDeliveryPolicy.templates[type](JSON.parse(payload)).subject).toBe("A bid of 2.50");
 });

@@ -103,8 +103,8 @@ async function startTestnet() {
 async function serveWith(settings, folder, { providers }) {
   await writeFile(join(folder, ".env"), settings);
   const { RESEND_BASE_URL, TWILIO_BASE_URL } = providers.settings;
-  const surroundings = { HOST: "127.0.0.1", PORT: "0", RESEND_BASE_URL, TWILIO_BASE_URL };
-  return startServer(surroundings, [], folder);
+  const options = { HOST: "127.0.0.1", PORT: "0", RESEND_BASE_URL, TWILIO_BASE_URL };
+  return startServer(options, [], folder);
 }
 
 const followedTo = async (api) => (await api.expectOk("GET", "/health/indexer")).cursorLedger;

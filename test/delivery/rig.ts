@@ -4,7 +4,7 @@ import { afterAll, beforeAll, beforeEach, onTestFinished } from "vitest";
 import { readSettings } from "../../src/app/settings.ts";
 import { webhookChannel } from "../../src/delivery/channels/webhook/channel.ts";
 import { generateSecret } from "../../src/delivery/channels/webhook/signature.ts";
-import { Courier } from "../../src/delivery/courier.ts";
+import { Sender } from "../../src/delivery/sender.ts";
 import { Dispatcher } from "../../src/delivery/dispatcher.ts";
 import { createEndpoint } from "../../src/delivery/endpoints/endpoints.ts";
 import { publish } from "../../src/delivery/events.ts";
@@ -72,13 +72,13 @@ export function deliveryRig() {
       const settings = readSettings({ WEBHOOK_ALLOW_PRIVATE_HOSTS: "true", ...overrides });
       const { log } = memoryLog();
       const channel = otherChannel ?? webhookChannel(settings, {});
-      const courier = new Courier({ vault, clock, log, metrics: new Registry() });
+      const sender = new Sender({ vault, clock, log, metrics: new Registry() });
       const retrySchedule = () => settings.DELIVERY_RETRY_SCHEDULE;
       const dispatcher = new Dispatcher({
         db: database.db,
         clock: ownClock,
         log,
-        courier,
+        sender,
         channel,
         retrySchedule,
       });

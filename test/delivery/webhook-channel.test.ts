@@ -16,7 +16,7 @@ const secret = generateSecret();
 function send(address, more = {}) {
   const product = {
     headers: () => ({ "user-agent": "Product", "x-product": "1" }),
-    wordings: { said: (notice) => notice },
+    templates: { said: (notice) => notice },
   };
   const channel = webhookChannel(readSettings({ WEBHOOK_ALLOW_PRIVATE_HOSTS: "true" }), {
     product,

@@ -39,7 +39,7 @@ function Dashboard({ me }: { me: Me }) {
     <div className={styles.layout}>
       <Menu />
       <div className="stack">
-        <Standing me={me} />
+        <JarNotice me={me} />
         <Switch>
           <Route path="/dashboard">
             {me.claimedAt ? <Overview me={me} isLive={isLive} /> : <Earnings me={me} />}
@@ -72,7 +72,7 @@ function Dashboard({ me }: { me: Me }) {
 }
 
 /** An account with no page still has a dashboard: a collaborator's earnings need no claim. */
-function Standing({ me }: { me: Me }) {
+function JarNotice({ me }: { me: Me }) {
   if (me.claimedAt === null) {
     return (
       <Notice>

@@ -27,7 +27,7 @@ const decoders = new Map<ScValue, (data: ScValue) => ScheduleChange>([
   ["recr_del", () => ({ kind: "schedule-cancelled" })],
 ]);
 
-/** Answers undefined for any other event of the tip-splitter, and throws for a malformed one. */
+/** Returns undefined for any other event of the tip-splitter, and throws for a malformed one. */
 export function decodeRecurringEvent(event: ChainEvent): RecurringEvent | undefined {
   const [name, party] = event.topic ?? [];
   const decode = name === undefined ? undefined : decoders.get(decodeScVal(name));

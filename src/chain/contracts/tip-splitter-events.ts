@@ -62,7 +62,7 @@ const decoders = new Map<ScValue, Decoder>([
   ["jar_del", jarDeleted],
 ]);
 
-/** Answers undefined for an event that we do not follow, and throws for a malformed one. */
+/** Returns undefined for an event that we do not follow, and throws for a malformed one. */
 export function decodeTipSplitterEvent(event: ChainEvent): TipSplitterEvent | undefined {
   const [name, jar] = event.topic ?? [];
   const decode = name === undefined ? undefined : decoders.get(decodeScVal(name));

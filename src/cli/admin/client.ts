@@ -39,7 +39,7 @@ export async function callAdmin<Shape extends z.ZodType>(
 
 async function inProcess(settings: Settings, call: Call): Promise<Answer> {
   requireDatabase(settings);
-  const surroundings = {
+  const options = {
     settings: { ...settings, REDIS_URL: undefined },
     clock: systemClock,
     log: createLog({ LOG_LEVEL: "error" }),
@@ -47,8 +47,8 @@ async function inProcess(settings: Settings, call: Call): Promise<Answer> {
   const storage = await openStorage(settings);
   try {
     const token = randomUUID();
-    const server = await createServer(surroundings);
-    mountAdmin(server, { ...surroundings, ...storage }, new Operator(token));
+    const server = await createServer(options);
+    mountAdmin(server, { ...options, ...storage }, new Operator(token));
     const answer = await server.inject(asRequest(call, token)).finally(() => server.close());
     return { statusCode: answer.statusCode, json: answer.json() };
   } finally {

@@ -5,7 +5,7 @@ import type { Db } from "../../platform/database/database.ts";
 import type { Vault } from "../../platform/secrets/vault.ts";
 import { lockRecipient, type Endpoint, type Recipient } from "../endpoints/endpoints.ts";
 import { changePreferences, EVERYTHING, withChannel } from "../preferences/preferences.ts";
-import type { Voices } from "../voice.ts";
+import type { DeliveryPolicies } from "../policy.ts";
 import type { Signer } from "./signer.ts";
 
 export const UNSUBSCRIBE_PATH = "/api/v1/unsubscribe";
@@ -15,7 +15,7 @@ export interface UnsubscribeParts {
   clock: Clock;
   vault: Vault;
   signer: Signer;
-  voices: Voices;
+  policies: DeliveryPolicies;
 }
 
 /** Whose mail a link stops: one inbox's, named by a digest of its address, or else all of it. */
@@ -54,7 +54,7 @@ export function whoseLink(signer: Signer, token: string): Unsubscriber | undefin
  * recipient's preferences. Email as a whole goes off unless another inbox still wants it.
  */
 export function stopEmail(
-  { db, clock, vault, signer, voices }: UnsubscribeParts,
+  { db, clock, vault, signer, policies }: UnsubscribeParts,
   who: Unsubscriber,
 ): Promise<void> {
   return db.transaction().execute(async (tx) => {
@@ -63,7 +63,7 @@ export function stopEmail(
     // An old link must not bring back a row for someone whose data was erased.
     if (endpoints.length === 0) return;
 
-    if (voices[who.product]?.severalInboxes) {
+    if (policies[who.product]?.severalInboxes) {
       const inboxes = endpoints.filter(({ channel }) => channel === "email");
       // The links of release 0.1.0 name no inbox, so any that is in use may be the one that asks.
       const isAsking = ({ address, confirmed }: Endpoint): boolean =>
@@ -111,7 +111,7 @@ export async function hasKeptUnsubscribe(
 
 /** Hands a kept unsubscribe to the inbox's new endpoint, where a confirmation can end it. */
 export async function restoreUnsubscribe(
-  { db, clock, vault, signer }: Omit<UnsubscribeParts, "voices">,
+  { db, clock, vault, signer }: Omit<UnsubscribeParts, "policies">,
   { id, product, recipient, address }: Endpoint,
 ): Promise<Endpoint> {
   const inbox = inboxOf(signer, vault.open(address) ?? "");

@@ -1,5 +1,5 @@
 import { readableTime } from "../../platform/words.ts";
-import type { Notice, Wording } from "../messages/notice.ts";
+import type { Notice, Template } from "../messages/notice.ts";
 import {
   ENDPOINT_FAILING,
   ENDPOINT_GAVE_UP,
@@ -7,8 +7,8 @@ import {
   type EndpointNotice,
 } from "./health.ts";
 
-/** The wordings of `ENDPOINT_ALERTS`. `url` is the page that lists the reader's webhooks. */
-export function endpointWordings(url: string): Record<string, Wording> {
+/** The templates of `ENDPOINT_ALERTS`. `url` is the page that lists the reader's webhooks. */
+export function endpointWordings(url: string): Record<string, Template> {
   const link = { label: "See your webhooks", url };
   return {
     [ENDPOINT_FAILING]: (notice: EndpointNotice) => failingNotice(notice, link),

@@ -1,6 +1,6 @@
 import { sql, type Selectable, type SelectQueryBuilder } from "kysely";
 import type { Db, Tables } from "../../platform/database/database.ts";
-import type { Attempt } from "../courier.ts";
+import type { Attempt } from "../sender.ts";
 import type { DeliveryState } from "../schema.ts";
 
 export type LoggedAttempt = Selectable<Tables["attempts"]>;

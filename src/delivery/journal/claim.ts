@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { Db } from "../../platform/database/database.ts";
 import type { Content } from "../channel.ts";
-import type { Destination } from "../courier.ts";
+import type { Destination } from "../sender.ts";
 import { wants, type ChannelChoices } from "../preferences/wanted.ts";
 import type { ChannelName } from "../schema.ts";
 

@@ -1,6 +1,6 @@
 import { DAY, HOUR, later } from "../../platform/clock.ts";
 import type { Verdict } from "../channel.ts";
-import type { Attempt } from "../courier.ts";
+import type { Attempt } from "../sender.ts";
 import type { FailureReason, WaitReason } from "../schema.ts";
 import type { Claim } from "./claim.ts";
 

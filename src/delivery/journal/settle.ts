@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { Db } from "../../platform/database/database.ts";
 import { lookupSet } from "../../platform/database/row-set.ts";
-import type { Attempt } from "../courier.ts";
+import type { Attempt } from "../sender.ts";
 import { judgeResult, lockEndpoints, saveHealth } from "../endpoints/health.ts";
 import { publish, type NewEvent } from "../events.ts";
 import { withoutStaleHolds } from "../preferences/holds.ts";

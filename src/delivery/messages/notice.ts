@@ -15,4 +15,4 @@ export interface Notice {
 }
 
 /** Turns an event's parsed payload into words. The same payload must always give the same words. */
-export type Wording = (payload: never) => Notice;
+export type Template = (payload: never) => Notice;

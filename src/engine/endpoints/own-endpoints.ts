@@ -34,7 +34,7 @@ import type { EndpointInput, Rotation } from "./shapes.ts";
 
 export type EndpointParts = Pick<
   Engine,
-  "db" | "clock" | "settings" | "vault" | "voices" | "courier" | "webhooks"
+  "db" | "clock" | "settings" | "vault" | "policies" | "sender" | "webhooks"
 >;
 
 interface WithSecret {
@@ -177,7 +177,7 @@ export class OwnEndpoints {
   /** Whether an event of this type can be put into words, which Discord and Slack need. */
   hasWording(type: string): boolean {
     return this.catalogsOf([type]).some(
-      ({ product }) => this.parts.voices[product]?.wordings[type],
+      ({ product }) => this.parts.policies[product]?.templates[type],
     );
   }
 

@@ -1,7 +1,7 @@
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
 import type { Channel } from "../../delivery/channel.ts";
-import type { Courier } from "../../delivery/courier.ts";
+import type { Sender } from "../../delivery/sender.ts";
 import { resumeEndpoint, type Endpoint } from "../../delivery/endpoints/endpoints.ts";
 import { ping } from "../../delivery/endpoints/ping.ts";
 import { resendEvent, resendMissed } from "../../delivery/endpoints/resend.ts";
@@ -25,7 +25,7 @@ import {
 } from "./shapes.ts";
 
 export interface WebhookParts extends SubscriptionParts, LimitParts {
-  courier: Courier;
+  sender: Sender;
   webhooks: Channel;
 }
 

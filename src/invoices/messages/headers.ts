@@ -1,9 +1,9 @@
 import { legacyDigest } from "../../delivery/channels/webhook/signature.ts";
-import type { Voice } from "../../delivery/voice.ts";
+import type { DeliveryPolicy } from "../../delivery/policy.ts";
 import type { InvoicePayload } from "../triggers/payload.ts";
 
 /** What a receiver written for ILN reads. */
-export const ilnHeaders: Voice["headers"] = (message) => {
+export const ilnHeaders: DeliveryPolicy["headers"] = (message) => {
   const { eventType, recipient, payload } = message;
   // The header has room for one signature, so the old secret keeps it while a rotation overlaps.
   const secret = message.previousSecret ?? message.secret;

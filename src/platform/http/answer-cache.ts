@@ -43,7 +43,7 @@ export class AnswerCache {
    * them, share one `read`.
    */
   async answer<Answer>(reply: FastifyReply, read: () => Promise<Answer>): Promise<Answer> {
-    // Requests that arrive together are all read before any is answered. Answers then go out in a
+    // Requests that arrive together are all read before any is answered. Returns then go out in a
     // burst, which wakes the proxy or client once; waking it for each adds about a third to a hit.
     await nextTurn();
     const { params, query, routeOptions } = reply.request;

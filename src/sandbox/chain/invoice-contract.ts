@@ -55,12 +55,12 @@ export class InvoiceContract implements Contract {
     return invoice;
   }
 
-  /** Adds an invoice without an event, as if from before the node's history. Answers its id. */
+  /** Adds an invoice without an event, as if from before the node's history. Returns its id. */
   seed(state: InvoiceTerms & Partial<Omit<InvoiceRecord, "id">>): number {
     return this.#invoices.push({ ...newRecord(this.#invoices.length + 1, state), ...state });
   }
 
-  /** Answers the new invoice's id. */
+  /** Returns the new invoice's id. */
   submit(terms: InvoiceTerms): number {
     checkTerms(terms, this.#now);
     const invoice = newRecord(this.#invoices.length + 1, terms);

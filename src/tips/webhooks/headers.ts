@@ -1,8 +1,8 @@
 import { legacyDigest } from "../../delivery/channels/webhook/signature.ts";
-import type { Voice } from "../../delivery/voice.ts";
+import type { DeliveryPolicy } from "../../delivery/policy.ts";
 
 /** What a receiver written for Novatip checks. It reads one signature, so in an overlap the old secret's. */
-export const novatipHeaders: Voice["headers"] = (
+export const novatipHeaders: DeliveryPolicy["headers"] = (
   { payload, secret = "", previousSecret },
   timestamp,
 ) => {

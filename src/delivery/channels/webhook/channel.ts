@@ -1,7 +1,7 @@
 import { MINUTE, SECOND, unixSeconds } from "../../../platform/clock.ts";
 import type { Settings } from "../../../platform/config/settings.ts";
 import type { Channel, Message, Outcome, Verdict } from "../../channel.ts";
-import { noticeOf, type Voices } from "../../voice.ts";
+import { noticeOf, type DeliveryPolicies } from "../../policy.ts";
 import { openFileLimit } from "./connections.ts";
 import type { Failure } from "./failure.ts";
 import { chatFormats } from "./formats.ts";
@@ -26,7 +26,7 @@ const VERDICTS: Record<Failure["kind"], Verdict> = {
   "proxy-denied": { kind: "set-aside", afterMs: MINUTE },
 };
 
-export function webhookChannel(settings: Settings, voices: Voices): Channel {
+export function webhookChannel(settings: Settings, policies: DeliveryPolicies): Channel {
   const files = Math.floor(openFileLimit() * SHARE_OF_FILES);
   const client = createWebhookClient({
     allowPrivateHosts: settings.WEBHOOK_ALLOW_PRIVATE_HOSTS,
@@ -43,10 +43,10 @@ export function webhookChannel(settings: Settings, voices: Voices): Channel {
     async send(message, now) {
       const chat = message.format && chatFormats[message.format];
       if (chat) {
-        const payload = chat.render(noticeOf(voices, message), { appName: settings.APP_NAME });
+        const payload = chat.render(noticeOf(policies, message), { appName: settings.APP_NAME });
         message = { ...message, payload };
       }
-      const headers = headersOf(message, voices, unixSeconds(now));
+      const headers = headersOf(message, policies, unixSeconds(now));
       const result = await client.post(message.address, headers, message.payload);
       return outcomeOf(result, chat?.gone ?? GONE, now);
     },
@@ -54,11 +54,15 @@ export function webhookChannel(settings: Settings, voices: Voices): Channel {
   };
 }
 
-function headersOf(message: Message, voices: Voices, timestamp: number): Record<string, string> {
+function headersOf(
+  message: Message,
+  policies: DeliveryPolicies,
+  timestamp: number,
+): Record<string, string> {
   // A batch may mix products, and none of their older receivers reads one.
-  const voice = message.eventType === "batch" ? undefined : voices[message.product];
-  const id = voice?.webhookId?.(message) ?? message.eventId;
-  const headers = voice?.headers(message, timestamp) ?? { "user-agent": "Ledgerbell-Webhook/1.0" };
+  const policy = message.eventType === "batch" ? undefined : policies[message.product];
+  const id = policy?.webhookId?.(message) ?? message.eventId;
+  const headers = policy?.headers(message, timestamp) ?? { "user-agent": "Ledgerbell-Webhook/1.0" };
   Object.assign(headers, message.headers);
   headers["content-type"] = "application/json";
   headers["webhook-id"] = id;

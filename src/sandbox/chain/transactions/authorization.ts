@@ -32,7 +32,7 @@ export function entryToSign(call: CallRequest, address: string): xdr.SorobanAuth
   return new xdr.SorobanAuthorizationEntry({ credentials, rootInvocation });
 }
 
-/** Throws unless each authorizer has consented to this very call. Answers the nonces that it uses up. */
+/** Throws unless each authorizer has consented to this very call. Returns the nonces that it uses up. */
 export function checkConsent(
   chain: ChainState,
   call: CallRequest,

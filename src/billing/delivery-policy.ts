@@ -1,8 +1,8 @@
 import { legacyDigest, secretsOf } from "../delivery/channels/webhook/signature.ts";
-import type { Voice } from "../delivery/voice.ts";
+import type { DeliveryPolicy } from "../delivery/policy.ts";
 
-/** Billing speaks to servers alone, so it has no wordings. */
-export const billingVoice: Voice = {
+/** Billing speaks to servers alone, so it has no templates. */
+export const billingDeliveryPolicy: DeliveryPolicy = {
   headers(message, timestamp) {
     const signatures = secretsOf(message).map(
       (secret) => `v1=${legacyDigest(secret, message.payload, `${timestamp}.`)}`,
@@ -12,6 +12,6 @@ export const billingVoice: Voice = {
       "jorvi-signature": [`t=${timestamp}`, ...signatures].join(","),
     };
   },
-  wordings: {},
+  templates: {},
   keptDays: 30,
 };

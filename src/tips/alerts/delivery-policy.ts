@@ -1,13 +1,13 @@
 import { DIGEST, type Digest } from "../../delivery/digests/digest.ts";
 import { endpointWordings } from "../../delivery/endpoints/wording.ts";
 import type { Notice } from "../../delivery/messages/notice.ts";
-import type { Voice } from "../../delivery/voice.ts";
+import type { DeliveryPolicy } from "../../delivery/policy.ts";
 import { HOUR } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import { count, money, readableTime, shortAddress, tokenAmount } from "../../platform/words.ts";
 import { novatipHeaders } from "../webhooks/headers.ts";
 
-/** What the wordings read of a tip's webhook body. */
+/** What the templates read of a tip's webhook body. */
 interface Tip {
   from: string;
   amountRaw: string;
@@ -20,7 +20,7 @@ interface Tip {
 
 const TEN_CENTS = 1_000_000n;
 
-export function tipsVoice(settings: Settings): Voice {
+export function tipsDeliveryPolicy(settings: Settings): DeliveryPolicy {
   const app = settings.APP_NAME;
   const link = { label: "Open your dashboard", url: `${settings.APP_BASE_URL}/dashboard` };
   const withdraw = { label: "Withdraw it", url: `${link.url}/earnings` };
@@ -81,7 +81,7 @@ export function tipsVoice(settings: Settings): Voice {
     headers: novatipHeaders,
     emailCap: { most: settings.EMAIL_MAX_PER_CREATOR_PER_HOUR, windowMs: HOUR },
     dustBelow: TEN_CENTS,
-    wordings: {
+    templates: {
       "tip.received": tipNotice,
       "tip.received_other_token": tipNotice,
       "webhook.test": () => ({

@@ -1,21 +1,21 @@
 import { DIGEST, type Digest } from "../../delivery/digests/digest.ts";
 import { endpointWordings } from "../../delivery/endpoints/wording.ts";
 import type { Notice } from "../../delivery/messages/notice.ts";
-import type { Voice } from "../../delivery/voice.ts";
+import type { DeliveryPolicy } from "../../delivery/policy.ts";
 import { SECOND } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import { count, readableTime } from "../../platform/words.ts";
 import { TRIGGERS, type InvoicePayload } from "../triggers/payload.ts";
 import { ilnHeaders } from "./headers.ts";
 
-export function invoicesVoice(settings: Settings): Voice {
+export function invoicesDeliveryPolicy(settings: Settings): DeliveryPolicy {
   return {
     headers: ilnHeaders,
     // An app may take the messages of all parties at one URL.
     webhookId: ({ eventId, recipient }) => `${eventId}:${recipient}`,
     mostAttempts: settings.NOTIFICATIONS_MAX_DISPATCH_ATTEMPTS,
     severalInboxes: true,
-    wordings: {
+    templates: {
       ...Object.fromEntries(TRIGGERS.map((trigger) => [trigger, invoiceNotice])),
       [DIGEST]: digestNotice,
       ...endpointWordings(`${settings.APP_BASE_URL}/invoices/webhooks`),

@@ -1,9 +1,9 @@
 import { expect, it } from "vitest";
-import { productVoices } from "../../src/app/products.ts";
+import { deliveryPolicies } from "../../src/app/products.ts";
 import { readSettings } from "../../src/app/settings.ts";
 import { expectStaysText, HOSTILE } from "../support/hostile.ts";
 
-const voices = productVoices(readSettings({ APP_NAME: HOSTILE }));
+const policies = deliveryPolicies(readSettings({ APP_NAME: HOSTILE }));
 const TIME = "2027-01-03T10:00:00.000Z";
 
 /** The few fields that a wording computes with. Every other field, of any name, is hostile text. */
@@ -23,11 +23,11 @@ const payload = new Proxy(computedWith, {
     ({ latest: [payload, payload], largest: payload, ...known })[field] ?? HOSTILE,
 });
 
-const wordings = Object.entries(voices).flatMap(([product, voice]) =>
-  Object.entries(voice.wordings).map(([type, wording]) => [product, type, wording]),
+const templates = Object.entries(policies).flatMap(([product, policy]) =>
+  Object.entries(policy.templates).map(([type, wording]) => [product, type, wording]),
 );
 
-it.each(wordings)(
+it.each(templates)(
   "%s's %s keeps hostile text as text in every output",
   (_product, _type, wording) => {
     const notice = wording(payload);

@@ -1,15 +1,15 @@
 import type { Message } from "./channel.ts";
-import type { Notice, Wording } from "./messages/notice.ts";
+import type { Notice, Template } from "./messages/notice.ts";
 import type { Cap } from "./preferences/holds.ts";
 
-/** What a product supplies, so that channels which know no product can speak for it. */
-export interface Voice {
+/** How a product's events are signed, worded, capped and kept, for channels that know no product. */
+export interface DeliveryPolicy {
   /** The headers that its receivers expect beside the standard ones, in lower case. */
   headers: (message: Message, timestamp: number) => Record<string, string>;
   /** The `webhook-id`, where the event's own id would make different messages look like repeats. */
   webhookId?: (message: Message) => string;
-  /** For each type of event that can go to a person: by email, SMS or Discord. */
-  wordings: Record<string, Wording>;
+  /** For each type of event that can go to a person: by email, SMS, Discord or Slack. */
+  templates: Record<string, Template>;
   emailCap?: Cap;
   /** An event whose `amountRaw` is less than this gets few of the places under a cap. */
   dustBelow?: bigint;
@@ -22,10 +22,13 @@ export interface Voice {
 }
 
 /** By product. */
-export type Voices = Record<string, Voice>;
+export type DeliveryPolicies = Record<string, DeliveryPolicy>;
 
-export function noticeOf(voices: Voices, { product, eventType, payload }: Message): Notice {
-  const wording = voices[product]?.wordings[eventType];
-  if (!wording) throw new Error(`${product} has no wording for ${eventType}.`);
-  return wording(JSON.parse(payload) as never);
+export function noticeOf(
+  policies: DeliveryPolicies,
+  { product, eventType, payload }: Message,
+): Notice {
+  const template = policies[product]?.templates[eventType];
+  if (!template) throw new Error(`${product} has no template for ${eventType}.`);
+  return template(JSON.parse(payload) as never);
 }
