@@ -6,11 +6,9 @@ import { ignoredField, storableText, timestamp } from "../platform/http/fields.t
 import type { Limit } from "../platform/http/rate-limits.ts";
 import { mount, type Server } from "../platform/http/server.ts";
 import { accountAddress } from "../platform/stellar-address.ts";
-import { challengeMessage } from "./challenge-message.ts";
-import { issueChallenge } from "./challenges.ts";
+import { challengeMessage, issueChallenge } from "./challenges.ts";
 import { notSignedIn } from "./sessions.ts";
-import { signIn, type SignInParts } from "./sign-in.ts";
-import { signatureText } from "./signature.ts";
+import { signatureText, signIn, type SignInParts } from "./sign-in.ts";
 
 const tags = ["Sign-in"];
 

@@ -5,7 +5,7 @@ import { openDatabase, type Database } from "../platform/database/database.ts";
 import { checkInstallation } from "../platform/database/installation.ts";
 import { migrate, refuseToLeaveData } from "../platform/database/migrate.ts";
 import { OperatorError } from "../platform/operator-error.ts";
-import { loadVault } from "../platform/secrets/load-vault.ts";
+import { loadVault } from "../platform/secrets/keys.ts";
 import type { Vault } from "../platform/secrets/vault.ts";
 import { migrations } from "./migrations.ts";
 

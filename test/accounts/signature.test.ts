@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { StrKey } from "@stellar/stellar-sdk/base";
 import { expect, it } from "vitest";
-import { isSignedBy } from "../../src/accounts/signature.ts";
+import { isSignedBy } from "../../src/accounts/sign-in.ts";
 
 const vectorFile = new URL("../../../shared/data/vectors/sep53.json", import.meta.url);
 

@@ -1,14 +1,13 @@
 import { readFile } from "node:fs/promises";
 import { sql } from "kysely";
 import { expect, it, onTestFinished } from "vitest";
+import { rotationShape } from "../../src/app/admin/key-rotation.ts";
+import { createApp } from "../../src/app/app.ts";
 import { readSettings } from "../../src/app/settings.ts";
 import { callAdmin } from "../../src/cli/admin/client.ts";
-import { createApp } from "../../src/app/app.ts";
-import { rotationShape } from "../../src/app/admin/key-rotation.ts";
 import { replaceSecret } from "../../src/delivery/endpoints/endpoints.ts";
 import { keyCheckOf } from "../../src/platform/database/installation.ts";
-import { replaceGeneratedKey } from "../../src/platform/secrets/generated-key.ts";
-import { keyFile } from "../../src/platform/secrets/keys.ts";
+import { keyFile, replaceGeneratedKey } from "../../src/platform/secrets/keys.ts";
 import { Vault } from "../../src/platform/secrets/vault.ts";
 import { apiClient } from "../support/api-client.ts";
 import { startWorld } from "../support/app.ts";

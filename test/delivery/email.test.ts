@@ -1,8 +1,7 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { readSettings } from "../../src/app/settings.ts";
-import { emailChannel } from "../../src/delivery/channels/email/channel.ts";
 import { emailAddress } from "../../src/delivery/channels/email/fields.ts";
-import { createMailer } from "../../src/delivery/channels/email/mailer.ts";
+import { createMailer, emailChannel } from "../../src/delivery/channels/email/mailer.ts";
 import { resendError, startProviders } from "../support/providers.ts";
 
 const to = "ada.lovelace@example.com";

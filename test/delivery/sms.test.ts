@@ -2,9 +2,8 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { readSettings } from "../../src/app/settings.ts";
-import { smsChannel } from "../../src/delivery/channels/sms/channel.ts";
 import { phoneNumber } from "../../src/delivery/channels/sms/fields.ts";
-import { createTexter } from "../../src/delivery/channels/sms/texter.ts";
+import { createTexter, smsChannel } from "../../src/delivery/channels/sms/texter.ts";
 import { startProviders, twilioError } from "../support/providers.ts";
 
 const to = "+14155550100";

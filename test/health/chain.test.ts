@@ -1,6 +1,6 @@
 import fs from "node:fs/promises";
 import { afterAll, beforeEach, describe, expect, it, onTestFinished, vi } from "vitest";
-import { examine } from "../../src/cli/commands/doctor/examine.ts";
+import { examine } from "../../src/cli/commands/doctor/doctor.ts";
 import { DAY, HOUR, MINUTE } from "../../src/platform/clock.ts";
 import { InvoiceContract } from "../../src/sandbox/chain/invoice-contract.ts";
 import { LEDGERS_A_DAY, never, startShop } from "../billing/shop.ts";

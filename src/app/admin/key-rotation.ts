@@ -8,10 +8,13 @@ import {
 } from "../../platform/database/installation.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
 import type { Server } from "../../platform/http/server.ts";
-import { replaceGeneratedKey, retireGeneratedKey } from "../../platform/secrets/generated-key.ts";
-import { keyFile } from "../../platform/secrets/keys.ts";
-import { columnReport, resealColumn, type ColumnReport } from "../../platform/secrets/reseal.ts";
-import type { SealedColumns } from "../../platform/secrets/sealed-columns.ts";
+import { keyFile, replaceGeneratedKey, retireGeneratedKey } from "../../platform/secrets/keys.ts";
+import {
+  columnReport,
+  resealColumn,
+  type ColumnReport,
+  type SealedColumns,
+} from "../../platform/secrets/reseal.ts";
 import type { Sealed } from "../../platform/secrets/vault.ts";
 
 /** A column that is typed `Sealed` and missing here does not compile. */

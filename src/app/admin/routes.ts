@@ -10,9 +10,8 @@ import type { Limit } from "../../platform/http/rate-limits.ts";
 import { mount, type Server } from "../../platform/http/server.ts";
 import { creatorNames } from "../../tips/creators/names.ts";
 import { products } from "../products.ts";
-import { ADMIN_PREFIX } from "./call.ts";
 import { keyRoutes, type RotationParts } from "./key-rotation.ts";
-import { advertise } from "./running-server.ts";
+import { ADMIN_PREFIX, advertise } from "./running-server.ts";
 
 /** Apart from the global budget, so that a busy address cannot lock the operator out. */
 const limit: Limit = { bucket: "admin", perMinute: 600, code: "TOO_MANY_REQUESTS" };

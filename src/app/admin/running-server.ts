@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { request } from "undici";
 import { z } from "zod";
 import { SECOND } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import type { Server } from "../../platform/http/server.ts";
-import { type Access, type Call, overHttp } from "./call.ts";
 
 type Folder = Pick<Settings, "DATA_DIR">;
 
@@ -44,4 +44,46 @@ export async function runningServer(settings: Settings): Promise<Access | undefi
     // After a crash the note may be cut short, and its port closed or somebody else's.
     return undefined;
   }
+}
+
+export const ADMIN_PREFIX = "/api/admin";
+
+export interface Call {
+  method: "GET" | "POST";
+  path: string;
+  query?: Record<string, string>;
+  body?: object;
+}
+
+export interface Answer {
+  statusCode: number;
+  json: unknown;
+}
+
+export interface Access {
+  origin: string;
+  token: string;
+}
+
+export async function overHttp(server: Access, call: Call, signal?: AbortSignal): Promise<Answer> {
+  const { url, ...options } = asRequest(call, server.token);
+  const answer = await request(server.origin + url, { ...options, signal, headersTimeout: 0 });
+  return { statusCode: answer.statusCode, json: await answer.body.json() };
+}
+
+export function asRequest(
+  { method, path, query, body }: Call,
+  token: string,
+): Pick<Call, "method" | "query"> & {
+  url: string;
+  headers: Record<string, string>;
+  body?: string;
+} {
+  return {
+    method,
+    query,
+    url: ADMIN_PREFIX + path,
+    headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
+    body: body && JSON.stringify(body),
+  };
 }

@@ -1,9 +1,14 @@
 import { randomUUID } from "node:crypto";
 import type { z } from "zod";
 import { Operator } from "../../accounts/operator.ts";
-import { type Answer, asRequest, type Call, overHttp } from "../../app/admin/call.ts";
 import { mountAdmin } from "../../app/admin/routes.ts";
-import { runningServer } from "../../app/admin/running-server.ts";
+import {
+  asRequest,
+  overHttp,
+  runningServer,
+  type Answer,
+  type Call,
+} from "../../app/admin/running-server.ts";
 import { openStorage, requireDatabase } from "../../app/storage.ts";
 import { systemClock } from "../../platform/clock.ts";
 import type { Settings } from "../../platform/config/settings.ts";

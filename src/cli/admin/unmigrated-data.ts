@@ -1,7 +1,6 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { overHttp } from "../../app/admin/call.ts";
-import { runningServer } from "../../app/admin/running-server.ts";
+import { overHttp, runningServer } from "../../app/admin/running-server.ts";
 import { snapshotShape } from "../../platform/backup/snapshot.ts";
 import type { Settings } from "../../platform/config/settings.ts";
 import { openDatabase, type Db } from "../../platform/database/database.ts";

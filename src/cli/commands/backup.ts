@@ -7,8 +7,7 @@ import { keysNeeded, opensBackup, type Header } from "../../platform/backup/form
 import { checkDestination } from "../../platform/backup/private-file.ts";
 import { systemClock } from "../../platform/clock.ts";
 import type { Environment, Settings } from "../../platform/config/settings.ts";
-import { keyFile } from "../../platform/secrets/keys.ts";
-import { existingVault } from "../../platform/secrets/load-vault.ts";
+import { existingVault, keyFile } from "../../platform/secrets/keys.ts";
 import { readUnmigrated } from "../admin/unmigrated-data.ts";
 import { table } from "../terminal/output.ts";
 import { stopSignal } from "../terminal/until-stopped.ts";

@@ -1,5 +1,5 @@
 import ms from "ms";
-import type { Call } from "../../app/admin/call.ts";
+import type { Call } from "../../app/admin/running-server.ts";
 import { readSettings } from "../../app/settings.ts";
 import * as shapes from "../../delivery/admin/shapes.ts";
 import { STATUSES } from "../../delivery/journal/status.ts";

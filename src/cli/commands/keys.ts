@@ -1,5 +1,5 @@
-import type { Call } from "../../app/admin/call.ts";
 import { rotationShape } from "../../app/admin/key-rotation.ts";
+import type { Call } from "../../app/admin/running-server.ts";
 import { readSettings } from "../../app/settings.ts";
 import type { Environment } from "../../platform/config/settings.ts";
 import { keyCheckOf } from "../../platform/database/installation.ts";

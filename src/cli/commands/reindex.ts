@@ -1,5 +1,5 @@
 import { createEngine } from "../../app/engine.ts";
-import { createConsumers, type FollowedSource, sourcesOf } from "../../app/indexing.ts";
+import { createConsumers, sourcesOf, type FollowedSource } from "../../app/indexing.ts";
 import { ANY_PRODUCT, productsOn } from "../../app/products.ts";
 import { readSettings } from "../../app/settings.ts";
 import { openStorage } from "../../app/storage.ts";
@@ -16,7 +16,7 @@ import type { Environment } from "../../platform/config/settings.ts";
 import { createLog } from "../../platform/log.ts";
 import type { Job } from "../../platform/loop.ts";
 import { messageOf, OperatorError } from "../../platform/operator-error.ts";
-import { runUntilIdle } from "../terminal/run-until-idle.ts";
+import { runUntilIdle } from "../terminal/until-stopped.ts";
 
 export async function reindex(
   environment: Environment,

@@ -6,7 +6,7 @@ import type { Environment, Settings } from "../../platform/config/settings.ts";
 import { openDatabase } from "../../platform/database/database.ts";
 import { refuseNewer } from "../../platform/database/migrate.ts";
 import { OperatorError } from "../../platform/operator-error.ts";
-import { existingVault } from "../../platform/secrets/load-vault.ts";
+import { existingVault } from "../../platform/secrets/keys.ts";
 import { readableTime } from "../../platform/words.ts";
 
 export async function restore(environment: Environment, file: string): Promise<void> {

@@ -185,3 +185,8 @@ async function isRepeatedOutage(
   const quota = { key: `confirm-failed:${channel}`, most: 1, windowMs: HOUR };
   return (await drawQuotas(db, [{ quota, ticket: randomUUID() }], now)).length > 0;
 }
+
+export const codeField = z
+  .string()
+  .overwrite((text) => text.replace(/[\s-]/g, ""))
+  .regex(/^\d{6}$/, "must be the six digits that we sent");

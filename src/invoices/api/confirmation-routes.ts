@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { codeField } from "../../delivery/contacts/fields.ts";
+import { codeField } from "../../delivery/contacts/confirmations.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { askAgain, CONTACT_RULES, type SubscriptionParts } from "../subscriptions/subscriptions.ts";
 import { ownSubscription } from "./access.ts";

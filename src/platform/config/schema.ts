@@ -1,13 +1,8 @@
-import { access } from "./groups/access.ts";
 import { chain } from "./groups/chain.ts";
-import { delivery } from "./groups/delivery.ts";
+import { delivery, retention } from "./groups/delivery.ts";
 import { limits } from "./groups/limits.ts";
-import { messages } from "./groups/messages.ts";
-import { providers } from "./groups/providers.ts";
-import { retention } from "./groups/retention.ts";
-import { server } from "./groups/server.ts";
-import { storage } from "./groups/storage.ts";
-import { websocket } from "./groups/websocket.ts";
+import { messages, providers, websocket } from "./groups/messaging.ts";
+import { access, server, storage } from "./groups/server.ts";
 
 /** The settings of the engine, under the heading that each has in docs/settings.md. */
 export const engineSettings = {

@@ -10,7 +10,7 @@ import {
   type PostgresPool,
   type TransactionSettings,
 } from "kysely";
-import { DEFAULT_POOL_SIZE } from "../config/groups/storage.ts";
+import { DEFAULT_POOL_SIZE } from "../config/groups/server.ts";
 import type { Sealed } from "../secrets/vault.ts";
 import { forKysely, type Backend } from "./pool.ts";
 import { REQUEST_TIMEOUTS, RequestDriver } from "./requests.ts";

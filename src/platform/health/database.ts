@@ -2,9 +2,9 @@ import fs from "node:fs/promises";
 import { sql } from "kysely";
 import { Gauge, type Registry } from "prom-client";
 import type { Db } from "../database/database.ts";
-import { probe } from "../http/health-routes.ts";
 import { figure } from "../words.ts";
-import { type Check, type CheckParts, fault, type Finding, ok, warning } from "./check.ts";
+import { fault, ok, warning, type Check, type CheckParts, type Finding } from "./check.ts";
+import { probe } from "./probes.ts";
 
 const MEGABYTE = 1024 * 1024;
 const LITTLE_ROOM = 512 * MEGABYTE;

@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { z } from "zod";
+import type { Tables } from "../database/database.ts";
 import type { Keyed } from "../database/installation.ts";
 import { lookupSet } from "../database/row-set.ts";
 import type { Sealed } from "./vault.ts";
@@ -75,3 +76,17 @@ export async function resealColumn(
     after = sql`(${keys}) > (${sql.join(last.key)})`;
   }
 }
+
+/** `table.column`, for every column that any part has typed as `Sealed`. */
+export type SealedColumn = {
+  [Table in keyof Tables]: {
+    [Column in keyof Tables[Table] & string]: [Extract<Tables[Table][Column], Sealed>] extends [
+      never,
+    ]
+      ? never
+      : `${Table}.${Column}`;
+  }[keyof Tables[Table] & string];
+}[Exclude<keyof Tables, "installation">];
+
+/** Each sealed column, with the columns of a unique key of its table. */
+export type SealedColumns = Record<SealedColumn, string[]>;

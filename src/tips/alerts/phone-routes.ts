@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { codeField } from "../../delivery/contacts/fields.ts";
+import { codeField } from "../../delivery/contacts/confirmations.ts";
 import { ApiError } from "../../platform/http/api-error.ts";
 import type { Server } from "../../platform/http/server.ts";
 import { asRecipient, CONTACT_RULES, readReach, type ContactContext } from "./contacts.ts";

@@ -1,9 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import type { Settings } from "../../../platform/config/settings.ts";
-import { keyFile } from "../../../platform/secrets/keys.ts";
-import { existingVault } from "../../../platform/secrets/load-vault.ts";
-import type { Sealed } from "../../../platform/secrets/vault.ts";
 import { fault, ok, warning, type Finding } from "../../../platform/health/check.ts";
+import { existingVault, keyFile } from "../../../platform/secrets/keys.ts";
+import type { Sealed } from "../../../platform/secrets/vault.ts";
 import type { Stored } from "./stored.ts";
 
 const KEYS = ["ENCRYPTION_KEY", "JWT_SECRET", "ADMIN_TOKEN"] as const;

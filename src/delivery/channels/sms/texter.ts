@@ -1,5 +1,5 @@
 import type { Settings } from "../../../platform/config/settings.ts";
-import type { Outcome } from "../../channel.ts";
+import type { Channel, Message, Outcome } from "../../channel.ts";
 import type { Notice } from "../../messages/notice.ts";
 import { renderSms } from "../../messages/sms.ts";
 import { BAD_RECIPIENT, refusal } from "../refusal.ts";
@@ -33,5 +33,20 @@ export async function createTexter(settings: Settings): Promise<Texter | undefin
       messages.close();
       return Promise.resolve();
     },
+  };
+}
+
+export function smsChannel(
+  texter: Texter,
+  { noticeOf }: { noticeOf: (message: Message) => Notice },
+): Channel {
+  return {
+    name: "sms",
+    slots: texter.slots,
+    // One at a time, so that a person's texts leave in order.
+    slotsPerEndpoint: 1,
+    timeoutMs: texter.timeoutMs,
+    send: async (message) => texter.send({ to: message.address, notice: noticeOf(message) }),
+    close: () => texter.close(),
   };
 }

@@ -1,4 +1,4 @@
-import { duration, flag, httpUrl, integer, listOf } from "../values.ts";
+import { days, duration, flag, httpUrl, integer, listOf, minutes } from "../values.ts";
 
 export const delivery = {
   DELIVERY_RETRY_SCHEDULE: listOf(duration)
@@ -28,4 +28,22 @@ export const delivery = {
         "`http://user:password@host:3128`. It must allow `CONNECT` to IP addresses.",
     ),
   MAX_WEBHOOKS_PER_CREATOR: integer(0).prefault("5").describe("0 lifts the limit."),
+};
+
+export const retention = {
+  WEBHOOK_DELIVERY_RETENTION_DAYS: days
+    .prefault("30")
+    .describe("How long successful deliveries and attempts are kept; 0 keeps them."),
+  WEBHOOK_DELIVERY_FAILURE_RETENTION_DAYS: days
+    .prefault("90")
+    .describe("The same for failed ones, which can be sent again for as long as they are kept."),
+  NOTIFICATION_RETENTION_DAYS: days
+    .prefault("90")
+    .describe("The same for events. One is also kept for as long as any delivery of it."),
+  WEBHOOK_DELIVERY_PRUNE_BATCH_SIZE: integer(1, 100_000)
+    .prefault("2000")
+    .describe("Rows per delete."),
+  WEBHOOK_DELIVERY_PRUNE_INTERVAL_MINUTES: minutes
+    .prefault("60")
+    .describe("The wait after a pass that left nothing to delete."),
 };

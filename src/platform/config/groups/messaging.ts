@@ -51,3 +51,45 @@ export const providers = {
     .prefault("8")
     .describe("Mails in flight per process, and as many texts. Also the most SMTP connections."),
 };
+
+export const messages = {
+  EMAIL_MAX_PER_CREATOR_PER_HOUR: integer(0)
+    .prefault("10")
+    .describe("Tips mailed one by one in each UTC hour. The rest form a digest."),
+  SMS_RATE_LIMIT_MAX: integer(1)
+    .prefault("10")
+    .describe("Texts sent one by one to a recipient in each window. The rest form a digest."),
+  SMS_RATE_LIMIT_WINDOW_MS: integer(1000)
+    .prefault("3600000")
+    .describe("The length of that window."),
+  SMS_CONFIRMATIONS_PER_DAY: integer(0, 10_000)
+    .prefault("200")
+    .describe(
+      "Confirmation codes sent in a UTC day, over all users. New accounts share a quarter of them.",
+    ),
+  EMAIL_CONFIRMATIONS_PER_DAY: integer(0, 10_000)
+    .prefault("200")
+    .describe("The same for confirmation mails."),
+};
+
+export const websocket = {
+  NOTIFICATIONS_WS_AUTH_TOKEN: text.optional().describe("Lets its holder follow any address."),
+  WS_MAX_CONNECTIONS: integer(1).prefault("1000").describe("Open sockets per process."),
+  WS_MAX_CONNECTIONS_PER_IP: integer(1)
+    .prefault("5")
+    .describe("Open sockets per process and IP address, or IPv6 /64. See `TRUST_PROXY`."),
+  WS_HEARTBEAT_INTERVAL_MS: integer(100)
+    .prefault("30000")
+    .describe("The time between pings. A client that is silent for twice as long is dropped."),
+  WS_MAX_FRAME_BYTES: integer(256).prefault("8192").describe("The largest frame from a client."),
+  WS_MAX_FRAMES_PER_MINUTE: integer(1).prefault("300").describe("Frames from one client."),
+  WS_MAX_SUBSCRIPTIONS: integer(1, 10_000)
+    .prefault("100")
+    .describe("Addresses and slugs that one client follows."),
+  WS_MAX_BUFFERED_BYTES: integer(1024)
+    .prefault("1048576")
+    .describe("Unsent bytes at which a client that does not keep up is dropped."),
+  WS_MAX_REPLAY_EVENTS: integer(1)
+    .prefault("100000")
+    .describe("How many of a recipient's newest events are searched for a client's `after`."),
+};

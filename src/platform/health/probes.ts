@@ -2,9 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { SECOND, type Clock } from "../clock.ts";
 import type { Settings } from "../config/settings.ts";
+import { timestamp } from "../http/fields.ts";
+import type { Server } from "../http/server.ts";
 import { version } from "../version.ts";
-import { timestamp } from "./fields.ts";
-import type { Server } from "./server.ts";
 
 const tags = ["Health"];
 const CHECK_DEADLINE = 2 * SECOND;
