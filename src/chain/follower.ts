@@ -177,7 +177,10 @@ export class Follower {
       const saved = await db
         .transaction()
         .execute((tx) => stream.advance(tx, state.savedCursor, page, report));
-      if (!saved) return this.#forget(followed);
+      if (!saved) {
+        this.#forget(followed);
+        return;
+      }
       state.savedCursor = cursor;
       state.savedAt = this.#now();
       state.reported = report.lastError;

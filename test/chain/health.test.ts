@@ -69,6 +69,7 @@ describe("indexer health and metrics", () => {
       novatip_indexer_last_successful_poll_timestamp: clock().getTime() / 1000,
       ledgerbell_indexer_gaps: 1,
       ledgerbell_indexer_undecoded_events: 1,
+      ledgerbell_indexer_waiting_events: 0,
     });
     expect(node.calls).toEqual(calls);
   });
