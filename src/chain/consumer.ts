@@ -4,14 +4,7 @@ import type { Log } from "../platform/log.ts";
 import type { Job } from "../platform/loop.ts";
 import { messageOf } from "../platform/operator-error.ts";
 import type { ChainEvent } from "./chain-event.ts";
-import {
-  appendPage,
-  FOLLOWER,
-  type LogEntry,
-  type LogReader,
-  type Place,
-  pruneLog,
-} from "./chain-log.ts";
+import { appendPage, FOLLOWER, type LogEntry, pageAfter, pruneLog } from "./chain-log.ts";
 import { isFreeFor, leaseFor, NO_LEASE, RENEW_EVERY, STANDBY_WAIT } from "./lease.ts";
 import { RpcError } from "./rpc-errors.ts";
 import type { Rpc } from "./rpc.ts";
@@ -63,8 +56,7 @@ interface ConsumerJobOptions {
   log: Log;
   pageSize: number;
   holder: string;
-  pages: LogReader;
-  onNewPage(place: Place, entries: LogEntry[]): void;
+  onNewPage(): void;
 }
 
 interface Decoded {
@@ -230,7 +222,7 @@ export class ConsumerJob implements Job {
 
   async #read(after: number): Promise<DecodedPage | undefined> {
     const place = { stream: this.#owner.stream, producer: this.#reads, page: after };
-    const found = await this.#options.pages.pageAfter(place);
+    const found = await pageAfter(this.#options.db, place);
     return found && { page: found.page, ...this.#decode(found.entries) };
   }
 
@@ -307,7 +299,6 @@ export class ConsumerJob implements Job {
     const { db, log } = this.#options;
     const { stream, consumer } = this.#owner;
     const version = state.version + 1;
-    const place = { stream, producer: consumer, page: version };
     const committed = await db.transaction().execute(async (tx) => {
       const { numUpdatedRows } = await this.#update(tx)
         .set({ cursor, version })
@@ -318,8 +309,9 @@ export class ConsumerJob implements Job {
       const dropped = await setAside(tx, this.#owner, aside);
       // As late as can be: publishing takes a lock that every other publisher then waits for.
       const derived = (prepared && (await this.#consumer.store(tx, prepared.page))) ?? [];
-      if (derived.length > 0) await appendPage(tx, place, derived);
-      return { dropped, derived };
+      if (derived.length > 0)
+        await appendPage(tx, { stream, producer: consumer, page: version }, derived);
+      return { dropped, hasAppended: derived.length > 0 };
     });
     if (!committed) {
       this.#state = undefined;
@@ -327,7 +319,7 @@ export class ConsumerJob implements Job {
     }
     state.cursor = cursor;
     state.version = version;
-    if (committed.derived.length > 0) this.#options.onNewPage(place, committed.derived);
+    if (committed.hasAppended) this.#options.onNewPage();
     if (committed.dropped > 0) {
       log.error(
         { ...this.#owner, count: committed.dropped },

@@ -3,7 +3,6 @@ import type { Db } from "../platform/database/database.ts";
 import type { Log } from "../platform/log.ts";
 import type { Job } from "../platform/loop.ts";
 import { eventId, firstUnreadLedger } from "./chain-event.ts";
-import type { LogEntry, Place } from "./chain-log.ts";
 import { CONTRACTS_PER_CALL, type EventPage, EventPager } from "./event-source.ts";
 import { RENEW_EVERY, STANDBY_WAIT } from "./lease.ts";
 import { Rhythm } from "./rhythm.ts";
@@ -31,7 +30,7 @@ export interface FollowerOptions {
   pollIntervalMs?: number;
   /** Who holds the leases. */
   holder: string;
-  onNewPage(place: Place, entries: LogEntry[]): void;
+  onNewPage(): void;
 }
 
 interface Followed {
@@ -184,7 +183,7 @@ export class Follower {
       state.savedCursor = cursor;
       state.savedAt = this.#now();
       state.reported = report.lastError;
-      if (events.length > 0) this.#options.onNewPage(saved, events);
+      if (events.length > 0) this.#options.onNewPage();
       if (gap) {
         log.error(
           { stream: source.name, ...gap },

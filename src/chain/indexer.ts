@@ -4,7 +4,6 @@ import type { Settings } from "../platform/config/settings.ts";
 import type { Db } from "../platform/database/database.ts";
 import type { Log } from "../platform/log.ts";
 import type { Job } from "../platform/loop.ts";
-import { type LogEntry, LogReader, type Place } from "./chain-log.ts";
 import { type AnyConsumer, ConsumerJob } from "./consumer.ts";
 import { Follower, type Source } from "./follower.ts";
 import type { Rpc } from "./rpc.ts";
@@ -42,12 +41,7 @@ export class Indexer implements Job {
   ) {
     rpc.requireNetwork(settings.NETWORK_PASSPHRASE);
     const pageSize = settings.INDEXER_POLL_LIMIT;
-    const pages = new LogReader(db);
-    const onNewPage = (place: Place, entries: LogEntry[]): void => {
-      pages.remember(place, entries);
-      this.wake();
-    };
-    const options = { db, rpc, clock, log, pageSize, holder: randomUUID(), pages, onNewPage };
+    const options = { db, rpc, clock, log, pageSize, holder: randomUUID(), onNewPage: this.wake };
     const pollIntervalMs =
       settings.INDEXER_POLL_INTERVAL_MS ??
       (settings.STELLAR_NETWORK === "local" ? LOCAL_POLL_INTERVAL : undefined);

@@ -5,7 +5,7 @@ import { type Clock, SECOND } from "../platform/clock.ts";
 import type { Db } from "../platform/database/database.ts";
 import { OperatorError } from "../platform/operator-error.ts";
 import type { ChainEvent } from "./chain-event.ts";
-import { appendPage, FOLLOWER, type Place } from "./chain-log.ts";
+import { appendPage, FOLLOWER } from "./chain-log.ts";
 import type { Gap } from "./event-source.ts";
 import { isFreeFor, LEASE, leaseFor, NO_LEASE } from "./lease.ts";
 import type { StreamTable } from "./schema.ts";
@@ -130,24 +130,22 @@ export class Stream {
   }
 
   /**
-   * Stores a page and returns its place in the log, or undefined if the cursor is no longer `from`.
-   * It does not ask for the lease: two followers whose pages take longer than it would undo each
-   * other forever.
+   * Stores a page, or returns false if the cursor is no longer `from`. It does not ask for the
+   * lease: two followers whose pages take longer than it would undo each other forever.
    */
   async advance(
     tx: Db,
     from: string | null,
     { cursor, events, gap }: { cursor: string; events: ChainEvent[]; gap?: Gap },
     report: Report,
-  ): Promise<Place | undefined> {
+  ): Promise<boolean> {
     const stream = this.#id.name;
     const row = await this.#update(tx)
       .set({ ...report, cursor, lastPage: sql`last_page + ${events.length > 0 ? 1 : 0}` })
       .where("cursor", "is not distinct from", from)
       .returning("lastPage")
       .executeTakeFirst();
-    if (!row) return undefined;
-    const place = { stream, producer: FOLLOWER, page: row.lastPage };
+    if (!row) return false;
     if (gap) {
       await tx
         .insertInto("chainGaps")
@@ -155,8 +153,10 @@ export class Stream {
         .onConflict((conflict) => conflict.doNothing())
         .execute();
     }
-    if (events.length > 0) await appendPage(tx, place, events);
-    return place;
+    if (events.length > 0) {
+      await appendPage(tx, { stream, producer: FOLLOWER, page: row.lastPage }, events);
+    }
+    return true;
   }
 
   /**
