@@ -61,7 +61,7 @@ let spare = SAMPLE_MS / HANDSHAKE_MS;
  * Returns how many of the `wanted` connections the process has the idle time to open. All endpoints
  * draw on the same time, or a hundred would grow at once, far past what it can keep busy.
  */
-function takeSpareConnections(wanted: number): number {
+export function takeSpareConnections(wanted: number): number {
   const { idle, active, utilization } = performance.eventLoopUtilization(sampleStart);
   if (idle + active >= SAMPLE_MS) {
     sampleStart = performance.eventLoopUtilization();

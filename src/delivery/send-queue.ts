@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { SECOND, type Clock } from "../platform/clock.ts";
 import { batchOf, type Channel, type Content } from "./channel.ts";
-import { AdaptiveConcurrency } from "./concurrency.ts";
+import { AdaptiveConcurrency, takeSpareConnections } from "./concurrency.ts";
 import type { Attempt, Sender } from "./sender.ts";
 import { slotsOf, type ClaimRequest, type Send, type Sendable } from "./journal/claim.ts";
 import { handBack, stepAfterAttempt, type Result, type Step } from "./journal/next-step.ts";
@@ -43,6 +43,7 @@ const CROWDED_ABOVE = 128;
 const CROWDED_CAP = 4;
 /** With fewer requests in flight, an endpoint gets its share of these without earning it. */
 const QUIET_BELOW = 128;
+const MOST_FAIR_SHARE = 8;
 const FORGET_IDLE_AFTER = 30 * SECOND;
 
 /**
@@ -56,8 +57,10 @@ export class SendQueue {
   readonly #queues = new Map<number, EndpointQueue>();
   readonly #whenIdle: (() => void)[] = [];
   #inFlight = 0;
-  /** How many endpoints had a request in flight at the last claim. */
-  #atWork = 0;
+  /** How many endpoints had a request in flight at the last claim, and at least one. */
+  #atWork = 1;
+  /** The requests in flight that every endpoint may have while many are at work. */
+  #fairShare = 1;
   #slots = 0;
   #failingSlots = 0;
 
@@ -80,7 +83,9 @@ export class SendQueue {
   room(now: Date): Room {
     const { slots, slotsPerEndpoint } = this.#parts.channel;
     const unreserved = Math.ceil(slots * (1 - RESERVED_SHARE)) - this.#slots;
-    this.#atWork = [...this.#queues.values()].filter(({ inFlight }) => inFlight > 0).length;
+    const atWork = [...this.#queues.values()].filter(({ inFlight }) => inFlight > 0);
+    this.#atWork = Math.max(atWork.length, 1);
+    this.#adjustFairShare();
     const leastCap = this.#atWork > CROWDED_ABOVE ? CROWDED_CAP : USUAL_CAP;
     const usualCap = unreserved > 0 ? (slotsPerEndpoint ?? leastCap) : 1;
     const caps: Room["caps"] = {};
@@ -127,9 +132,7 @@ export class SendQueue {
   #startNext(queue: EndpointQueue): void {
     const { channel, clock } = this.#parts;
     for (;;) {
-      const share = Math.min(USUAL_CAP, Math.floor(QUIET_BELOW / this.#atWork));
-      const unearned = this.#inFlight < QUIET_BELOW ? share : 0;
-      const limit = channel.slotsPerEndpoint ?? Math.max(queue.concurrency.limit, unearned);
+      const limit = channel.slotsPerEndpoint ?? this.#limitOf(queue);
       const next = queue.inFlight < limit && queue.waiting.shift();
       if (!next) return;
 
@@ -139,6 +142,19 @@ export class SendQueue {
       if (instead) this.#end(next.send, instead);
       else void this.#send(queue, next.send, now);
     }
+  }
+
+  /** All grow together at first, or the first endpoints to grow would keep the others at one. */
+  #adjustFairShare(): void {
+    if (this.#atWork * MOST_FAIR_SHARE <= QUIET_BELOW) this.#fairShare = 1;
+    else if (this.#fairShare < MOST_FAIR_SHARE && takeSpareConnections(Infinity) > 0) {
+      this.#fairShare += 1;
+    }
+  }
+
+  #limitOf({ concurrency }: EndpointQueue): number {
+    const share = Math.min(USUAL_CAP, Math.floor(QUIET_BELOW / this.#atWork));
+    return Math.max(concurrency.limit, this.#fairShare, this.#inFlight < QUIET_BELOW ? share : 0);
   }
 
   async #send(queue: EndpointQueue, send: Send<Sendable>, start: Date): Promise<void> {
