@@ -3,7 +3,7 @@ import type { Db } from "../platform/database/database.ts";
 import type { Log } from "../platform/log.ts";
 import type { Job } from "../platform/loop.ts";
 import { eventId, firstUnreadLedger } from "./chain-event.ts";
-import { CONTRACTS_PER_CALL, type EventPage, EventPager } from "./event-source.ts";
+import { CONTRACTS_PER_CALL, type EventPage, EventPager } from "./event-pager.ts";
 import { RENEW_EVERY, STANDBY_WAIT } from "./lease.ts";
 import { Rhythm } from "./rhythm.ts";
 import type { Rpc } from "./rpc.ts";

@@ -1,7 +1,7 @@
 import { type Selectable, sql } from "kysely";
 import { SECOND } from "../platform/clock.ts";
 import type { Db, Tables } from "../platform/database/database.ts";
-import type { Gap } from "./event-source.ts";
+import type { Gap } from "./event-pager.ts";
 import { RpcError } from "./rpc-errors.ts";
 import type { StreamTable } from "./schema.ts";
 

@@ -6,7 +6,7 @@ import type { Db } from "../platform/database/database.ts";
 import { OperatorError } from "../platform/operator-error.ts";
 import type { ChainEvent } from "./chain-event.ts";
 import { appendPage, FOLLOWER } from "./chain-log.ts";
-import type { Gap } from "./event-source.ts";
+import type { Gap } from "./event-pager.ts";
 import { isFreeFor, LEASE, leaseFor, NO_LEASE } from "./lease.ts";
 import type { StreamTable } from "./schema.ts";
 

@@ -5,7 +5,7 @@ import { readSettings } from "../../app/settings.ts";
 import { openStorage } from "../../app/storage.ts";
 import { ledgerOf } from "../../chain/chain-event.ts";
 import type { AnyConsumer } from "../../chain/consumer.ts";
-import type { Gap } from "../../chain/event-source.ts";
+import type { Gap } from "../../chain/event-pager.ts";
 import { findRestart } from "../../chain/follower.ts";
 import { Indexer } from "../../chain/indexer.ts";
 import { streamProgress, streamStatus } from "../../chain/status.ts";

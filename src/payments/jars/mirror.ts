@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { z } from "zod";
 import { eventId, ledgerOf } from "../../chain/chain-event.ts";
 import type { ChainJar, TipSplitterReader } from "../../chain/contracts/tip-splitter.ts";
-import type { Gap } from "../../chain/event-source.ts";
+import type { Gap } from "../../chain/event-pager.ts";
 import { gapsOf } from "../../chain/status.ts";
 import { SECOND } from "../../platform/clock.ts";
 import { atomically, type Db } from "../../platform/database/database.ts";
