@@ -50,7 +50,9 @@ export function jobRunner(jobs: Job[]): () => Promise<void> {
       if (!attach) await once(runs, "idle", { signal: AbortSignal.timeout(PATIENCE) });
     };
   });
-  return async () => void (await Promise.allSettled(runners.map((run) => run())));
+  return async () => {
+    await Promise.allSettled(runners.map((run) => run()));
+  };
 }
 
 /**

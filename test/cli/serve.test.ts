@@ -7,11 +7,11 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { startPostgres } from "../../scripts/postgres.ts";
 import { createApp } from "../../src/app/app.ts";
 import { readSettings } from "../../src/app/settings.ts";
-import { MINUTE } from "../../src/platform/clock.ts";
 import { httpClient } from "../support/api-client.ts";
 import { startWorld } from "../support/app.ts";
 import { createServerDatabase, serverUrl } from "../support/database-server.ts";
 import { scratchFolder } from "../support/database.ts";
+import { endLeases } from "../support/drain.ts";
 import { memoryLog } from "../support/log.ts";
 import { runCommand, startServer } from "../support/process.ts";
 import { startReceiver } from "../support/receiver.ts";
@@ -61,11 +61,10 @@ it("delivers every tip under its first id after a SIGKILL mid-delivery", async (
     answered.push(request);
     response.end();
   };
-  // By now, the dead process's leases have run out.
-  stage.clock.advance(MINUTE);
   const settings = readSettings(stage.environment);
   const app = await createApp({ settings, clock: stage.clock, log: memoryLog().log });
   onTestFinished(() => app.close());
+  await endLeases(app.engine.db);
   const second = httpClient(await app.start());
   await expect.poll(() => distinctIds({ requests: answered }).size).toBe(200);
 

@@ -32,7 +32,7 @@ export class LocalChain {
   readonly clock: MovableClock;
   readonly storage = new Storage();
   readonly accounts = new Accounts(this);
-  readonly queue = new TransactionQueue(this);
+  readonly queue: TransactionQueue = new TransactionQueue(this);
   /** By account: the weight of its own key, and what a payment needs. By default 1 and 0. */
   readonly thresholds = new Map<string, { master: number; medium: number }>();
   /** By contract id: the last ledgers that its rent is paid for. Any other's is paid far ahead. */

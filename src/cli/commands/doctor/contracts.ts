@@ -5,7 +5,7 @@ import type { Rpc } from "../../../chain/rpc.ts";
 import type { StreamProgress } from "../../../chain/status.ts";
 import { systemClock } from "../../../platform/clock.ts";
 import type { Settings } from "../../../platform/config/settings.ts";
-import { asFault, fault, ok, type Finding, type Report } from "../../../platform/health/check.ts";
+import { asFault, fault, type Finding, type Report } from "../../../platform/health/check.ts";
 import type { Ledgers } from "./network.ts";
 import type { Stored } from "./stored.ts";
 
