@@ -52,6 +52,7 @@ export async function startApp(overrides = {}, splitterOptions = {}) {
     const answer = await app.server.inject({ method, url: path, headers, payload: body });
     return { status: answer.statusCode, headers: answer.headers, text: answer.body };
   });
+  let isStarted = false;
   const jobs = (name: string) => app.jobs.filter((job) => job.name.includes(name));
 
   return {
@@ -63,7 +64,10 @@ export async function startApp(overrides = {}, splitterOptions = {}) {
     server: app.server,
     logLines: lines,
     jobs,
-    start: () => app.start(),
+    start() {
+      isStarted = true;
+      return app.start();
+    },
 
     /** A signed-in wallet that has registered the jar `@slug` and claimed the slug. */
     async creator(slug: string) {
@@ -89,7 +93,8 @@ export async function startApp(overrides = {}, splitterOptions = {}) {
     deliver: () => drain(db, clock, jobs("dispatcher")),
 
     async close() {
-      await app.indexer.finish();
+      // Loops that run finish their own jobs, once their calls have been aborted.
+      if (!isStarted) await app.indexer.finish();
       await app.close();
       await rpc.close();
       assertAnswersDocumented(app.server);
