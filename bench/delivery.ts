@@ -27,7 +27,7 @@ interface Case extends ReceiverOptions {
   endpoints: number;
   batchSize?: number;
   databaseDelayMs?: number;
-  /** The concurrency at which each was fastest. `BENCH_CONCURRENCY=64,256` tries others. */
+  /** The faster of two concurrencies, for each. `BENCH_CONCURRENCY=64,256` tries others. */
   peers?: Record<Peer, number>;
 }
 
@@ -45,7 +45,7 @@ const cases: Record<string, Case> = {
   hundred: {
     ...hundred,
     title: "100 receivers that answer in 100 ms",
-    peers: { BullMQ: 1000, "pg-boss, in batches": 1000, "no queue": 1000 },
+    peers: { BullMQ: 1000, "pg-boss, in batches": 600, "no queue": 1000 },
   },
   batches: { ...hundred, title: "the same, in batches of 100", count: 200_000, batchSize: 100 },
   "far-database": {
